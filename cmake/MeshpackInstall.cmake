@@ -1,0 +1,14 @@
+# The installed package: find_package(meshpack) gives meshpack::meshpack and meshpack_tune.
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/meshpack)
+install(TARGETS meshpack EXPORT meshpackTargets)
+install(DIRECTORY src/meshpack ${PROJECT_BINARY_DIR}/src/meshpack
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} FILES_MATCHING PATTERN "*.hpp")
+install(EXPORT meshpackTargets NAMESPACE meshpack:: DESTINATION ${package_dir})
+
+configure_file(cmake/meshpackConfig.cmake.in package/meshpackConfig.cmake @ONLY)
+write_basic_package_version_file(package/meshpackConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/package/meshpackConfig.cmake
+              ${PROJECT_BINARY_DIR}/package/meshpackConfigVersion.cmake cmake/MeshpackTune.cmake
+        DESTINATION ${package_dir})

@@ -1,0 +1,32 @@
+add_library(meshpack)
+add_library(meshpack::meshpack ALIAS meshpack)
+
+# Parsing Kokkos dominates compile time, so a unity build compiles each layer as one file.
+set_target_properties(meshpack PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(layer IN ITEMS core exec comm algorithm task mesh field exchange solver io driver)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS meshpack/${layer}/*.cpp)
+  target_sources(meshpack PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
+endforeach()
+
+configure_file(meshpack/core/config.hpp.in meshpack/core/config.hpp)
+target_include_directories(meshpack PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(meshpack PUBLIC cxx_std_20)
+meshpack_set_warnings(meshpack)
+
+target_link_libraries(meshpack PUBLIC Kokkos::kokkos Threads::Threads PRIVATE fmt::fmt)
+if(MESHPACK_HAS_MPI)
+  target_link_libraries(meshpack PUBLIC MPI::MPI_CXX)
+endif()
+if(MESHPACK_HAS_HDF5)
+  target_link_libraries(meshpack PRIVATE HDF5::HDF5)
+endif()
+
+if(Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
+  set_target_properties(meshpack PROPERTIES MESHPACK_USES_NVCC ON EXPORT_PROPERTIES MESHPACK_USES_NVCC)
+  if(fmt_VERSION VERSION_LESS 10) # nvcc cannot evaluate its compile-time format check
+    target_compile_definitions(meshpack PRIVATE FMT_CONSTEVAL=)
+  endif()
+endif()

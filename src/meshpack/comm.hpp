@@ -1,0 +1,6 @@
+#pragma once
+
+// Communicators, messages and MPI's lifetime.
+#include <meshpack/comm/communicator.hpp>
+#include <meshpack/comm/mpi_session.hpp>
+#include <meshpack/core.hpp>

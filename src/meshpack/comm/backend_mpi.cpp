@@ -1,0 +1,215 @@
+// Sessions, requests and communicators on MPI. A Communicator with no handle makes no MPI call.
+#include <meshpack/comm/communicator.hpp>
+#include <meshpack/comm/mpi_session.hpp>
+
+#if MESHPACK_HAS_MPI
+
+#include <climits>
+#include <cstdlib>
+#include <cstring>
+#include <numeric>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include <meshpack/core/error.hpp>
+
+namespace meshpack {
+namespace {
+
+bool mpi_has_ended() {
+  int ended = 0;
+  MPI_Finalized(&ended);
+  return ended != 0;
+}
+
+bool mpi_is_running() {
+  int started = 0;
+  MPI_Initialized(&started);
+  return started != 0 && !mpi_has_ended();
+}
+
+void check_mpi(int status, const char* action) {
+  if (status == MPI_SUCCESS) return;
+  char text[MPI_MAX_ERROR_STRING];
+  int length = 0;
+  MPI_Error_string(status, text, &length);
+  throw Error(fmt::format("MPI failed while {}: {}", action, text));
+}
+
+int mpi_count(std::size_t count) {
+  if (count > INT_MAX) throw Error(fmt::format("a message of {} items is too long for MPI", count));
+  return static_cast<int>(count);
+}
+
+MPI_Op mpi_operation(Reduction operation) {
+  if (operation == Reduction::sum) return MPI_SUM;
+  return operation == Reduction::min ? MPI_MIN : MPI_MAX;
+}
+
+}  // namespace
+
+MpiSession::MpiSession() : owns_mpi_(!mpi_is_running()) {
+  if (!owns_mpi_) return;
+  if (mpi_has_ended()) throw Error("MPI has been finalized and cannot start again");
+  int provided = 0;
+  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided), "starting");
+}
+
+MpiSession::~MpiSession() {
+  if (owns_mpi_) MPI_Finalize();
+}
+
+Request::~Request() {
+  if (handle_ == MPI_REQUEST_NULL || mpi_has_ended()) return;
+  if (is_receive_) MPI_Cancel(&handle_);
+  MPI_Request_free(&handle_);
+}
+
+void Request::swap(Request& other) noexcept {
+  std::swap(handle_, other.handle_);
+  std::swap(is_receive_, other.is_receive_);
+}
+
+bool Request::test() {
+  int done = 1;
+  if (handle_ != MPI_REQUEST_NULL) {
+    check_mpi(MPI_Test(&handle_, &done, MPI_STATUS_IGNORE), "testing a message");
+  }
+  return done != 0;
+}
+
+void Request::wait() {
+  if (handle_ == MPI_REQUEST_NULL) return;
+  check_mpi(MPI_Wait(&handle_, MPI_STATUS_IGNORE), "waiting for a message");
+}
+
+struct Communicator::Handle {
+  MPI_Comm ranks = MPI_COMM_NULL;
+
+  explicit Handle(MPI_Comm original) {
+    check_mpi(MPI_Comm_dup(original, &ranks), "duplicating a communicator");
+    MPI_Comm_set_errhandler(ranks, MPI_ERRORS_RETURN);
+  }
+  ~Handle() {
+    if (!mpi_has_ended()) MPI_Comm_free(&ranks);
+  }
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+};
+
+Communicator::Communicator(MPI_Comm ranks) {
+  if (!mpi_is_running()) throw Error("MPI is not running; construct a meshpack::MpiSession first");
+  if (ranks == MPI_COMM_NULL) throw Error("this rank is not part of the given MPI communicator");
+  handle_ = std::make_shared<Handle>(ranks);
+  MPI_Comm_rank(native(), &rank_);
+  MPI_Comm_size(native(), &size_);
+}
+
+Communicator Communicator::world() {
+  return mpi_is_running() ? Communicator(MPI_COMM_WORLD) : Communicator();
+}
+
+Communicator Communicator::duplicate() const {
+  return handle_ ? Communicator(native()) : Communicator();
+}
+
+Communicator Communicator::node() const {
+  if (size_ == 1) return duplicate();
+  MPI_Comm shared = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split_type(native(), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &shared),
+            "finding the ranks of a node");
+  Communicator result(shared);
+  MPI_Comm_free(&shared);
+  return result;
+}
+
+MPI_Comm Communicator::native() const { return handle_ ? handle_->ranks : MPI_COMM_SELF; }
+
+void Communicator::barrier() const {
+  if (size_ > 1) check_mpi(MPI_Barrier(native()), "waiting at a barrier");
+}
+
+double Communicator::all_reduce(double value, Reduction operation) const {
+  if (size_ == 1) return value;
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, mpi_operation(operation), native()),
+            "reducing");
+  return value;
+}
+
+std::int64_t Communicator::all_reduce(std::int64_t value, Reduction operation) const {
+  if (size_ == 1) return value;
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, mpi_operation(operation), native()),
+            "reducing");
+  return value;
+}
+
+std::string Communicator::broadcast(std::string text, int root) const {
+  if (size_ == 1) return text;
+  std::uint64_t length = text.size();
+  check_mpi(MPI_Bcast(&length, 1, MPI_UINT64_T, root, native()), "broadcasting");
+  text.resize(length);
+  check_mpi(MPI_Bcast(text.data(), mpi_count(length), MPI_CHAR, root, native()), "broadcasting");
+  return text;
+}
+
+void Communicator::gather_items(const void* items, std::size_t count, std::size_t item_size,
+                                const std::function<void*(std::size_t)>& make_room) const {
+  if (size_ == 1) {
+    if (count > 0) std::memcpy(make_room(count), items, count * item_size);
+    return;
+  }
+  // Sizes are checked after they are shared, so that all ranks refuse together.
+  const std::uint64_t bytes = count * item_size;
+  std::vector<std::uint64_t> all_bytes(size_);
+  check_mpi(MPI_Allgather(&bytes, 1, MPI_UINT64_T, all_bytes.data(), 1, MPI_UINT64_T, native()),
+            "gathering");
+  const int total = mpi_count(std::reduce(all_bytes.begin(), all_bytes.end()));
+  const std::vector<int> lengths(all_bytes.begin(), all_bytes.end());
+  std::vector<int> offsets(size_);
+  std::exclusive_scan(lengths.begin(), lengths.end(), offsets.begin(), 0);
+  check_mpi(MPI_Allgatherv(items, lengths[rank_], MPI_BYTE, make_room(total / item_size),
+                           lengths.data(), offsets.data(), MPI_BYTE, native()),
+            "gathering");
+}
+
+Request Communicator::send(std::span<const std::byte> data, int to, int tag) const {
+  check_peer(to);
+  Request request;
+  check_mpi(
+      MPI_Isend(data.data(), mpi_count(data.size()), MPI_BYTE, to, tag, native(), &request.handle_),
+      "sending");
+  return request;
+}
+
+Request Communicator::receive(std::span<std::byte> data, int from, int tag) const {
+  check_peer(from);
+  Request request;
+  request.is_receive_ = true;
+  check_mpi(MPI_Irecv(data.data(), mpi_count(data.size()), MPI_BYTE, from, tag, native(),
+                      &request.handle_),
+            "receiving");
+  return request;
+}
+
+bool Communicator::meet_within(std::chrono::duration<double> patience) const {
+  if (size_ == 1) return true;
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  MPI_Request barrier = MPI_REQUEST_NULL;  // not a Request: a collective may not be abandoned
+  check_mpi(MPI_Ibarrier(native(), &barrier), "meeting the other ranks");
+  for (int met = 0;;) {
+    check_mpi(MPI_Test(&barrier, &met, MPI_STATUS_IGNORE), "meeting the other ranks");
+    if (met != 0) return true;
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+}
+
+void Communicator::abort(int status) const {
+  if (handle_) MPI_Abort(native(), status);
+  std::_Exit(status);
+}
+
+}  // namespace meshpack
+
+#endif

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <meshpack/core/vec.hpp>
+
+namespace meshpack {
+
+/// The indices from `lower` up to, and not including, `upper`.
+struct Box {
+  Index3 lower{};
+  Index3 upper{};
+
+  MESHPACK_INLINE constexpr Index3 extent() const { return upper - lower; }
+
+  /// The number of indices; zero if `upper` is not above `lower` on every axis.
+  MESHPACK_INLINE constexpr int size() const {
+    const Index3 n = extent();
+    return max(n[0], 0) * max(n[1], 0) * max(n[2], 0);
+  }
+
+  MESHPACK_INLINE constexpr bool contains(const Index3& index) const {
+    bool inside = true;
+    for (int axis = 0; axis < 3; ++axis) {
+      inside = inside && lower[axis] <= index[axis] && index[axis] < upper[axis];
+    }
+    return inside;
+  }
+
+  /// The n-th index, counting with x1 fastest.
+  MESHPACK_INLINE constexpr Index3 operator[](int n) const {
+    const Index3 count = extent();
+    const int row = n / count[0];
+    const int plane = row / count[1];
+    return lower + Index3{n - row * count[0], row - plane * count[1], plane};
+  }
+
+  MESHPACK_INLINE friend constexpr bool operator==(const Box& a, const Box& b) {
+    return a.lower == b.lower && a.upper == b.upper;
+  }
+};
+
+}  // namespace meshpack

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+
+#include <meshpack/core/config.hpp>
+
+/// Marks a function that runs on host and device and is always inlined.
+#define MESHPACK_INLINE KOKKOS_FORCEINLINE_FUNCTION
+
+// MESHPACK_UNROLL precedes a loop of constant length, so that the arrays it indexes stay in
+// registers. MESHPACK_VECTORIZE precedes a host loop whose iterations are independent.
+#if defined(__CUDA_ARCH__)
+#define MESHPACK_UNROLL _Pragma("unroll")
+#define MESHPACK_VECTORIZE
+#elif defined(__CUDACC__)
+#define MESHPACK_UNROLL
+#define MESHPACK_VECTORIZE
+#elif defined(__clang__)
+#define MESHPACK_UNROLL _Pragma("unroll")
+#define MESHPACK_VECTORIZE _Pragma("clang loop vectorize(assume_safety)")
+#elif defined(__GNUC__) && !defined(__SANITIZE_ADDRESS__)
+#define MESHPACK_UNROLL _Pragma("GCC unroll 32")
+#define MESHPACK_VECTORIZE _Pragma("GCC ivdep")
+#else
+#define MESHPACK_UNROLL
+#define MESHPACK_VECTORIZE
+#endif

@@ -1,0 +1,8 @@
+#pragma once
+
+// Streams, events and views of views.
+#include <meshpack/core.hpp>
+#include <meshpack/exec/event.hpp>
+#include <meshpack/exec/fast_math.hpp>
+#include <meshpack/exec/stream.hpp>
+#include <meshpack/exec/view_of_views.hpp>

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include <meshpack/exec/stream.hpp>
+
+namespace meshpack::detail {
+
+/// A labelled view that is not initialised, and is usable by work queued on `stream` from now on.
+template <class View, class... Extents>
+View allocate(const Stream& stream, const std::string& label, Extents... extents) {
+  return View(Kokkos::view_alloc(stream.space(), Kokkos::WithoutInitializing, label), extents...);
+}
+
+/// Queues a copy between any two of device, pinned and host memory. It blocks the host only when
+/// one side is ordinary host memory.
+void copy_bytes(const Stream& stream, void* to, const void* from, std::size_t bytes);
+
+/// The size of the memory that fields live in: the GPU's, or the machine's.
+std::size_t device_memory_bytes();
+
+}  // namespace meshpack::detail

@@ -1,0 +1,40 @@
+find_package(GTest REQUIRED)
+
+# Open MPI's permissions to run as root and with more ranks than cores; other MPIs ignore them.
+set(test_environment
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
+  OMP_PROC_BIND=false OMP_WAIT_POLICY=passive KOKKOS_DISABLE_WARNINGS=1)
+
+add_library(test_support STATIC support/main.cpp support/long_kernel.cpp support/tools_counter.cpp)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC meshpack::meshpack GTest::gmock GTest::gtest)
+meshpack_set_warnings(test_support)
+
+# meshpack_add_unit_tests(LAYER RANKS...) builds tests/LAYER/*.cpp into one program, and runs it
+# once for each count of ranks: with two threads on one rank, and one thread a rank otherwise.
+function(meshpack_add_unit_tests layer)
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  meshpack_add_program(test_${layer} ${sources})
+  target_link_libraries(test_${layer} PRIVATE test_support)
+  set_target_properties(test_${layer} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  foreach(ranks IN LISTS ARGN)
+    if(MESHPACK_HAS_MPI)
+      set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS})
+    elseif(ranks GREATER 1)
+      continue()
+    endif()
+    set(threads 1)
+    if(ranks EQUAL 1)
+      set(threads 2)
+    endif()
+    add_test(NAME ${layer}.np${ranks} COMMAND ${launcher} $<TARGET_FILE:test_${layer}>)
+    set_tests_properties(${layer}.np${ranks} PROPERTIES LABELS "unit;${layer}" TIMEOUT 300
+      PROCESSORS ${ranks} ENVIRONMENT "${test_environment};OMP_NUM_THREADS=${threads}")
+  endforeach()
+endfunction()
+
+meshpack_add_unit_tests(exec 1)
+
+meshpack_add_unit_tests(comm 1 2 3 4)

@@ -1,0 +1,72 @@
+// GoogleTest under mpirun. A failure on any rank fails the program, and never hangs it.
+#include <chrono>
+#include <cstdio>
+
+#include <gtest/gtest.h>
+
+#include <meshpack/comm.hpp>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+// MPI leaks from plug-ins that it has unloaded by the time a leak check could name them. So what it
+// allocates while starting is exempt, and the check runs before it ends rather than at exit.
+extern "C" const char* __lsan_default_options() {
+  return "leak_check_at_exit=0:print_suppressions=0";
+}
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:libopen-pal\nleak:libopen-rte\nleak:libpmix\nleak:libevent\nleak:libmpi\nleak:mca_"
+         "\n";
+}
+using LeaksIgnored = __lsan::ScopedDisabler;
+static void check_for_leaks() { __lsan_do_leak_check(); }
+#else
+struct LeaksIgnored {};
+static void check_for_leaks() {}
+#endif
+
+namespace {
+
+namespace mp = meshpack;
+
+/// Keeps the ranks in step, test by test. A rank that failed may have skipped a collective call in
+/// which the others now wait, so it gives them a few seconds and then ends the job.
+class RankListener : public testing::EmptyTestEventListener {
+ public:
+  explicit RankListener(mp::Communicator ranks) : ranks_(std::move(ranks)) {}
+
+  void OnTestPartResult(const testing::TestPartResult& result) override {
+    if (ranks_.rank() == 0 || !result.failed()) return;
+    std::fprintf(stderr, "[rank %d] %s:%d: %s\n", ranks_.rank(),
+                 result.file_name() ? result.file_name() : "?", result.line_number(),
+                 result.message());
+  }
+
+  void OnTestEnd(const testing::TestInfo& test) override {
+    if (ranks_.meet_within(std::chrono::seconds(test.result()->Failed() ? 3 : 240))) return;
+    std::fprintf(stderr, "[rank %d] other ranks are stuck in %s.%s\n", ranks_.rank(),
+                 test.test_suite_name(), test.name());
+    ranks_.abort(1);
+  }
+
+ private:
+  mp::Communicator ranks_;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const auto mpi = [] {
+    [[maybe_unused]] const LeaksIgnored ignored;
+    return mp::MpiSession();
+  }();
+  const mp::Session kokkos(argc, argv);
+  const mp::Communicator world = mp::Communicator::world();
+  testing::InitGoogleTest(&argc, argv);
+
+  testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
+  if (world.rank() != 0) delete listeners.Release(listeners.default_result_printer());
+  listeners.Append(new RankListener(world));
+  const std::int64_t failed = RUN_ALL_TESTS();
+  check_for_leaks();
+  return static_cast<int>(world.all_reduce(failed, mp::Reduction::max));
+}
