@@ -26,7 +26,7 @@ endif()
 
 if(Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
   set_target_properties(meshpack PROPERTIES MESHPACK_USES_NVCC ON EXPORT_PROPERTIES MESHPACK_USES_NVCC)
-  if(fmt_VERSION VERSION_LESS 10) # nvcc cannot evaluate its compile-time format check
-    target_compile_definitions(meshpack PRIVATE FMT_CONSTEVAL=)
+  if(fmt_VERSION VERSION_LESS 10) # its C++20 code needs the constexpr that it denies nvcc
+    target_compile_definitions(meshpack PRIVATE FMT_USE_CONSTEXPR=1)
   endif()
 endif()

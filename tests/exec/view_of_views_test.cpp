@@ -94,7 +94,7 @@ TYPED_TEST(ViewOfViewsTest, OnlyManagedTablesCountAsOwners) {
   const Numbers inner = filled(this->stream, 4, 1);
   {
     auto table = this->make_table();
-    table.rebuild(this->stream, 2, [&](std::size_t) -> const Numbers& { return inner; });
+    table.rebuild(this->stream, 2, [&](std::size_t) { return inner; });
     EXPECT_EQ(inner.use_count(), this->managed ? 3 : 1);
     const Numbers copy = table.host(0);
     EXPECT_EQ(inner.use_count(), this->managed ? 4 : 1);
@@ -132,8 +132,8 @@ TYPED_TEST(ViewOfViewsTest, RankTwoHoldsStridedViewsAndResizesByIndex) {
 TYPED_TEST(ViewOfViewsTest, AFailedRebuildChangesNothing) {
   const Numbers inner = filled(this->stream, 2, 7);
   auto table = this->make_table();
-  table.rebuild(this->stream, 1, [&](std::size_t) -> const Numbers& { return inner; });
-  const auto fail_late = [&](std::size_t i) -> const Numbers& {
+  table.rebuild(this->stream, 1, [&](std::size_t) { return inner; });
+  const auto fail_late = [&](std::size_t i) {
     if (i == 4) throw Error("no");
     return inner;
   };
@@ -195,7 +195,7 @@ TYPED_TEST(ViewOfViewsTest, AWarmRebuildNeitherAllocatesNorFences) {
   const Numbers inner = filled(this->stream, 1, 1);
   auto table = this->make_table();
   const auto rebuild = [&] {
-    table.rebuild(this->stream, 100, [&](std::size_t) -> const Numbers& { return inner; });
+    table.rebuild(this->stream, 100, [&](std::size_t) { return inner; });
     while (!this->stream.idle()) {
     }
   };
@@ -225,7 +225,7 @@ TEST(ManagedViewOfViews, ReleasesReplacedEntriesOnceTheStreamHasPassed) {
   const Stream stream;
   const Numbers inner = filled(stream, 1, 1);
   ViewOfViews<Numbers> table("table");
-  table.rebuild(stream, 1, [&](std::size_t) -> const Numbers& { return inner; });
+  table.rebuild(stream, 1, [&](std::size_t) { return inner; });
   table.resize(stream, 0);
   stream.wait();
   table.release_finished(stream);
