@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace meshpack::detail {
+
+/// What the arguments of a program ask for.
+struct CommandLine {
+  std::optional<std::filesystem::path> deck;     ///< -i DECK
+  std::optional<std::filesystem::path> restart;  ///< -r FILE
+  std::filesystem::path output_folder = ".";     ///< -d DIR
+  std::optional<double> wall_limit_seconds;      ///< -t HH:MM:SS
+  std::optional<int> plan_ranks;                 ///< -m RANKS
+  bool check_only = false;                       ///< -n
+  bool show_build = false;                       ///< -c
+  bool show_help = false;                        ///< -h or --help
+  std::vector<std::string> overrides;            ///< block/key=value, in order
+  std::vector<std::string> kokkos_flags;         ///< --kokkos-*, in order
+};
+
+/// Parses the arguments that follow the program's name, and touches no file. Throws InputError for
+/// an unknown, repeated or incomplete flag, and if there is none of -i, -r, -c and -h.
+CommandLine parse_command_line(std::span<const std::string> arguments);
+
+}  // namespace meshpack::detail

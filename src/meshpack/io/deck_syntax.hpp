@@ -1,0 +1,30 @@
+// The grammar of decks and overrides. It gives values no meaning.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace meshpack::detail {
+
+/// One `key = value`, with the key in lower case and continued lines joined.
+struct DeckAssignment {
+  std::string key;
+  std::string value;
+  int line = 0;
+};
+
+/// One `<block>` heading, in lower case, and the assignments under it.
+struct DeckSection {
+  std::string block;
+  std::vector<DeckAssignment> assignments;
+};
+
+/// The sections of a deck in order, repeats included. Throws one InputError for all syntax errors.
+std::vector<DeckSection> parse_deck_sections(std::string_view bytes, std::string_view source_name);
+
+/// "block/key=value" as a section of one assignment. Throws InputError if it is malformed, or if a
+/// deck could not hold the value.
+DeckSection parse_deck_override(std::string_view argument);
+
+}  // namespace meshpack::detail
