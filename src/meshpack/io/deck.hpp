@@ -52,16 +52,16 @@ class Deck {
   /// std::vector of one of those, or a Vec<N>.
   template <class T>
   T get(std::string_view key, std::string_view help = {}) {
-    return read<T>(key, std::nullopt, help);
+    return read<T>(key, nullptr, help);
   }
 
   /// The value of `key`, or `fallback` if the deck does not set it. A bad value is still an error.
   template <class T>
   T get_or(std::string_view key, T fallback, std::string_view help = {}) {
-    return read<T>(key, std::move(fallback), help);
+    return read<T>(key, &fallback, help);
   }
   std::string get_or(std::string_view key, const char* fallback, std::string_view help = {}) {
-    return read<std::string>(key, fallback, help);
+    return get_or(key, std::string(fallback), help);
   }
 
   /// The choice that `key` names, in any letter case. With no fallback, the key is required.
@@ -80,7 +80,7 @@ class Deck {
     }
     if (fallback && !fallback_name) fallback_name.emplace();
     const auto index = choose_index(key, names, fallback_name, help);
-    return index ? choices.begin()[*index].second : *fallback;
+    return index ? choices.begin()[*index].second : fallback.value();
   }
 
   /// The same for names known only at run time. Returns the name as `names` spells it.
@@ -119,7 +119,7 @@ class Deck {
   };
 
   template <class T>
-  T read(std::string_view key, const std::optional<T>& fallback, std::string_view help) {
+  T read(std::string_view key, const T* fallback, std::string_view help) {
     static_assert(detail::is_deck_value<T>,
                   "read a deck's value as bool, int, std::int64_t, double, float, std::string, a "
                   "std::vector of one of those, or a meshpack::Vec<N>");
@@ -128,7 +128,7 @@ class Deck {
       std::optional<std::string> fallback_text;
       if (fallback) fallback_text = detail::deck_value_text(*fallback);
       const Setting* setting = ask(key, fallback_text, help, {});
-      if (!setting) return *fallback;
+      if (fallback && !setting) return *fallback;
       try {
         detail::read_deck_value(setting->value, value);
       } catch (const InputError& error) {
