@@ -38,3 +38,7 @@ endfunction()
 meshpack_add_unit_tests(exec 1)
 
 meshpack_add_unit_tests(comm 1 2 3 4)
+
+meshpack_add_unit_tests(io 1)
+
+meshpack_add_unit_tests(driver 1)
