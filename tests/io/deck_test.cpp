@@ -19,6 +19,7 @@ TEST(Deck, ThePrefixIsOptionalExceptOnJob) {
 TEST(Deck, AFallbackAppliesOnlyToAnAbsentKey) {
   Deck deck = deck_of("<a>\nb = 2\nc = two\n");
   EXPECT_EQ(deck.get_or("a/b", 1), 2);
+  EXPECT_EQ(deck.get_or("a/b", std::vector{7, 8}), std::vector{2});
   EXPECT_EQ(deck.get_or("a/d", 1), 1);
   EXPECT_EQ(deck.get_or("a/e", "word"), "word");
   EXPECT_FALSE(deck.has("a/d"));

@@ -13,9 +13,9 @@ namespace {
 /// The value of a string of digits, or nothing for any other string and on overflow.
 std::optional<int> parse_digits(std::string_view text) {
   int value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc() || stop != end || text.starts_with('-')) return std::nullopt;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool is_whole_text = stop == text.data() + text.size();
+  if (error != std::errc() || !is_whole_text || text.starts_with('-')) return std::nullopt;
   return value;
 }
 

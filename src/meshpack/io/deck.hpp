@@ -52,13 +52,16 @@ class Deck {
   /// std::vector of one of those, or a Vec<N>.
   template <class T>
   T get(std::string_view key, std::string_view help = {}) {
-    return read<T>(key, nullptr, help);
+    T value{};
+    read(key, value, /*is_required=*/true, help);
+    return value;
   }
 
   /// The value of `key`, or `fallback` if the deck does not set it. A bad value is still an error.
   template <class T>
   T get_or(std::string_view key, T fallback, std::string_view help = {}) {
-    return read<T>(key, &fallback, help);
+    read(key, fallback, /*is_required=*/false, help);
+    return fallback;
   }
   std::string get_or(std::string_view key, const char* fallback, std::string_view help = {}) {
     return get_or(key, std::string(fallback), help);
@@ -118,24 +121,23 @@ class Deck {
     std::vector<std::string> key_identities;
   };
 
+  /// Leaves `value` as it is if an optional key is absent.
   template <class T>
-  T read(std::string_view key, const T* fallback, std::string_view help) {
+  void read(std::string_view key, T& value, bool is_required, std::string_view help) {
     static_assert(detail::is_deck_value<T>,
                   "read a deck's value as bool, int, std::int64_t, double, float, std::string, a "
                   "std::vector of one of those, or a meshpack::Vec<N>");
-    T value{};
     if constexpr (detail::is_deck_value<T>) {
       std::optional<std::string> fallback_text;
-      if (fallback) fallback_text = detail::deck_value_text(*fallback);
+      if (!is_required) fallback_text = detail::deck_value_text(value);
       const Setting* setting = ask(key, fallback_text, help, {});
-      if (fallback && !setting) return *fallback;
+      if (!setting) return;
       try {
         detail::read_deck_value(setting->value, value);
       } catch (const InputError& error) {
         reject(key, error.what());
       }
     }
-    return value;
   }
 
   /// Records the question. Returns null if the fallback applies, and throws if there is none.

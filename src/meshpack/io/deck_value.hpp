@@ -43,6 +43,7 @@ std::vector<std::string_view> split_deck_numbers(std::string_view text, int coun
 template <class T>
 void read_deck_value(std::string_view text, std::vector<T>& values) {
   const auto items = is_deck_number<T> ? split_deck_numbers(text, 0) : split_deck_list(text);
+  values.clear();
   for (const std::string_view item : items) {
     T value{};
     read_deck_value(item, value);
