@@ -87,7 +87,7 @@ TYPED_TEST(ViewOfViewsTest, EmptyTablesAndEmptyEntriesWork) {
   table.resize(on, 0);
   EXPECT_EQ(table.size(), 0U);
   EXPECT_EQ(total_of(on, table), 0);
-  EXPECT_THROW(table.resize(on, -1), Error);
+  EXPECT_THROW(table.resize(on, SIZE_MAX), Error);
 }
 
 TYPED_TEST(ViewOfViewsTest, OnlyManagedTablesCountAsOwners) {

@@ -1,0 +1,59 @@
+#include <optional>
+
+#include <fmt/core.h>
+
+#include <meshpack/core/error.hpp>
+#include <meshpack/field/field.hpp>
+
+namespace meshpack {
+
+struct Field::Declaration {
+  std::string name;
+  FieldProperties properties;
+  std::optional<Field> original;
+};
+
+Field::Field(std::string name, FieldProperties properties) {
+  const auto require = [&](bool condition, const char* cause) {
+    if (!condition) throw Error(fmt::format("field '{}' {}", name, cause));
+  };
+  const int count = properties.components;
+  require(!name.empty(), "needs a name");
+  require(name.find_first_of("/:,") == std::string::npos && name != ".",
+          "has a name that decks and files cannot hold: avoid '/', ':' and ','");
+  require(count >= 1, "needs at least one component");
+  require(properties.component_names.empty() || std::ssize(properties.component_names) == count,
+          "needs one name for each component, or none");
+  for (const int first : properties.vectors) {
+    require(first >= 0 && first < count, "has a vector that starts outside its components");
+  }
+  require(!(properties.conserved && properties.derived), "cannot be both conserved and derived");
+  declaration_ = std::make_shared<Declaration>(Declaration{std::move(name), std::move(properties), {}});
+}
+
+Field Field::scratch(std::string name) const {
+  FieldProperties alike = properties();
+  alike.conserved = false;
+  alike.derived = true;
+  Field field(std::move(name), alike);
+  field.declaration_ = std::make_shared<Declaration>(Declaration{field.name(), alike, original()});
+  return field;
+}
+
+Field Field::original() const { return declaration_->original.value_or(*this); }
+
+const std::string& Field::name() const { return declaration_->name; }
+
+const FieldProperties& Field::properties() const { return declaration_->properties; }
+
+bool Field::has(Property property) const {
+  return property == Property::conserved ? properties().conserved : properties().derived;
+}
+
+std::string Field::component_name(int component) const {
+  const std::vector<std::string>& names = properties().component_names;
+  if (!names.empty()) return name() + "_" + names.at(component);
+  return components() == 1 ? name() : fmt::format("{}_{}", name(), component);
+}
+
+}  // namespace meshpack

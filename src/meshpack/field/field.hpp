@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace meshpack {
+
+/// What a field declares about itself. Write it with designated initializers.
+struct FieldProperties {
+  int components = 1;
+  /// One for each component, or none to number them.
+  std::vector<std::string> component_names{};
+  /// Where each spatial vector starts among the components. A reflecting boundary flips the sign of
+  /// the component that is normal to it.
+  std::vector<int> vectors{};
+  /// It is the density of a quantity whose total is conserved.
+  bool conserved = false;
+  /// It is recomputed from other fields, so it is no part of the simulation's state.
+  bool derived = false;
+};
+
+/// A property by which a pack can choose fields.
+enum class Property { conserved, derived };
+
+/// The handle of a cell-centred field: its name and properties, and no data. It is cheap to copy,
+/// compares by identity, and can be added to any number of `Fields`. It stays on the host.
+class Field {
+ public:
+  /// Throws an Error if the name is empty or the properties contradict each other.
+  explicit Field(std::string name, FieldProperties properties = {});
+
+  /// A derived field that is laid out and bounded like this one, for an intermediate stage.
+  Field scratch(std::string name) const;
+  /// The field that `scratch` was called on, or else this one.
+  Field original() const;
+
+  const std::string& name() const;
+  const FieldProperties& properties() const;
+  int components() const { return properties().components; }
+  bool has(Property property) const;
+  /// `NAME_COMPONENT`, or `NAME` alone for a scalar with no component name.
+  std::string component_name(int component) const;
+
+  friend bool operator==(const Field&, const Field&) = default;
+  friend bool operator<(const Field& a, const Field& b) { return a.declaration_ < b.declaration_; }
+
+ private:
+  struct Declaration;
+  std::shared_ptr<const Declaration> declaration_;
+};
+
+}  // namespace meshpack

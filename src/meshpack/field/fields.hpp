@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <meshpack/exec/stream.hpp>
+#include <meshpack/field/neighborhood_pack.hpp>
+
+namespace meshpack {
+
+/// The ownership policy of the views of views behind packs. Results do not depend on it.
+enum class PackPolicy { managed, unmanaged };
+
+/// Chooses fields for a pack: one by handle, one by name, or all that have a property.
+using FieldSelector = std::variant<Field, std::string, Property>;
+
+/// The data of any number of fields on this rank's blocks of a mesh, and the packs that reach it.
+/// Not safe to use from two threads at once. Destroying it waits for the device.
+class Fields {
+ public:
+  explicit Fields(const Mesh& mesh, PackPolicy policy = PackPolicy::managed);
+  ~Fields();
+  Fields(const Fields&) = delete;
+  Fields& operator=(const Fields&) = delete;
+
+  /// Gives a field storage, zeroed in the order of `stream`. Collective: if memory runs out on one
+  /// rank, all throw. Existing packs stay current.
+  Field add(const Stream& stream, const Field& field);
+  Field add(const Stream& stream, std::string name, FieldProperties properties = {});
+
+  /// Takes a field away, and keeps its storage for one of the same size that is added later, on a
+  /// stream that is ordered after the field's last use. Every pack goes stale.
+  void remove(const Field& field);
+
+  /// In the order in which they were added.
+  std::vector<Field> all() const;
+  /// Throws if there is none of that name.
+  Field find(const std::string& name) const;
+
+  /// The pack of the chosen fields, in the order given and each once, ready for work on `stream`.
+  /// The first call builds it without waiting for the device; later ones cost a look-up.
+  Pack pack(const Stream& stream, const FieldSelector& selector);
+  Pack pack(const Stream& stream, std::initializer_list<FieldSelector> selectors);
+  Pack pack(const Stream& stream, std::span<const Field> fields);
+
+  /// A field's neighbourhood pack, cached in the same way.
+  NeighborhoodPack neighborhood(const Stream& stream, const Field& field, Reach reach = Reach::faces);
+
+  /// One component on one block, as `(k, j, i)` with ghosts. It keeps its memory alive.
+  Pack::Block view(const Field& field, int block, int component = 0) const;
+
+  const Mesh& mesh() const;
+  /// Changes whenever packs go stale.
+  std::uint64_t revision() const;
+  /// The device memory that field data takes on this rank.
+  std::size_t bytes() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace meshpack

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <vector>
+
+#include <meshpack/core/spaces.hpp>
+#include <meshpack/exec/device_access.hpp>
+#include <meshpack/field/cell.hpp>
+#include <meshpack/field/pack_lease.hpp>
+
+namespace meshpack {
+
+/// The kernels' handle to a view of views over (block, variable), where each component of each
+/// chosen field is one variable. Capture it by value. It owns no data, and is current until its
+/// `Fields` changes storage or dies; after that, copying it or launching with it throws.
+class Pack {
+ public:
+  /// One variable on one block, as `(k, j, i)` with ghosts.
+  using Block = DeviceView<Real***>;
+
+  Pack() = default;
+
+  MESHPACK_INLINE const Block& operator()(int block, int variable) const {
+    return table_[block * variables_ + variable];
+  }
+  MESHPACK_INLINE Real& operator()(int block, int variable, int k, int j, int i) const {
+    return data(block, variable)[k * strides_[2] + j * strides_[1] + i];
+  }
+  MESHPACK_INLINE Real& operator()(const Cell& cell, int variable = 0) const {
+    return (*this)(cell.block, variable, cell.index[2], cell.index[1], cell.index[0]);
+  }
+
+  /// N consecutive variables of a cell.
+  template <int N>
+  MESHPACK_INLINE Vec<N> load(const Cell& cell, int first = 0) const {
+    Vec<N> values;
+    MESHPACK_UNROLL
+    for (int n = 0; n < N; ++n) values[n] = (*this)(cell, first + n);
+    return values;
+  }
+
+  template <int N>
+  MESHPACK_INLINE void store(const Cell& cell, const Vec<N>& values, int first = 0) const {
+    MESHPACK_UNROLL
+    for (int n = 0; n < N; ++n) (*this)(cell, first + n) = values[n];
+  }
+
+  /// The first value of `(*this)(block, variable)`. A field's components follow one another.
+  MESHPACK_INLINE Real* data(int block, int variable) const {
+    return detail::assume_global((*this)(block, variable).data());
+  }
+
+  MESHPACK_INLINE const BlockGeometry& geometry(int block) const { return geometry_[block]; }
+  MESHPACK_INLINE Vec<3> position(const Cell& cell) const { return geometry(cell.block).center(cell.index); }
+
+  MESHPACK_INLINE int variables() const { return variables_; }
+  MESHPACK_INLINE const BlockShape& shape() const { return shape_; }
+  MESHPACK_INLINE const Index3& strides() const { return strides_; }
+  /// The blocks that loops over this pack visit: all of the rank's, unless it is a partition.
+  MESHPACK_INLINE int first_block() const { return first_block_; }
+  MESHPACK_INLINE int blocks() const { return blocks_; }
+
+  // The rest is for the host.
+
+  /// The same pack, for loops over `count` blocks from `first`. Blocks keep their numbers.
+  Pack partition(int first, int count) const;
+  /// The variable that is a field's first component. Throws if the field is not in the pack.
+  int variable(const Field& field) const;
+  const std::vector<Field>& fields() const { return lease_.origin().fields; }
+  const Mesh& mesh() const { return lease_.origin().mesh; }
+  bool current() const { return lease_.current(); }
+
+ private:
+  friend class Fields;
+
+  const Block* table_ = nullptr;
+  const BlockGeometry* geometry_ = nullptr;
+  int variables_ = 0;
+  int first_block_ = 0;
+  int blocks_ = 0;
+  BlockShape shape_{};
+  Index3 strides_{};
+  detail::PackLease lease_;
+};
+
+}  // namespace meshpack

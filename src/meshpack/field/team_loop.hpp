@@ -1,0 +1,77 @@
+#pragma once
+
+#include <meshpack/core/box.hpp>
+#include <meshpack/exec/launch.hpp>
+
+namespace meshpack::detail {
+
+/// Cuts a box into pieces of at most a given count of cells: whole planes if they fit, else whole
+/// rows, else parts of a row. The cut depends on the box alone, so sums over pieces are repeatable.
+class BoxPieces {
+ public:
+  BoxPieces(const Box& box, int most_cells) : box_(box) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const int extent = max(box.extent()[axis], 1);
+      counts_[axis] = divide_up(extent, max(most_cells, 1));
+      step_[axis] = divide_up(extent, counts_[axis]);
+      counts_[axis] = box.size() > 0 ? divide_up(extent, step_[axis]) : 0;
+      most_cells /= extent;
+    }
+  }
+
+  MESHPACK_INLINE int size() const { return counts_[0] * counts_[1] * counts_[2]; }
+
+  MESHPACK_INLINE Box operator[](int n) const {
+    const Index3 place = Box{{}, counts_}[n];
+    Box piece;
+    MESHPACK_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      piece.lower[axis] = box_.lower[axis] + place[axis] * step_[axis];
+      piece.upper[axis] = min(piece.lower[axis] + step_[axis], box_.upper[axis]);
+    }
+    return piece;
+  }
+
+ private:
+  Box box_;
+  Index3 step_{};
+  Index3 counts_{};
+};
+
+/// Whether the iterations of a host loop may run as SIMD lanes, or must run one after another.
+enum class Iterations { independent, ordered };
+
+/// Shares the indices of a non-empty box among a team's threads, and calls `body(index)` for each.
+/// A GPU's threads take consecutive indices; a host team is one thread, in unit-stride loops.
+template <Iterations Order = Iterations::independent, class Body>
+MESHPACK_INLINE void for_each_index(const Team& team, const Box& box, const Body& body) {
+  if constexpr (device_is_host) {
+    for (int k = box.lower[2]; k < box.upper[2]; ++k) {
+      for (int j = box.lower[1]; j < box.upper[1]; ++j) {
+        const int end = box.upper[0];
+        if constexpr (Order == Iterations::ordered) {
+          for (int i = box.lower[0]; i < end; ++i) body(Index3{i, j, k});
+        } else {
+          MESHPACK_VECTORIZE
+          for (int i = box.lower[0]; i < end; ++i) body(Index3{i, j, k});
+        }
+      }
+    }
+  } else {
+    // Adding with carries saves the two divisions that each index would cost.
+    const Index3 extent = box.extent();
+    const Index3 step = Box{{}, extent}[team.team_size()];
+    for (Index3 index = box[team.team_rank()]; index[2] < box.upper[2];) {
+      body(index);
+      index += step;
+      MESHPACK_UNROLL
+      for (int axis = 0; axis < 2; ++axis) {
+        const bool carry = index[axis] >= box.upper[axis];
+        index[axis] -= carry ? extent[axis] : 0;
+        index[axis + 1] += carry;
+      }
+    }
+  }
+}
+
+}  // namespace meshpack::detail

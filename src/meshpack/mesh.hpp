@@ -1,0 +1,5 @@
+#pragma once
+
+// Blocks, their order, their owners and their geometry.
+#include <meshpack/comm.hpp>
+#include <meshpack/mesh/mesh.hpp>

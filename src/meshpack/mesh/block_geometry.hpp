@@ -1,0 +1,34 @@
+#pragma once
+
+#include <meshpack/core/vec.hpp>
+
+namespace meshpack {
+
+/// Where a block's cells are. Positions are measured from the middle of the domain in whole and
+/// half cells, so they do not depend on the block size, and mirror exactly in a centred domain.
+struct BlockGeometry {
+  Vec<3> spacing;
+  Vec<3> inverse_spacing;
+  Vec<3> middle;      ///< of the domain
+  Vec<3> first_face;  ///< the lower face of index 0, in cells from the middle
+  int id;             ///< the block's place on the curve, over all ranks
+  int level;
+
+  /// The lower face of the cells with this index along an axis.
+  MESHPACK_INLINE Real face(int axis, int index) const {
+    return middle[axis] + (first_face[axis] + index) * spacing[axis];
+  }
+
+  MESHPACK_INLINE Real center(int axis, int index) const {
+    return middle[axis] + (first_face[axis] + (index + Real(0.5))) * spacing[axis];
+  }
+
+  MESHPACK_INLINE Vec<3> center(const Index3& index) const {
+    return {center(0, index[0]), center(1, index[1]), center(2, index[2])};
+  }
+
+  /// An inactive axis contributes its whole length.
+  MESHPACK_INLINE Real cell_volume() const { return spacing[0] * spacing[1] * spacing[2]; }
+};
+
+}  // namespace meshpack

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+
+#include <meshpack/core/vec.hpp>
+
+namespace meshpack {
+
+/// Where a block is: its level, and its place in the grid of all blocks of that level.
+struct BlockKey {
+  int level = 0;
+  Vec<3, std::int64_t> position{};
+
+  friend bool operator==(const BlockKey&, const BlockKey&) = default;
+};
+
+namespace detail {
+
+/// Z-order, with x3 the most significant axis. It compares positions bit by bit instead of
+/// interleaving them into one number, so it holds for any count of root blocks and of levels.
+inline bool precedes_on_curve(const BlockKey& a, const BlockKey& b) {
+  const int level = max(a.level, b.level);
+  std::uint64_t deciding_bits = 0;
+  bool precedes = a.level < b.level;
+  for (int axis = 2; axis >= 0; --axis) {
+    const std::uint64_t first = a.position[axis] << (level - a.level);
+    const std::uint64_t second = b.position[axis] << (level - b.level);
+    const std::uint64_t bits = first ^ second;
+    if (deciding_bits < bits && deciding_bits < (deciding_bits ^ bits)) {  // a higher leading bit
+      deciding_bits = bits;
+      precedes = first < second;
+    }
+  }
+  return precedes;
+}
+
+}  // namespace detail
+}  // namespace meshpack

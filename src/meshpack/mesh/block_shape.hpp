@@ -1,0 +1,55 @@
+#pragma once
+
+#include <meshpack/core/box.hpp>
+
+namespace meshpack {
+
+/// The cells of one block as they are stored: ghosts on both sides of each active axis, x1 fastest.
+/// Indices start at 0 on the first ghost cell.
+struct BlockShape {
+  Index3 cells;   ///< without ghosts
+  Index3 ghosts;  ///< on each side; 0 on an inactive axis
+
+  MESHPACK_INLINE constexpr bool active(int axis) const { return ghosts[axis] > 0; }
+  MESHPACK_INLINE constexpr Box interior() const { return {ghosts, ghosts + cells}; }
+  MESHPACK_INLINE constexpr Box padded() const { return {{}, cells + 2 * ghosts}; }
+
+  /// How far apart in memory two cells are that are neighbours along each axis.
+  MESHPACK_INLINE constexpr Index3 strides() const {
+    const Index3 n = padded().upper;
+    return {1, n[0], n[0] * n[1]};
+  }
+
+  /// The ghost cells in a direction whose entries are -1, 0 or 1; the interior if all are 0.
+  MESHPACK_INLINE constexpr Box region(const Index3& direction) const {
+    Box box = interior();
+    for (int axis = 0; axis < 3; ++axis) {
+      if (direction[axis] == 0) continue;
+      box.lower[axis] = direction[axis] < 0 ? 0 : box.upper[axis];
+      box.upper[axis] = box.lower[axis] + ghosts[axis];
+    }
+    return box;
+  }
+};
+
+/// Which ghost cells a stencil reads: those across faces, or those across edges and corners too.
+enum class Reach { faces, all };
+
+namespace detail {
+
+/// The 27 directions from a block, the block itself among them.
+MESHPACK_INLINE constexpr Box all_directions() { return {{-1, -1, -1}, {2, 2, 2}}; }
+
+/// Whether a stencil of this reach reads ghost cells in this direction.
+constexpr bool reaches(Reach reach, const BlockShape& shape, const Index3& direction) {
+  int crossings = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (direction[axis] == 0) continue;
+    if (!shape.active(axis)) return false;
+    ++crossings;
+  }
+  return crossings == 1 || (crossings > 1 && reach == Reach::all);
+}
+
+}  // namespace detail
+}  // namespace meshpack

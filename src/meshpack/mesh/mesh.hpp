@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include <meshpack/comm/communicator.hpp>
+#include <meshpack/mesh/block_geometry.hpp>
+#include <meshpack/mesh/block_tree.hpp>
+#include <meshpack/mesh/partition.hpp>
+
+namespace meshpack {
+
+/// Equally shaped blocks that cover a box, ordered along a space-filling curve and dealt out to the
+/// ranks of a communicator. A mesh holds no field data and never changes; copies are cheap.
+///
+/// An *id* counts all blocks along the curve; a *block* counts this rank's, from `first_id()`.
+class Mesh {
+ public:
+  /// Every rank passes the same description. Throws an InputError if it is impossible.
+  Mesh(const Communicator& ranks, const MeshSpec& spec);
+
+  const Communicator& communicator() const { return data_->ranks; }
+  const MeshSpec& spec() const { return data_->spec; }
+  BlockShape block_shape() const { return spec().block_shape(); }
+
+  int total_blocks() const { return tree().size(); }
+  std::int64_t total_cells() const;
+  /// This rank's count of blocks, which may be zero.
+  int blocks() const { return partition().count(communicator().rank()); }
+  int first_id() const { return partition().first(communicator().rank()); }
+  bool owns(int id) const { return id >= first_id() && id < first_id() + blocks(); }
+
+  int owner(int id) const { return partition().owner(id); }
+  const BlockKey& key(int id) const { return tree().key(id); }
+  BlockGeometry geometry(int id) const;
+
+  const detail::BlockTree& tree() const { return data_->tree; }
+  const detail::Partition& partition() const { return data_->partition; }
+
+ private:
+  struct Data {
+    Communicator ranks;
+    MeshSpec spec;
+    detail::BlockTree tree;
+    detail::Partition partition;
+  };
+
+  std::shared_ptr<const Data> data_;
+};
+
+}  // namespace meshpack
