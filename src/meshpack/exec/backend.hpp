@@ -1,0 +1,52 @@
+#pragma once
+
+// What each backend provides to the library, beside the members of Stream, Event and Recording.
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <memory>
+
+#include <meshpack/exec/stream.hpp>
+
+namespace meshpack::detail {
+
+#ifdef KOKKOS_ENABLE_CUDA
+/// Throws an Error that names the action, unless it succeeded.
+void check_cuda(cudaError_t status, const char* action);
+#endif
+
+/// The number that `device` stands for. Throws if there is no such device.
+int resolve_device(int device);
+
+/// The device that the calling thread's native calls go to.
+int current_device();
+void set_current_device(int device) noexcept;
+
+/// Makes a device current, and at the end of its life the one that was current before.
+class DeviceScope {
+ public:
+  explicit DeviceScope(int device) : previous_(current_device()) { set_current_device(device); }
+  ~DeviceScope() { set_current_device(previous_); }
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+
+ private:
+  int previous_;
+};
+
+/// Calls `done` once when the stream has finished what it holds, with the device's error if it has
+/// failed. The call may come on any thread, even before this returns, and may not use the device.
+void call_when_finished(const Stream& stream, std::function<void(std::exception_ptr)> done);
+
+/// Whether work queued on the stream goes into a Recording instead of running.
+bool is_recording(const Stream& stream);
+/// A token that expires when the stream's Recording is gone and its launches have finished.
+std::weak_ptr<void> recording_lifetime(const Stream& stream);
+
+enum class MemoryKind { device, pinned };
+
+/// Raw memory for a pool, reported to Kokkos Tools. Freeing it waits for the device.
+void* allocate_bytes(int device, MemoryKind kind, std::size_t bytes);
+void free_bytes(MemoryKind kind, void* data, std::size_t bytes) noexcept;
+
+}  // namespace meshpack::detail
