@@ -1,6 +1,7 @@
 // Sessions, requests and communicators on MPI. A Communicator with no handle makes no MPI call.
 #include <meshpack/comm/communicator.hpp>
 #include <meshpack/comm/mpi_session.hpp>
+#include <meshpack/comm/placement.hpp>
 
 #if MESHPACK_HAS_MPI
 
@@ -47,7 +48,22 @@ MPI_Op mpi_operation(Reduction operation) {
   return operation == Reduction::min ? MPI_MIN : MPI_MAX;
 }
 
+int mpi_thread_level() {
+  int level = MPI_THREAD_MULTIPLE;
+  if (mpi_is_running()) check_mpi(MPI_Query_thread(&level), "asking for its thread level");
+  return level;
+}
+
 }  // namespace
+
+bool detail::mpi_allows_concurrent_calls() { return mpi_thread_level() == MPI_THREAD_MULTIPLE; }
+
+bool detail::mpi_allows_this_thread() {
+  if (mpi_thread_level() >= MPI_THREAD_SERIALIZED) return true;
+  int is_main = 0;
+  check_mpi(MPI_Is_thread_main(&is_main), "asking for its main thread");
+  return is_main != 0;
+}
 
 MpiSession::MpiSession() : owns_mpi_(!mpi_is_running()) {
   if (!owns_mpi_) return;

@@ -1,6 +1,7 @@
 // Sessions, requests and communicators in a build without MPI, where there is one rank.
 #include <meshpack/comm/communicator.hpp>
 #include <meshpack/comm/mpi_session.hpp>
+#include <meshpack/comm/placement.hpp>
 
 #if !MESHPACK_HAS_MPI
 
@@ -8,6 +9,9 @@
 #include <cstring>
 
 namespace meshpack {
+
+bool detail::mpi_allows_concurrent_calls() { return true; }
+bool detail::mpi_allows_this_thread() { return true; }
 
 MpiSession::MpiSession() = default;
 MpiSession::~MpiSession() = default;

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <meshpack/task/graph.hpp>
+#include <meshpack/task/scheduler.hpp>
+
+namespace meshpack::detail {
+
+/// A stream as one graph uses it. The pool's streams come first, then other pinned ones.
+struct Lane {
+  Lane(const Stream& its_stream, int its_index) : stream(its_stream), index(its_index) {}
+
+  Stream stream;
+  int index;
+  int tasks = 0;
+  std::recursive_mutex own_mutex;
+  std::recursive_mutex* queueing = &own_mutex;  ///< the pool's, for one of its streams
+  Event drained;
+};
+
+struct TaskState : Job {
+  // As declared.
+  std::string name;
+  TaskBody body;
+  std::optional<Stream> pinned;
+  bool uses_mpi = false;
+  std::vector<TaskState*> predecessors;
+  std::vector<TaskState*> successors;
+
+  // As planned.
+  Lane* lane = nullptr;                 ///< null for a host task
+  std::vector<const Event*> waits_for;  ///< of device predecessors on other lanes
+  bool records = false;                 ///< whether any task waits for `queued`
+  Event queued;
+
+  // During a run.
+  std::atomic<int> unfinished_predecessors = 0;
+  std::atomic<bool> cancelled = false;
+  bool started = false;
+  Task<> coroutine;
+
+  bool on_device() const {
+    return std::holds_alternative<DeviceBody>(body) ||
+           std::holds_alternative<DeviceCoroutineBody>(body);
+  }
+};
+
+struct GraphState {
+  explicit GraphState(const StreamPool& its_pool) : pool(its_pool) {}
+
+  StreamPool pool;
+  std::deque<TaskState> tasks;
+  std::deque<Lane> lanes;
+  Event forked;
+  bool planned = false;
+  bool has_host_task = false;
+  std::atomic<bool> running = false;
+
+  /// Call before any change. Throws while the graph runs.
+  void edit();
+  /// The tasks, each after its predecessors. Those on or behind a cycle are missing.
+  std::vector<TaskState*> sorted();
+  /// Gives each device task a lane and each edge its event, if the graph has changed. Throws if
+  /// there is a cycle.
+  void plan();
+};
+
+/// `text` in double quotes, as both DOT and JSON read it.
+std::string quote(std::string_view text);
+
+}  // namespace meshpack::detail
