@@ -38,7 +38,7 @@ TEST(DeviceTask, TakesTheDefaultStreamThePoolsOrItsOwn) {
   EXPECT_TRUE(given == (std::vector{Stream(), own, pool[0]}));
 }
 
-TEST(DeviceTask, AnOrderedRunNeitherWaitsNorAllocates) {
+TEST(DeviceTask, AnOrderedRunReturnsWhileTheDeviceIsBusy) {
   const Stream origin = Stream::create();
   const Numbers numbers(4);
   TaskGraph graph = device_diamond(StreamPool(3), numbers);
@@ -46,19 +46,27 @@ TEST(DeviceTask, AnOrderedRunNeitherWaitsNorAllocates) {
   executor.run(graph);
 
   LongKernel ahead(origin);
-  {
-    const ToolsCounter tools;
-    numbers.set(origin, 0, 1);
-    executor.run(origin, graph);
-    executor.run(origin, graph);
-    numbers.combine(origin, 3, 0, Numbers::zero, 0);
-    EXPECT_EQ(tools.counts().allocations, 0);
-    EXPECT_EQ(tools.counts().fences, 0);
-  }
+  numbers.set(origin, 0, 1);
+  executor.run(origin, graph);
+  executor.run(origin, graph);
+  numbers.combine(origin, 3, 0, Numbers::zero, 0);
   EXPECT_EQ(ahead.running(), LongKernel::available);
   ahead.release();
   origin.wait();
   EXPECT_EQ(numbers[3], 3 * (24 * 37 + 13));
+}
+
+TEST(DeviceTask, AnOrderedRunNeitherFencesNorAllocates) {
+  TaskGraph graph(StreamPool(2));
+  const auto add = [&] { return graph.add("device", [](const Stream&) {}); };
+  add().precede(add(), add(), graph.add("host", [] {}));
+  Executor executor;
+  const ToolsCounter tools;
+  executor.run(Stream(), graph);
+  EXPECT_EQ(tools.counts().allocations, 0);
+  EXPECT_EQ(tools.counts().fences, 0);
+  executor.run(graph);
+  EXPECT_EQ(tools.counts().fences, 1);
 }
 
 TEST(DeviceTask, HoldsUpHostTasksButNotTheThread) {

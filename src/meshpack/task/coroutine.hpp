@@ -92,10 +92,10 @@ class [[nodiscard]] Task {
     if (handle_) handle_.destroy();
   }
   Task(Task&& other) noexcept : handle_(std::exchange(other.handle_, nullptr)) {}
-  Task& operator=(Task&& other) noexcept {
+  // Returns nothing, because nvcc applies the class's [[nodiscard]] to a returned reference.
+  void operator=(Task&& other) noexcept {
     Task taken(std::move(other));
     std::swap(handle_, taken.handle_);
-    return *this;
   }
 
  private:
