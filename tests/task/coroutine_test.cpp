@@ -59,8 +59,8 @@ TEST(Task, CapturesOutliveSuspensionAndLocalsEndWithTheTask) {
   {
     const auto word = std::make_shared<std::string>("kept");
     watch = word;
-    graph.add("reader", [word, &seen]() -> Task<> {
-      const std::shared_ptr<std::string> local = word;
+    graph.add("reader", [word, &watch, &seen]() -> Task<> {
+      const std::shared_ptr<std::string> local = watch.lock();
       co_await yield();
       seen += *word + *local;
     });
@@ -97,11 +97,10 @@ TEST(Task, WorkHandedOffMayCaptureByValue) {
   StreamPool pool;
   const auto calls = std::make_shared<int>(0);
   const auto hand_off = [&]() -> Task<> {
-    const std::shared_ptr<int> local = calls;
-    const auto count = [local](const Stream&) { ++*local; };
+    const auto count = [calls](const Stream&) { ++*calls; };
     co_await suspend_polling(pool, count);
     co_await suspend_callback(pool, count);
-    co_await suspend_polling(pool, [&](const Stream&) { ++*local; });
+    co_await suspend_polling(pool, [&](const Stream&) { ++*calls; });
   };
   sync_wait(hand_off());
   EXPECT_EQ(*calls, 3);

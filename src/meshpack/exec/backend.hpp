@@ -36,7 +36,7 @@ class DeviceScope {
 
 /// Calls `done` once when the stream has finished what it holds, with the device's error if it has
 /// failed. The call may come on any thread, even before this returns, and may not use the device.
-void call_when_finished(const Stream& stream, std::function<void(std::exception_ptr)> done);
+void call_when_finished(const Stream& stream, const std::function<void(std::exception_ptr)>& done);
 
 /// Whether work queued on the stream goes into a Recording instead of running.
 bool is_recording(const Stream& stream);
@@ -44,6 +44,7 @@ bool is_recording(const Stream& stream);
 std::weak_ptr<void> recording_lifetime(const Stream& stream);
 
 enum class MemoryKind { device, pinned };
+inline constexpr const char* pool_label = "meshpack::MemoryPool";
 
 /// Raw memory for a pool, reported to Kokkos Tools. Freeing it waits for the device.
 void* allocate_bytes(int device, MemoryKind kind, std::size_t bytes);

@@ -150,7 +150,7 @@ void Stream::wait_for(const Event& event) const {
 }
 
 void detail::call_when_finished(const Stream& stream,
-                                std::function<void(std::exception_ptr)> done) {
+                                const std::function<void(std::exception_ptr)>& done) {
   using Done = std::function<void(std::exception_ptr)>;
   const auto call = [](cudaStream_t, cudaError_t status, void* pointer) {
     const std::unique_ptr<Done> function(static_cast<Done*>(pointer));
@@ -159,7 +159,7 @@ void detail::call_when_finished(const Stream& stream,
                     : std::make_exception_ptr(cuda_error(status, "running a stream's work")));
   };
   // Not cudaLaunchHostFunc, which never calls back once the device has failed.
-  auto owned = std::make_unique<Done>(std::move(done));
+  auto owned = std::make_unique<Done>(done);
   check_cuda(cudaStreamAddCallback(native(stream), call, owned.get(), 0), "queueing a callback");
   owned.release();
 }
@@ -234,12 +234,12 @@ void* detail::allocate_bytes(int device, MemoryKind kind, std::size_t bytes) {
   void* data = nullptr;
   check_cuda(kind == MemoryKind::device ? cudaMalloc(&data, bytes) : cudaMallocHost(&data, bytes),
              "growing a memory pool");
-  Kokkos::Tools::allocateData(tools_space(kind), "meshpack::MemoryPool", data, bytes);
+  Kokkos::Tools::allocateData(tools_space(kind), pool_label, data, bytes);
   return data;
 }
 
 void detail::free_bytes(MemoryKind kind, void* data, std::size_t bytes) noexcept {
-  Kokkos::Tools::deallocateData(tools_space(kind), "meshpack::MemoryPool", data, bytes);
+  Kokkos::Tools::deallocateData(tools_space(kind), pool_label, data, bytes);
   if (kind == MemoryKind::device) {
     cudaFree(data);
   } else {

@@ -68,9 +68,8 @@ bool Stream::idle() const {
 
 void Stream::wait_for(const Event& event) const { event.wait(); }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the CUDA backend keeps the function
 void detail::call_when_finished(const Stream& stream,
-                                std::function<void(std::exception_ptr)> done) {
+                                const std::function<void(std::exception_ptr)>& done) {
   if (!device_is_host) stream.wait();
   done(nullptr);
 }
@@ -87,16 +86,13 @@ bool detail::is_recording(const Stream&) { return false; }
 std::weak_ptr<void> detail::recording_lifetime(const Stream&) { return {}; }
 
 void* detail::allocate_bytes(int, MemoryKind kind, std::size_t bytes) {
-  return kind == MemoryKind::device ? MemorySpace().allocate("meshpack::MemoryPool", bytes)
-                                    : PinnedSpace().allocate("meshpack::MemoryPool", bytes);
+  if (kind == MemoryKind::pinned) return PinnedSpace().allocate(pool_label, bytes);
+  return MemorySpace().allocate(pool_label, bytes);
 }
 
 void detail::free_bytes(MemoryKind kind, void* data, std::size_t bytes) noexcept {
-  if (kind == MemoryKind::device) {
-    MemorySpace().deallocate("meshpack::MemoryPool", data, bytes);
-  } else {
-    PinnedSpace().deallocate("meshpack::MemoryPool", data, bytes);
-  }
+  if (kind == MemoryKind::pinned) return PinnedSpace().deallocate(pool_label, data, bytes);
+  MemorySpace().deallocate(pool_label, data, bytes);
 }
 
 void detail::copy_bytes(const Stream& stream, void* to, const void* from, std::size_t bytes) {
