@@ -36,6 +36,7 @@ function(meshpack_add_unit_tests layer)
 endfunction()
 
 meshpack_add_unit_tests(exec 1)
+meshpack_add_unit_tests(algorithm 1)
 meshpack_add_unit_tests(task 1 2)
 
 meshpack_add_unit_tests(comm 1 2 3 4)
