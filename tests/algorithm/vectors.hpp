@@ -17,7 +17,8 @@ std::vector<T> random_values(int size, int distinct) {
   std::mt19937 random(size + distinct);
   std::vector<T> values(size);
   const int lowest = -distinct / 2;
-  for (T& value : values) value = static_cast<T>(lowest + static_cast<int>(random() % distinct));
+  std::uniform_int_distribution<int> draw(lowest, lowest + distinct - 1);
+  for (T& value : values) value = static_cast<T>(draw(random));
   return values;
 }
 
