@@ -3,7 +3,7 @@ add_library(meshpack::meshpack ALIAS meshpack)
 
 # Parsing Kokkos dominates compile time, so a unity build compiles each layer as one file.
 set_target_properties(meshpack PROPERTIES UNITY_BUILD_MODE GROUP)
-foreach(layer IN ITEMS core exec comm algorithm task mesh field exchange solver io driver)
+foreach(layer IN ITEMS core exec comm algorithm task mesh field exchange adapt solver io driver)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS meshpack/${layer}/*.cpp)
   target_sources(meshpack PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})

@@ -38,4 +38,13 @@ struct Box {
   }
 };
 
+/// The indices that are in both boxes.
+MESHPACK_INLINE constexpr Box intersection(Box a, const Box& b) {
+  for (int axis = 0; axis < 3; ++axis) {
+    a.lower[axis] = max(a.lower[axis], b.lower[axis]);
+    a.upper[axis] = min(a.upper[axis], b.upper[axis]);
+  }
+  return a;
+}
+
 }  // namespace meshpack

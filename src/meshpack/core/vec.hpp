@@ -12,10 +12,10 @@ template <int N, class T = Real>
 struct Vec {
   static_assert(N > 0, "a Vec needs at least one element");
   using value_type = T;
+  static constexpr int size = N;
 
   T values[N];
 
-  MESHPACK_INLINE static constexpr int size() { return N; }
   MESHPACK_INLINE constexpr T& operator[](int n) { return values[n]; }
   MESHPACK_INLINE constexpr const T& operator[](int n) const { return values[n]; }
 
@@ -59,6 +59,19 @@ MESHPACK_INLINE constexpr T dot(const Vec<N, T>& a, const Vec<N, T>& b) {
   return sum;
 }
 
+/// `condition ? a : b`, element by element, which vectorises where choosing a whole Vec does not.
+template <int N>
+MESHPACK_INLINE Vec<N> select(bool condition, const Vec<N>& a, const Vec<N>& b) {
+  Vec<N> chosen;
+  MESHPACK_UNROLL
+  for (int n = 0; n < N; ++n) {
+    const Real first = a[n];
+    const Real second = b[n];
+    chosen[n] = condition ? first : second;
+  }
+  return chosen;
+}
+
 /// Counts, indices or offsets along the axes x1, x2 and x3, in that order.
 using Index3 = Vec<3, int>;
 
@@ -77,6 +90,14 @@ template <class T>
 inline constexpr bool is_real_vec = false;
 template <int N>
 inline constexpr bool is_real_vec<Vec<N>> = true;
+
+/// The product element by element.
+template <int N, class T>
+MESHPACK_INLINE constexpr Vec<N, T> times(Vec<N, T> a, const Vec<N, T>& b) {
+  MESHPACK_UNROLL
+  for (int n = 0; n < N; ++n) a[n] *= b[n];
+  return a;
+}
 
 /// Lets a user's function return a plain number where it has one component.
 template <class T>

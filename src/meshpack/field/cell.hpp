@@ -15,8 +15,12 @@ struct Cell {
   MESHPACK_INLINE friend constexpr Cell operator-(const Cell& cell, const Index3& offset) {
     return {cell.block, cell.index - offset};
   }
-  MESHPACK_INLINE friend constexpr Cell operator+(const Cell& cell, Axis axis) { return cell + 1 * axis; }
-  MESHPACK_INLINE friend constexpr Cell operator-(const Cell& cell, Axis axis) { return cell - 1 * axis; }
+  MESHPACK_INLINE friend constexpr Cell operator+(const Cell& cell, Axis axis) {
+    return cell + 1 * axis;
+  }
+  MESHPACK_INLINE friend constexpr Cell operator-(const Cell& cell, Axis axis) {
+    return cell - 1 * axis;
+  }
 };
 
 }  // namespace meshpack

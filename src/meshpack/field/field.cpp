@@ -24,11 +24,17 @@ Field::Field(std::string name, FieldProperties properties) {
   require(count >= 1, "needs at least one component");
   require(properties.component_names.empty() || std::ssize(properties.component_names) == count,
           "needs one name for each component, or none");
+  require(std::ssize(properties.vectors) <= FieldProperties::most_vectors,
+          "has too many vectors; split it");
   for (const int first : properties.vectors) {
     require(first >= 0 && first < count, "has a vector that starts outside its components");
   }
   require(!(properties.conserved && properties.derived), "cannot be both conserved and derived");
-  declaration_ = std::make_shared<Declaration>(Declaration{std::move(name), std::move(properties), {}});
+  require(
+      !properties.sparse || (properties.sparse->threshold >= 0 && properties.sparse->patience >= 1),
+      "needs a threshold of at least 0 and a patience of at least 1 to be sparse");
+  declaration_ =
+      std::make_shared<Declaration>(Declaration{std::move(name), std::move(properties), {}});
 }
 
 Field Field::scratch(std::string name) const {
@@ -47,6 +53,7 @@ const std::string& Field::name() const { return declaration_->name; }
 const FieldProperties& Field::properties() const { return declaration_->properties; }
 
 bool Field::has(Property property) const {
+  if (property == Property::sparse) return properties().sparse.has_value();
   return property == Property::conserved ? properties().conserved : properties().derived;
 }
 

@@ -1,13 +1,26 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include <meshpack/core/numbers.hpp>
+
 namespace meshpack {
+
+/// When a sparse field needs storage on a block. Where it has none, its value is zero.
+struct Sparsity {
+  /// A block is empty if no value on it is larger than this in magnitude.
+  Real threshold = 0;
+  /// An empty block, with nothing about to flow in, is released after this many updates in a row.
+  int patience = 5;
+};
 
 /// What a field declares about itself. Write it with designated initializers.
 struct FieldProperties {
+  static constexpr int most_vectors = 32;
+
   int components = 1;
   /// One for each component, or none to number them.
   std::vector<std::string> component_names{};
@@ -16,12 +29,15 @@ struct FieldProperties {
   std::vector<int> vectors{};
   /// It is the density of a quantity whose total is conserved.
   bool conserved = false;
-  /// It is recomputed from other fields, so it is no part of the simulation's state.
+  /// It is recomputed from other fields, so a user's boundary that has no function for it acts as
+  /// outflow.
   bool derived = false;
+  /// It has storage only on the blocks that need it; see SparseTracker.
+  std::optional<Sparsity> sparse{};
 };
 
 /// A property by which a pack can choose fields.
-enum class Property { conserved, derived };
+enum class Property { conserved, derived, sparse };
 
 /// The handle of a cell-centred field: its name and properties, and no data. It is cheap to copy,
 /// compares by identity, and can be added to any number of `Fields`. It stays on the host.
@@ -30,10 +46,13 @@ class Field {
   /// Throws an Error if the name is empty or the properties contradict each other.
   explicit Field(std::string name, FieldProperties properties = {});
 
-  /// A derived field that is laid out and bounded like this one, for an intermediate stage.
+  /// A derived field that is laid out, allocated and bounded like this one, for an intermediate
+  /// stage. It loses its values in a remesh.
   Field scratch(std::string name) const;
   /// The field that `scratch` was called on, or else this one.
   Field original() const;
+
+  bool is_scratch() const { return original() != *this; }
 
   const std::string& name() const;
   const FieldProperties& properties() const;

@@ -4,72 +4,45 @@
 
 #include <fmt/core.h>
 
+#include <meshpack/field/field_store.hpp>
 #include <meshpack/field/fields.hpp>
-#include <meshpack/field/loops.hpp>
 #include <meshpack/field/pack_table.hpp>
-#include <meshpack/field/slab_pool.hpp>
 
 namespace meshpack {
-namespace detail {
 
-struct ZeroCell {
-  Pack pack;
-
-  MESHPACK_INLINE void operator()(const Cell& cell) const {
-    for (int variable = 0; variable < pack.variables(); ++variable) pack(cell, variable) = 0;
-  }
-};
-
-}  // namespace detail
+namespace {
+using Stored = detail::FieldStore::Stored;
+}
 
 struct Fields::State {
-  struct Stored {
-    Field field;
-    detail::SlabPool* pool;
-    std::vector<detail::Slot> slots;  // one for each block, in curve order
-  };
-
-  Mesh mesh;
+  detail::FieldStore store;
   PackPolicy policy;
-  std::shared_ptr<std::uint64_t> revision = std::make_shared<std::uint64_t>(0);
-  std::map<int, detail::SlabPool> pools;  // by the count of components
-  std::vector<Stored> stored;
   detail::Table<BlockGeometry> geometry{"block geometry"};
+  std::optional<Mesh> mesh_of_geometry;
   std::map<std::vector<Field>, detail::PackTable<Pack::Block, Pack>> packs;
-  std::map<std::pair<Field, Reach>, detail::PackTable<NeighborhoodPack::Entry, NeighborhoodPack>> neighborhoods;
+  std::map<std::pair<Field, Reach>, detail::PackTable<NeighborhoodPack::Entry, NeighborhoodPack>>
+      neighborhoods;
 
-  const Stored& storage_of(const Field& field) const {
-    for (const Stored& candidate : stored) {
-      if (candidate.field == field) return candidate;
+  const BlockGeometry* geometry_on_device(const Stream& stream) {
+    const Mesh& mesh = store.mesh();
+    if (mesh_of_geometry == mesh) {
+      geometry.make_visible(stream);
+    } else {
+      geometry.build(stream, mesh.blocks(),
+                     [&](int block) { return mesh.geometry(mesh.first_id() + block); });
+      mesh_of_geometry = mesh;
     }
-    throw Error(fmt::format("field '{}' has no storage here; pass it to Fields::add", field.name()));
+    return geometry.device();
   }
 };
 
-Fields::Fields(const Mesh& mesh, PackPolicy policy) : state_(new State{mesh, policy}) {}
+Fields::Fields(const Mesh& mesh, PackPolicy policy)
+    : state_(new State{detail::FieldStore(mesh), policy}) {}
 
-Fields::~Fields() { ++*state_->revision; }
+Fields::~Fields() = default;
 
 Field Fields::add(const Stream& stream, const Field& field) {
-  for (const Field& other : all()) {
-    if (other.name() != field.name()) continue;
-    throw Error(fmt::format("there is already a field named '{}'", field.name()));
-  }
-  const std::string label = fmt::format("fields of {} components", field.components());
-  detail::SlabPool& pool =
-      state_->pools.try_emplace(field.components(), label, mesh().block_shape(), field.components()).first->second;
-  std::vector<detail::Slot> slots;
-  try {
-    mesh().communicator().agree([&] { slots = pool.acquire(stream, mesh().blocks()); });
-  } catch (const Error&) {
-    for (const detail::Slot& slot : slots) pool.release(slot);
-    throw;
-  }
-  state_->stored.push_back({field, &pool, std::move(slots)});
-
-  // The loop that will use the data also touches it first, which places it on a NUMA machine.
-  const Pack data = pack(stream, field);
-  for_each_cell(stream, "meshpack: zero a field", data, data.shape().padded(), detail::ZeroCell{data});
+  state_->store.add(stream, field);
   return field;
 }
 
@@ -78,25 +51,45 @@ Field Fields::add(const Stream& stream, std::string name, FieldProperties proper
 }
 
 void Fields::remove(const Field& field) {
-  const State::Stored& storage = state_->storage_of(field);
-  std::for_each(storage.slots.rbegin(), storage.slots.rend(),
-                [&](const detail::Slot& slot) { storage.pool->release(slot); });
-  std::erase_if(state_->stored, [&](const State::Stored& other) { return other.field == field; });
-  std::erase_if(state_->packs, [&](const auto& entry) { return std::ranges::count(entry.first, field) > 0; });
-  std::erase_if(state_->neighborhoods, [&](const auto& entry) { return entry.first.first == field; });
-  ++*state_->revision;
+  state_->store.remove(field);
+  std::erase_if(state_->packs,
+                [&](const auto& entry) { return std::ranges::count(entry.first, field) > 0; });
+  std::erase_if(state_->neighborhoods,
+                [&](const auto& entry) { return entry.first.first == field; });
+}
+
+void Fields::set_allocation(const Stream& stream, const Field& field,
+                            const std::vector<bool>& wanted) {
+  std::int64_t changes = 0;
+  mesh().communicator().agree([&] {
+    if (!field.has(Property::sparse) || field.is_scratch() ||
+        std::ssize(wanted) != mesh().blocks()) {
+      throw Error(
+          fmt::format("to set its allocation, field '{}' must be sparse, not be scratch, and "
+                      "get one flag for each of this rank's blocks",
+                      field.name()));
+    }
+    for (int block = 0; block < mesh().blocks(); ++block)
+      changes += wanted[block] != allocated(field, block);
+  });
+  if (mesh().communicator().all_reduce(changes, Reduction::sum) == 0) return;
+  store().reallocate(stream, {{field, wanted}});
+}
+
+bool Fields::allocated(const Field& field, int block) const {
+  return view(field, block).data() != nullptr;
 }
 
 std::vector<Field> Fields::all() const {
   std::vector<Field> fields;
-  fields.reserve(state_->stored.size());
-  for (const State::Stored& storage : state_->stored) fields.push_back(storage.field);
+  fields.reserve(state_->store.all().size());
+  for (const Stored& stored : state_->store.all()) fields.push_back(stored.field);
   return fields;
 }
 
 Field Fields::find(const std::string& name) const {
-  for (const State::Stored& storage : state_->stored) {
-    if (storage.field.name() == name) return storage.field;
+  for (const Stored& stored : state_->store.all()) {
+    if (stored.field.name() == name) return stored.field;
   }
   std::string names;
   for (const Field& field : all()) names += (names.empty() ? "" : ", ") + field.name();
@@ -115,8 +108,9 @@ Pack Fields::pack(const Stream& stream, std::initializer_list<FieldSelector> sel
     } else if (const auto* name = std::get_if<std::string>(&selector)) {
       chosen.push_back(find(*name));
     } else {
-      for (const State::Stored& storage : state_->stored) {
-        if (storage.field.has(std::get<Property>(selector))) chosen.push_back(storage.field);
+      for (const Field& candidate : all()) {
+        if (candidate.has(std::get<Property>(selector)) && !candidate.is_scratch())
+          chosen.push_back(candidate);
       }
     }
   }
@@ -135,55 +129,60 @@ Pack Fields::pack(const Stream& stream, std::span<const Field> fields) {
     return handle;
   }
 
-  std::vector<std::pair<const State::Stored*, int>> variables;
+  std::vector<std::pair<const Stored*, int>> variables;
   for (const Field& field : distinct) {
-    for (int n = 0; n < field.components(); ++n) variables.emplace_back(&state_->storage_of(field), n);
+    for (int n = 0; n < field.components(); ++n) variables.emplace_back(&store()[field], n);
   }
-  const int blocks = mesh().blocks();
-  if (state_->geometry.size() == 0) {
-    state_->geometry.build(stream, blocks, [&](int block) { return mesh().geometry(mesh().first_id() + block); });
-  }
-  state_->geometry.make_visible(stream);
-
+  const auto entry = [&](std::size_t block, std::size_t variable) {
+    const auto& [stored, component] = variables[variable];
+    const detail::Slot& slot = stored->slots[block];
+    return slot ? stored->pool->component(slot, component) : Pack::Block();
+  };
+  handle.geometry_ = state_->geometry_on_device(stream);
+  handle.blocks_ = mesh().blocks();
   handle.variables_ = static_cast<int>(variables.size());
-  handle.table_ = table.rebuild(stream, blocks, handle.variables_, [&](std::size_t block, std::size_t variable) {
-    const auto& [storage, component] = variables[variable];
-    return storage->pool->component(storage->slots[block], component);
-  });
-  handle.geometry_ = state_->geometry.device();
-  handle.blocks_ = blocks;
+  handle.table_ = table.rebuild(stream, handle.blocks_, handle.variables_, entry);
   handle.shape_ = mesh().block_shape();
   handle.strides_ = handle.shape_.strides();
-  handle.lease_ = detail::PackLease({mesh(), distinct, state_->revision, revision()});
+  handle.lease_ = detail::PackLease({mesh(), distinct, this, store().revision(), revision()});
   return handle;
 }
 
 NeighborhoodPack Fields::neighborhood(const Stream& stream, const Field& field, Reach reach) {
   const Pack own = pack(stream, field);
-  auto& table = state_->neighborhoods.try_emplace({field, reach}, "neighborhood", state_->policy).first->second;
+  auto& table = state_->neighborhoods.try_emplace({field, reach}, "neighborhood", state_->policy)
+                    .first->second;
   NeighborhoodPack& handle = table.handle;
   if (handle.pack_.current()) {
     table.make_visible(stream);
     return handle;
   }
 
-  const State::Stored& storage = state_->storage_of(field);
   const BlockShape shape = own.shape();
-  const int first_id = mesh().first_id();
-  const auto entry = [&](int block, int n) -> NeighborhoodPack::Entry {
-    const Index3 direction = detail::all_directions()[n];
-    Index3 start = shape.region(direction).lower;
-    if (direction != Index3{}) {
-      if (!detail::reaches(reach, shape, direction)) return {};
-      const std::optional<int> neighbor = mesh().tree().neighbor(first_id + block, direction);
-      if (neighbor && mesh().owns(*neighbor)) {
-        block = *neighbor - first_id;
-        for (int axis = 0; axis < 3; ++axis) start[axis] -= direction[axis] * shape.cells[axis];
-      }
+  std::vector<Index3> directions(
+      NeighborhoodPack::columns(reach));  // unused ones stay the block's own
+  for (const Index3& direction : detail::directions_within(reach, shape)) {
+    int column = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (direction[axis] != 0)
+        column += NeighborhoodPack::column(reach, axis, direction[axis] > 0);
     }
-    return storage.pool->row_from(storage.slots[block], start);
+    directions[column] = direction;
+  }
+  const Stored& stored = store()[field];
+  const Mesh& blocks = mesh();
+  const auto entry = [&](int block, int column) {
+    const Index3& direction = directions[column];
+    Index3 start = shape.region(direction).lower;
+    const int neighbor =
+        column > 0 ? blocks.tree().neighbor(blocks.first_id() + block, direction) : -1;
+    if (blocks.owns(neighbor)) {
+      block = neighbor - blocks.first_id();
+      start = shape.seen_by_neighbor(start, direction);
+    }
+    return stored.pool->row_from(stored.slots[block] ? stored.slots[block] : stored.zeros, start);
   };
-  handle.table_ = table.rebuild(stream, own.blocks(), NeighborhoodPack::directions, entry);
+  handle.table_ = table.rebuild(stream, own.blocks(), NeighborhoodPack::columns(reach), entry);
   handle.component_stride_ = shape.padded().size();
   handle.reach_ = reach;
   handle.pack_ = own;
@@ -191,21 +190,23 @@ NeighborhoodPack Fields::neighborhood(const Stream& stream, const Field& field, 
 }
 
 Pack::Block Fields::view(const Field& field, int block, int component) const {
-  const State::Stored& storage = state_->storage_of(field);
+  const Stored& stored = state_->store[field];
   if (block < 0 || block >= mesh().blocks() || component < 0 || component >= field.components()) {
-    throw Error(fmt::format("field '{}' has no component {} on block {} of this rank", field.name(), component, block));
+    throw Error(fmt::format("field '{}' has no component {} on block {} of this rank", field.name(),
+                            component, block));
   }
-  return storage.pool->component(storage.slots[block], component);
+  return stored.slots[block] ? stored.pool->component(stored.slots[block], component)
+                             : Pack::Block();
 }
 
-const Mesh& Fields::mesh() const { return state_->mesh; }
+const Mesh& Fields::mesh() const { return state_->store.mesh(); }
 
-std::uint64_t Fields::revision() const { return *state_->revision; }
+std::uint64_t Fields::revision() const { return *state_->store.revision(); }
 
-std::size_t Fields::bytes() const {
-  std::size_t total = 0;
-  for (const auto& [components, pool] : state_->pools) total += pool.bytes();
-  return total;
-}
+std::size_t Fields::bytes_in_use() const { return state_->store.bytes_in_use(); }
+
+std::size_t Fields::bytes_reserved() const { return state_->store.bytes_reserved(); }
+
+detail::FieldStore& Fields::store() { return state_->store; }
 
 }  // namespace meshpack

@@ -12,6 +12,9 @@
 #include <meshpack/field/neighborhood_pack.hpp>
 
 namespace meshpack {
+namespace detail {
+class FieldStore;
+}
 
 /// The ownership policy of the views of views behind packs. Results do not depend on it.
 enum class PackPolicy { managed, unmanaged };
@@ -28,14 +31,19 @@ class Fields {
   Fields(const Fields&) = delete;
   Fields& operator=(const Fields&) = delete;
 
-  /// Gives a field storage, zeroed in the order of `stream`. Collective: if memory runs out on one
-  /// rank, all throw. Existing packs stay current.
+  /// Gives a field storage, zeroed in the order of `stream`; a sparse field gets none yet.
+  /// Collective: if memory runs out on one rank, all throw. Existing packs stay current.
   Field add(const Stream& stream, const Field& field);
   Field add(const Stream& stream, std::string name, FieldProperties properties = {});
 
   /// Takes a field away, and keeps its storage for one of the same size that is added later, on a
   /// stream that is ordered after the field's last use. Every pack goes stale.
   void remove(const Field& field);
+
+  /// Gives a sparse field storage, zeroed where it is new, on exactly those of this rank's blocks
+  /// whose flag is set. Collective. If that changes anything on any rank, every pack goes stale.
+  void set_allocation(const Stream& stream, const Field& field, const std::vector<bool>& wanted);
+  bool allocated(const Field& field, int block) const;
 
   /// In the order in which they were added.
   std::vector<Field> all() const;
@@ -49,16 +57,23 @@ class Fields {
   Pack pack(const Stream& stream, std::span<const Field> fields);
 
   /// A field's neighbourhood pack, cached in the same way.
-  NeighborhoodPack neighborhood(const Stream& stream, const Field& field, Reach reach = Reach::faces);
+  NeighborhoodPack neighborhood(const Stream& stream, const Field& field,
+                                Reach reach = Reach::faces);
 
-  /// One component on one block, as `(k, j, i)` with ghosts. It keeps its memory alive.
+  /// One component on one block, as `(k, j, i)` with ghosts. It keeps its memory alive,
+  /// and is empty where a sparse field has no storage.
   Pack::Block view(const Field& field, int block, int component = 0) const;
 
+  /// The mesh of the moment; a remesh replaces it.
   const Mesh& mesh() const;
   /// Changes whenever packs go stale.
   std::uint64_t revision() const;
-  /// The device memory that field data takes on this rank.
-  std::size_t bytes() const;
+  /// The device memory that holds field data on this rank, and that with the vacant slots added.
+  std::size_t bytes_in_use() const;
+  std::size_t bytes_reserved() const;
+
+  /// For the library's own remeshing.
+  detail::FieldStore& store();
 
  private:
   struct State;

@@ -7,7 +7,8 @@ namespace meshpack::detail {
 PackWork::PackWork(const Pack& pack, const Box& region, int cells_per_team)
     : pieces_(region, cells_per_team), first_block_(pack.first_block()) {
   const Box padded = pack.mesh().block_shape().padded();
-  if (region.size() > 0 && !(padded.contains(region.lower) && padded.contains(region.upper - Index3{1, 1, 1}))) {
+  if (region.size() > 0 &&
+      !(padded.contains(region.lower) && padded.contains(region.upper - Index3{1, 1, 1}))) {
     throw Error("the region of a loop reaches beyond a block's ghost cells");
   }
   if (__builtin_mul_overflow(pack.blocks(), pieces_.size(), &teams_)) {

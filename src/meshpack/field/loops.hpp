@@ -44,19 +44,23 @@ struct CellLoop {
 #endif
 }  // namespace detail
 
-/// Queues one kernel that calls `body(cell)` for each cell of `region` on each of the pack's blocks.
-/// The calls run in no order, so none may write what another reads. Not collective; does not block.
+/// Queues one kernel that calls `body(cell)` for each cell of `region` on each of the pack's
+/// blocks. The calls run in no order, so none may write what another reads. Not collective; does
+/// not block.
 template <std::invocable<Cell> Body>
 void for_each_cell(const Stream& stream, const std::string& label, const Pack& pack,
                    const Box& region, const Body& body) {
-  const detail::CellLoop<Body> loop{{pack, region, detail::device_is_host ? 8192 : MP_LOOP_CELLS}, body};
+  const detail::CellLoop<Body> loop{{pack, region, detail::device_is_host ? 8192 : MP_LOOP_CELLS},
+                                    body};
   if (loop.work.teams() == 0) return;
-  Kokkos::parallel_for(label, detail::teams<detail::PackWork::threads>(stream, loop.work.teams()), loop);
+  Kokkos::parallel_for(label, detail::teams<detail::PackWork::threads>(stream, loop.work.teams()),
+                       loop);
 }
 
 /// The same over the interior cells.
 template <std::invocable<Cell> Body>
-void for_each_cell(const Stream& stream, const std::string& label, const Pack& pack, const Body& body) {
+void for_each_cell(const Stream& stream, const std::string& label, const Pack& pack,
+                   const Body& body) {
   for_each_cell(stream, label, pack, pack.shape().interior(), body);
 }
 

@@ -9,7 +9,7 @@ namespace meshpack {
 /// level and rank, or else at the block's own ghosts, which are all that the exchange then fills.
 ///
 /// It reads neighbours in place, so a kernel must not write the field that it reads through one.
-/// It goes stale like a Pack.
+/// A sparse field reads as zero where it has no storage. It goes stale like a Pack.
 class NeighborhoodPack {
  public:
   /// The first row of a direction's region. The others follow with the strides of a block.
@@ -22,6 +22,21 @@ class NeighborhoodPack {
     return address(cell)[component * component_stride()];
   }
 
+  /// N consecutive components of such a cell.
+  template <int N>
+  MESHPACK_INLINE Vec<N> load(const Cell& cell, int first = 0) const {
+    return load<N>(address(cell) + first * component_stride());
+  }
+
+  /// N components from an `address` on.
+  template <int N>
+  MESHPACK_INLINE Vec<N> load(const Real* first) const {
+    Vec<N> values;
+    MESHPACK_UNROLL
+    for (int n = 0; n < N; ++n) values[n] = detail::read_only(first + n * component_stride());
+    return values;
+  }
+
   /// Where the first component of that cell lives. Offsets of `pack().strides()` from there are
   /// good for as long as they stay in the same direction from the block.
   MESHPACK_INLINE const Real* address(const Cell& cell) const {
@@ -29,14 +44,17 @@ class NeighborhoodPack {
     int direction = 0;
     int offset = 0;
     MESHPACK_UNROLL
-    for (int axis = 2; axis >= 0; --axis) {
+    for (int axis = 0; axis < 3; ++axis) {
       const int index = cell.index[axis];
       const bool below = index < interior.lower[axis];
       const bool above = index >= interior.upper[axis];
-      direction = 3 * direction + (below ? 0 : above ? 2 : 1);
-      offset += (index - (below ? 0 : above ? interior.upper[axis] : interior.lower[axis])) * pack_.strides()[axis];
+      direction += below ? column(reach_, axis, false) : above ? column(reach_, axis, true) : 0;
+      offset += (index - (below   ? 0
+                          : above ? interior.upper[axis]
+                                  : interior.lower[axis])) *
+                pack_.strides()[axis];
     }
-    return detail::assume_global(table_[cell.block * directions + direction].data()) + offset;
+    return detail::assume_global(table_[cell.block * columns(reach_) + direction].data()) + offset;
   }
 
   MESHPACK_INLINE std::ptrdiff_t component_stride() const { return component_stride_; }
@@ -46,7 +64,18 @@ class NeighborhoodPack {
 
  private:
   friend class Fields;
-  static constexpr int directions = 27;
+
+  // A direction's column is the sum of these over the axes that it crosses; the block's own is 0.
+  MESHPACK_INLINE static constexpr int column(Reach reach, int axis, bool upper) {
+    return reach == Reach::faces ? 2 * axis + 1 + upper
+                                 : (axis == 0   ? 1
+                                    : axis == 1 ? 3
+                                                : 9) *
+                                       (1 + upper);
+  }
+  MESHPACK_INLINE static constexpr int columns(Reach reach) {
+    return reach == Reach::faces ? 7 : 27;
+  }
 
   Pack pack_;
   const Entry* table_ = nullptr;

@@ -9,6 +9,8 @@
 
 namespace meshpack {
 
+class Fields;
+
 /// The kernels' handle to a view of views over (block, variable), where each component of each
 /// chosen field is one variable. Capture it by value. It owns no data, and is current until its
 /// `Fields` changes storage or dies; after that, copying it or launching with it throws.
@@ -29,6 +31,11 @@ class Pack {
     return (*this)(cell.block, variable, cell.index[2], cell.index[1], cell.index[0]);
   }
 
+  /// False where a sparse field has no storage; its entry is then empty, and must not be indexed.
+  MESHPACK_INLINE bool allocated(int block, int variable = 0) const {
+    return (*this)(block, variable).data() != nullptr;
+  }
+
   /// N consecutive variables of a cell.
   template <int N>
   MESHPACK_INLINE Vec<N> load(const Cell& cell, int first = 0) const {
@@ -36,6 +43,12 @@ class Pack {
     MESHPACK_UNROLL
     for (int n = 0; n < N; ++n) values[n] = (*this)(cell, first + n);
     return values;
+  }
+
+  /// The same for components of one field that may be sparse.
+  template <int N>
+  MESHPACK_INLINE Vec<N> load_or_zero(const Cell& cell, int first = 0) const {
+    return allocated(cell.block, first) ? load<N>(cell, first) : Vec<N>{};
   }
 
   template <int N>
@@ -50,7 +63,9 @@ class Pack {
   }
 
   MESHPACK_INLINE const BlockGeometry& geometry(int block) const { return geometry_[block]; }
-  MESHPACK_INLINE Vec<3> position(const Cell& cell) const { return geometry(cell.block).center(cell.index); }
+  MESHPACK_INLINE Vec<3> position(const Cell& cell) const {
+    return geometry(cell.block).center(cell.index);
+  }
 
   MESHPACK_INLINE int variables() const { return variables_; }
   MESHPACK_INLINE const BlockShape& shape() const { return shape_; }
@@ -67,6 +82,7 @@ class Pack {
   int variable(const Field& field) const;
   const std::vector<Field>& fields() const { return lease_.origin().fields; }
   const Mesh& mesh() const { return lease_.origin().mesh; }
+  bool comes_from(const Fields& fields) const { return lease_.origin().maker == &fields; }
   bool current() const { return lease_.current(); }
 
  private:

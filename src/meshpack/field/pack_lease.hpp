@@ -12,6 +12,7 @@ namespace meshpack::detail {
 struct PackOrigin {
   Mesh mesh;
   std::vector<Field> fields;
+  const void* maker;
   std::shared_ptr<const std::uint64_t> current_revision;  ///< of the Fields that made the pack
   std::uint64_t revision;                                 ///< its value back then
 };

@@ -22,7 +22,8 @@ MESHPACK_INLINE Real combine(Reduction operation, Real a, Real b) {
   return a != a ? a : operation == Reduction::min ? min(a, b) : max(a, b);
 }
 
-/// Waits for the stream, then combines every rank's partial results, one row a team, in curve order.
+/// Waits for the stream, then combines every rank's partial results, one row a team, in curve
+/// order.
 void combine_in_curve_order(const Stream& stream, const Communicator& ranks, Reduction operation,
                             const PinnedView<Real**>& partials, std::span<Real> result);
 
@@ -37,36 +38,40 @@ struct CellReduction {
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     Values mine;
-    for (int n = 0; n < Values::size(); ++n) mine[n] = identity;
+    for (int n = 0; n < Values::size; ++n) mine[n] = identity;
     const int block = work.block(team.league_rank());
-    for_each_index<Iterations::ordered>(team, work.piece(team.league_rank()), [&](const Index3& index) {
-      const Values values = as_vec(body(Cell{block, index}));
-      MESHPACK_UNROLL
-      for (int n = 0; n < Values::size(); ++n) mine[n] = combine(Operation, mine[n], values[n]);
-    });
+    for_each_index<Iterations::ordered>(team, work.piece(team.league_rank()),
+                                        [&](const Index3& index) {
+                                          const Values values = as_vec(body(Cell{block, index}));
+                                          MESHPACK_UNROLL
+                                          for (int n = 0; n < Values::size; ++n)
+                                            mine[n] = combine(Operation, mine[n], values[n]);
+                                        });
 
     // A fixed tree over a team of fixed size, so the order of additions never varies.
     const int rank = team.team_rank();
-    auto* const shared = static_cast<Real*>(team.team_shmem().get_shmem(team.team_size() * sizeof(Real)));
+    auto* const shared =
+        static_cast<Real*>(team.team_shmem().get_shmem(team.team_size() * sizeof(Real)));
     MESHPACK_UNROLL
-    for (int n = 0; n < Values::size(); ++n) {
+    for (int n = 0; n < Values::size; ++n) {
       shared[rank] = mine[n];
       for (int half = team.team_size() / 2; half > 0; half /= 2) {
         team.team_barrier();
         if (rank < half) shared[rank] = combine(Operation, shared[rank], shared[rank + half]);
       }
-      if (rank == 0) partials[std::size_t{1} * team.league_rank() * Values::size() + n] = shared[0];
+      if (rank == 0) partials[std::size_t{1} * team.league_rank() * Values::size + n] = shared[0];
       team.team_barrier();
     }
   }
 };
 
 template <Reduction Operation, class Body>
-auto reduce_cells(const Stream& stream, const std::string& label, const Pack& pack, const Body& body) {
+auto reduce_cells(const Stream& stream, const std::string& label, const Pack& pack,
+                  const Body& body) {
   using Kernel = CellReduction<Operation, Body>;
   typename Kernel::Values result;
   const PackWork work(pack, pack.shape().interior(), 8192);
-  const auto partials = allocate<PinnedView<Real**>>(stream, label, work.teams(), result.size());
+  const auto partials = allocate<PinnedView<Real**>>(stream, label, work.teams(), result.size);
   const Kernel kernel{work, body, identity_of(Operation), partials.data()};
   if (work.teams() > 0) {
     auto policy = teams<PackWork::threads>(stream, work.teams());
@@ -84,21 +89,25 @@ auto reduce_cells(const Stream& stream, const std::string& label, const Pack& pa
 }  // namespace detail
 
 /// The sum of `body(cell)`, a number or a Vec, over the interior cells of the pack's blocks on all
-/// ranks. Its bits do not depend on the count of ranks or threads. Collective; waits for the device.
+/// ranks. Its bits do not depend on the count of ranks or threads. Collective; waits for the
+/// device.
 template <std::invocable<Cell> Body>
-auto sum_over_cells(const Stream& stream, const std::string& label, const Pack& pack, const Body& body) {
+auto sum_over_cells(const Stream& stream, const std::string& label, const Pack& pack,
+                    const Body& body) {
   return detail::reduce_cells<Reduction::sum>(stream, label, pack, body);
 }
 
 /// Likewise the least value, element by element; NaN if any is.
 template <std::invocable<Cell> Body>
-auto min_over_cells(const Stream& stream, const std::string& label, const Pack& pack, const Body& body) {
+auto min_over_cells(const Stream& stream, const std::string& label, const Pack& pack,
+                    const Body& body) {
   return detail::reduce_cells<Reduction::min>(stream, label, pack, body);
 }
 
 /// Likewise the greatest value, element by element; NaN if any is.
 template <std::invocable<Cell> Body>
-auto max_over_cells(const Stream& stream, const std::string& label, const Pack& pack, const Body& body) {
+auto max_over_cells(const Stream& stream, const std::string& label, const Pack& pack,
+                    const Body& body) {
   return detail::reduce_cells<Reduction::max>(stream, label, pack, body);
 }
 

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include <meshpack/core/error.hpp>
@@ -14,32 +12,41 @@ SlabPool::SlabPool(std::string label, const BlockShape& shape, int components)
       components_(components),
       slot_size_(static_cast<std::size_t>(components) * shape.padded().size()) {}
 
-std::vector<Slot> SlabPool::acquire(const Stream& stream, int count) {
+void SlabPool::reserve(const Stream& stream, int count, std::size_t bytes_elsewhere) {
   const int missing = count - static_cast<int>(vacant_.size());
-  if (missing > 0) grow(stream, missing);
-  std::vector<Slot> slots(vacant_.rbegin(), vacant_.rbegin() + count);
-  vacant_.resize(vacant_.size() - count);
-  return slots;
+  if (missing <= 0) return;
+  // Growing by a share keeps a growing mesh's allocations few.
+  const int generous = max(missing, capacity_ / 4);
+  if (try_to_grow(stream, generous, bytes_elsewhere)) return;
+  if (generous > missing && try_to_grow(stream, missing, bytes_elsewhere)) return;
+  constexpr double gibibyte = 1 << 30;
+  throw Error(fmt::format(
+      "out of memory: {} more blocks of field data need {:.3g} GiB, beside the {:.3g} GiB that "
+      "fields hold on this rank; use more ranks or fewer cells",
+      missing, 1.0 * missing * slot_bytes() / gibibyte,
+      (bytes_reserved() + bytes_elsewhere) / gibibyte));
 }
 
-void SlabPool::grow(const Stream& stream, int slots) {
-  const double wanted = 1.0 * slots * slot_size_ * sizeof(Real);
-  const auto out_of_memory = [&] {
-    return Error(fmt::format("out of memory: {:.3g} GiB more are needed for {} blocks of field data, "
-                             "beside {:.3g} GiB in use; use more ranks or a smaller mesh",
-                             wanted / (1 << 30), slots, 1.0 * bytes() / (1 << 30)));
-  };
+bool SlabPool::try_to_grow(const Stream& stream, int slots, std::size_t bytes_elsewhere) {
   // An operating system may grant more than it has, and kill the process later.
-  if (wanted + bytes() > device_memory_bytes()) throw out_of_memory();
+  if (1.0 * slots * slot_bytes() + bytes_reserved() + bytes_elsewhere > device_memory_bytes())
+    return false;
   try {
-    slabs_.push_back(allocate<DeviceView<Real****>>(stream, label_, std::size_t{1} * slots * components_,
-                                                    extent_[2], extent_[1], extent_[0]));
+    slabs_.push_back(allocate<DeviceView<Real****>>(
+        stream, label_, std::size_t{1} * slots * components_, extent_[2], extent_[1], extent_[0]));
   } catch (const std::exception&) {
-    throw out_of_memory();
+    return false;
   }
   capacity_ += slots;
   const int slab = static_cast<int>(slabs_.size()) - 1;
   for (int index = slots - 1; index >= 0; --index) vacant_.push_back({slab, index});
+  return true;
+}
+
+Slot SlabPool::acquire() {
+  const Slot slot = vacant_.back();
+  vacant_.pop_back();
+  return slot;
 }
 
 DeviceView<Real***> SlabPool::component(const Slot& slot, int component) const {
@@ -48,8 +55,8 @@ DeviceView<Real***> SlabPool::component(const Slot& slot, int component) const {
 }
 
 DeviceView<Real*> SlabPool::row_from(const Slot& slot, const Index3& index) const {
-  return Kokkos::subview(slabs_[slot.slab], std::size_t{1} * slot.index * components_, index[2], index[1],
-                         Kokkos::pair(index[0], extent_[0]));
+  return Kokkos::subview(slabs_[slot.slab], std::size_t{1} * slot.index * components_, index[2],
+                         index[1], Kokkos::pair(index[0], extent_[0]));
 }
 
 }  // namespace meshpack::detail

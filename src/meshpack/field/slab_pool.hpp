@@ -12,6 +12,8 @@ namespace meshpack::detail {
 struct Slot {
   int slab = -1;
   int index = 0;
+
+  explicit operator bool() const { return slab >= 0; }
 };
 
 /// Equal slots, carved from a growing list of large allocations. A slot never moves, and a released
@@ -20,8 +22,11 @@ class SlabPool {
  public:
   SlabPool(std::string label, const BlockShape& shape, int components);
 
-  /// Slots with arbitrary contents. Throws an Error, and takes none, if memory runs out.
-  std::vector<Slot> acquire(const Stream& stream, int count);
+  /// Makes sure of `count` vacant slots. Throws an Error if memory runs out, counting the bytes
+  /// that other pools have reserved.
+  void reserve(const Stream& stream, int count, std::size_t bytes_elsewhere);
+  /// A vacant slot, with arbitrary contents.
+  Slot acquire();
   void release(const Slot& slot) { vacant_.push_back(slot); }
 
   /// One component as `(k, j, i)`, sharing ownership of the slab.
@@ -29,10 +34,12 @@ class SlabPool {
   /// The first component from a cell to the end of its row, sharing ownership of the slab.
   DeviceView<Real*> row_from(const Slot& slot, const Index3& index) const;
 
-  std::size_t bytes() const { return capacity_ * slot_size_ * sizeof(Real); }
+  std::size_t slot_bytes() const { return slot_size_ * sizeof(Real); }
+  std::size_t bytes_reserved() const { return capacity_ * slot_bytes(); }
+  std::size_t bytes_in_use() const { return (capacity_ - vacant_.size()) * slot_bytes(); }
 
  private:
-  void grow(const Stream& stream, int slots);
+  bool try_to_grow(const Stream& stream, int slots, std::size_t bytes_elsewhere);
 
   std::string label_;
   Index3 extent_;

@@ -5,18 +5,23 @@
 
 namespace meshpack::detail {
 
-/// Cuts a box into pieces of at most a given count of cells: whole planes if they fit, else whole
-/// rows, else parts of a row. The cut depends on the box alone, so sums over pieces are repeatable.
+/// A box cut into pieces. The cut depends on its arguments alone, so sums over pieces repeat.
 class BoxPieces {
  public:
+  /// Pieces of at most so many cells: whole planes if they fit, else whole rows, else parts of one.
   BoxPieces(const Box& box, int most_cells) : box_(box) {
     for (int axis = 0; axis < 3; ++axis) {
       const int extent = max(box.extent()[axis], 1);
-      counts_[axis] = divide_up(extent, max(most_cells, 1));
-      step_[axis] = divide_up(extent, counts_[axis]);
-      counts_[axis] = box.size() > 0 ? divide_up(extent, step_[axis]) : 0;
+      cut(axis, divide_up(extent, divide_up(extent, max(most_cells, 1))));
       most_cells /= extent;
     }
+  }
+
+  /// Pieces of one extent, but for those at the upper ends.
+  static BoxPieces tiles(const Box& box, const Index3& extent) {
+    BoxPieces pieces(box, 1);
+    for (int axis = 0; axis < 3; ++axis) pieces.cut(axis, extent[axis]);
+    return pieces;
   }
 
   MESHPACK_INLINE int size() const { return counts_[0] * counts_[1] * counts_[2]; }
@@ -33,6 +38,11 @@ class BoxPieces {
   }
 
  private:
+  void cut(int axis, int step) {
+    step_[axis] = step;
+    counts_[axis] = box_.size() > 0 ? divide_up(box_.extent()[axis], step) : 0;
+  }
+
   Box box_;
   Index3 step_{};
   Index3 counts_{};

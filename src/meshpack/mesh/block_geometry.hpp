@@ -13,6 +13,11 @@ struct BlockGeometry {
   Vec<3> first_face;  ///< the lower face of index 0, in cells from the middle
   int id;             ///< the block's place on the curve, over all ranks
   int level;
+  int finer_faces;  ///< bit `2 * axis + upper` is set where the neighbours are one level finer
+
+  MESHPACK_INLINE bool meets_finer(int axis, bool upper) const {
+    return (finer_faces >> (2 * axis + upper)) & 1;
+  }
 
   /// The lower face of the cells with this index along an axis.
   MESHPACK_INLINE Real face(int axis, int index) const {

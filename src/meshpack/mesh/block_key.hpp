@@ -11,6 +11,16 @@ struct BlockKey {
   int level = 0;
   Vec<3, std::int64_t> position{};
 
+  BlockKey parent() const {
+    return {level - 1, {position[0] >> 1, position[1] >> 1, position[2] >> 1}};
+  }
+
+  /// `half` is 0 or 1 on each axis.
+  BlockKey child(const Index3& half) const {
+    return {level + 1,
+            {2 * position[0] + half[0], 2 * position[1] + half[1], 2 * position[2] + half[2]}};
+  }
+
   friend bool operator==(const BlockKey&, const BlockKey&) = default;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include <meshpack/core/box.hpp>
 
 namespace meshpack {
@@ -11,6 +13,10 @@ struct BlockShape {
   Index3 ghosts;  ///< on each side; 0 on an inactive axis
 
   MESHPACK_INLINE constexpr bool active(int axis) const { return ghosts[axis] > 0; }
+  /// How many fine cells one coarse cell splits into along each axis.
+  MESHPACK_INLINE constexpr Index3 refinement() const {
+    return {1 + active(0), 1 + active(1), 1 + active(2)};
+  }
   MESHPACK_INLINE constexpr Box interior() const { return {ghosts, ghosts + cells}; }
   MESHPACK_INLINE constexpr Box padded() const { return {{}, cells + 2 * ghosts}; }
 
@@ -30,6 +36,12 @@ struct BlockShape {
     }
     return box;
   }
+
+  /// The index that a cell has on the same-level neighbour in a direction.
+  MESHPACK_INLINE constexpr Index3 seen_by_neighbor(Index3 index, const Index3& direction) const {
+    for (int axis = 0; axis < 3; ++axis) index[axis] -= direction[axis] * cells[axis];
+    return index;
+  }
 };
 
 /// Which ghost cells a stencil reads: those across faces, or those across edges and corners too.
@@ -40,16 +52,8 @@ namespace detail {
 /// The 27 directions from a block, the block itself among them.
 MESHPACK_INLINE constexpr Box all_directions() { return {{-1, -1, -1}, {2, 2, 2}}; }
 
-/// Whether a stencil of this reach reads ghost cells in this direction.
-constexpr bool reaches(Reach reach, const BlockShape& shape, const Index3& direction) {
-  int crossings = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (direction[axis] == 0) continue;
-    if (!shape.active(axis)) return false;
-    ++crossings;
-  }
-  return crossings == 1 || (crossings > 1 && reach == Reach::all);
-}
+/// The directions in which a stencil of this reach reads ghost cells.
+std::vector<Index3> directions_within(Reach reach, const BlockShape& shape);
 
 }  // namespace detail
 }  // namespace meshpack

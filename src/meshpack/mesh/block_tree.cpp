@@ -17,7 +17,8 @@ std::uint64_t hash_of(const BlockKey& key) {
 
 }  // namespace
 
-BlockTree::BlockTree(const MeshSpec& spec) : roots_(spec.root_blocks()) {
+BlockTree::BlockTree(const MeshSpec& spec)
+    : roots_(spec.root_blocks()), halves_{{}, spec.block_shape().refinement()} {
   for (int axis = 0; axis < 3; ++axis) periodic_[axis] = spec.active(axis) && spec.periodic(axis);
   const Box roots{{}, roots_};
   keys_.reserve(roots.size());
@@ -26,6 +27,17 @@ BlockTree::BlockTree(const MeshSpec& spec) : roots_(spec.root_blocks()) {
     keys_.push_back({0, {position[0], position[1], position[2]}});
   }
   std::sort(keys_.begin(), keys_.end(), precedes_on_curve);
+  index_keys();
+}
+
+BlockTree::BlockTree(const BlockTree& earlier, std::vector<BlockKey> keys)
+    : roots_(earlier.roots_),
+      halves_(earlier.halves_),
+      periodic_(earlier.periodic_),
+      keys_(std::move(keys)) {
+  const auto [coarsest, finest] = std::ranges::minmax(keys_, {}, &BlockKey::level);
+  coarsest_level_ = coarsest.level;
+  finest_level_ = finest.level;
   index_keys();
 }
 
@@ -47,22 +59,23 @@ std::optional<int> BlockTree::find(const BlockKey& key) const {
   return std::nullopt;
 }
 
-std::optional<BlockKey> BlockTree::step(const BlockKey& key, const Index3& direction) const {
-  BlockKey next = key;
+std::optional<BlockKey> BlockTree::wrapped(BlockKey key) const {
   for (int axis = 0; axis < 3; ++axis) {
-    const std::int64_t count = std::int64_t{roots_[axis]} << key.level;
-    std::int64_t& position = next.position[axis];
-    position += direction[axis];
+    const std::int64_t count =
+        halves_.upper[axis] > 1 ? std::int64_t{roots_[axis]} << key.level : 1;
+    std::int64_t& position = key.position[axis];
     if (position >= 0 && position < count) continue;
     if (!periodic_[axis]) return std::nullopt;
     position += position < 0 ? count : -count;
   }
-  return next;
+  return key;
 }
 
-std::optional<int> BlockTree::neighbor(int id, const Index3& direction) const {
-  const std::optional<BlockKey> place = step(keys_[id], direction);
-  return place ? find(*place) : std::nullopt;
+int BlockTree::neighbor(int id, const Index3& direction) const {
+  const std::optional<BlockKey> place = wrapped(shifted(keys_[id], direction));
+  if (!place) return outside;
+  if (const std::optional<int> same = find(*place)) return *same;
+  return place->level > 0 && find(place->parent()) ? coarser : finer;
 }
 
 }  // namespace meshpack::detail

@@ -1,15 +1,20 @@
-#include <cmath>
-
 #include <meshpack/mesh/mesh.hpp>
+#include <meshpack/mesh/refinement.hpp>
 
 namespace meshpack {
 
 Mesh::Mesh(const Communicator& ranks, const MeshSpec& spec) {
   spec.validate();
-  detail::BlockTree tree(spec);
+  detail::BlockTree tree = detail::initial_tree(spec);
   detail::Partition partition(tree.size(), ranks.size());
-  data_ = std::make_shared<Data>(Data{ranks, spec, std::move(tree), std::move(partition)});
+  data_ = std::make_shared<Data>(
+      Data{ranks, spec, spec.block_shape(), std::move(tree), std::move(partition)});
 }
+
+Mesh::Mesh(const Mesh& earlier, detail::BlockTree tree, detail::Partition partition)
+    : data_(
+          std::make_shared<Data>(Data{earlier.communicator(), earlier.spec(), earlier.block_shape(),
+                                      std::move(tree), std::move(partition)})) {}
 
 std::int64_t Mesh::total_cells() const {
   return std::int64_t{total_blocks()} * block_shape().interior().size();
@@ -21,13 +26,18 @@ BlockGeometry Mesh::geometry(int id) const {
   const BlockKey& place = key(id);
   BlockGeometry result{.id = id, .level = place.level};
   for (int axis = 0; axis < 3; ++axis) {
-    const auto cells = static_cast<Real>(std::int64_t{domain.cells[axis]} << (domain.active(axis) ? place.level : 0));
+    const auto cells = static_cast<Real>(std::int64_t{domain.cells[axis]}
+                                         << (domain.active(axis) ? place.level : 0));
     const Real length = domain.upper[axis] - domain.lower[axis];
     const std::int64_t first = place.position[axis] * shape.cells[axis] - shape.ghosts[axis];
     result.spacing[axis] = length / cells;
     result.inverse_spacing[axis] = cells / length;
     result.middle[axis] = domain.lower[axis] + length / 2;
     result.first_face[axis] = static_cast<Real>(first) - cells / 2;
+    for (int upper = 0; upper < 2; ++upper) {
+      result.finer_faces |= (tree().face(id, axis, upper) == detail::BlockTree::finer)
+                            << (2 * axis + upper);
+    }
   }
   return result;
 }

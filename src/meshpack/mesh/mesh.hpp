@@ -10,18 +10,21 @@
 
 namespace meshpack {
 
-/// Equally shaped blocks that cover a box, ordered along a space-filling curve and dealt out to the
-/// ranks of a communicator. A mesh holds no field data and never changes; copies are cheap.
+/// Equally shaped blocks, on one or more levels, that cover a box, ordered along a space-filling
+/// curve and dealt out to the ranks of a communicator. A mesh holds no field data and never
+/// changes: remeshing makes a new one. Copies are cheap.
 ///
 /// An *id* counts all blocks along the curve; a *block* counts this rank's, from `first_id()`.
 class Mesh {
  public:
   /// Every rank passes the same description. Throws an InputError if it is impossible.
   Mesh(const Communicator& ranks, const MeshSpec& spec);
+  /// A successor of `earlier`, with other blocks or other owners.
+  Mesh(const Mesh& earlier, detail::BlockTree tree, detail::Partition partition);
 
   const Communicator& communicator() const { return data_->ranks; }
   const MeshSpec& spec() const { return data_->spec; }
-  BlockShape block_shape() const { return spec().block_shape(); }
+  const BlockShape& block_shape() const { return data_->shape; }
 
   int total_blocks() const { return tree().size(); }
   std::int64_t total_cells() const;
@@ -34,6 +37,9 @@ class Mesh {
   const BlockKey& key(int id) const { return tree().key(id); }
   BlockGeometry geometry(int id) const;
 
+  /// Whether they are copies of one mesh.
+  friend bool operator==(const Mesh&, const Mesh&) = default;
+
   const detail::BlockTree& tree() const { return data_->tree; }
   const detail::Partition& partition() const { return data_->partition; }
 
@@ -41,6 +47,7 @@ class Mesh {
   struct Data {
     Communicator ranks;
     MeshSpec spec;
+    BlockShape shape;
     detail::BlockTree tree;
     detail::Partition partition;
   };

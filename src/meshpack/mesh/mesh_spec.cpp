@@ -11,9 +11,9 @@ namespace {
 
 using SpecMember = detail::MeshSpecError::Member;
 
-// Kernels index a block, and tables their (block, direction) entries, with an int.
+// Kernels index a block with an int.
 constexpr double most_block_cells = 1 << 30;
-constexpr double most_root_blocks = 1 << 26;
+constexpr int finest_level = 30;
 
 void validate_axis(const MeshSpec& spec, int axis) {
   const auto require = [axis](bool condition, SpecMember member, const std::string& cause) {
@@ -31,15 +31,39 @@ void validate_axis(const MeshSpec& spec, int axis) {
   const Real upper = spec.upper[axis];
   require(std::isfinite(upper - lower) && upper > lower, SpecMember::bounds,
           fmt::format("the upper bound {} must be above the lower bound {}", upper, lower));
-  const Real resolution = std::numeric_limits<Real>::epsilon() * max(std::abs(lower), std::abs(upper));
+  const Real resolution =
+      std::numeric_limits<Real>::epsilon() * max(std::abs(lower), std::abs(upper));
   require((upper - lower) / cells > max(4 * resolution, std::numeric_limits<Real>::min()),
           SpecMember::bounds, "the cells are too small to tell their positions apart");
   if (!spec.active(axis)) return;
 
-  require(block >= spec.ghosts, SpecMember::block_cells,
-          fmt::format("a block of {} cells is thinner than its {} ghost layers", block, spec.ghosts));
+  require(
+      block >= spec.ghosts, SpecMember::block_cells,
+      fmt::format("a block of {} cells is thinner than its {} ghost layers", block, spec.ghosts));
+  if (spec.max_level > 0) {
+    const int least = max(4, 2 * spec.ghosts);
+    require(block % 2 == 0 && block >= least, SpecMember::block_cells,
+            fmt::format("refinement needs blocks of an even count of at least {} cells, not {}",
+                        least, block));
+    require(std::ldexp((upper - lower) / cells, -spec.max_level) > 4 * resolution,
+            SpecMember::max_level, "the finest cells are too small to tell their positions apart");
+  }
   require(spec.periodic(axis) == (spec.boundaries[axis][1] == "periodic"), SpecMember::boundaries,
           "both ends must be periodic, or neither");
+}
+
+void validate_region(const MeshSpec& spec, int index) {
+  const RefinedRegion& region = spec.regions[index];
+  const auto require = [index](bool condition, const std::string& cause) {
+    if (!condition) throw detail::MeshSpecError(SpecMember::region, index, cause);
+  };
+  require(region.level >= 0 && region.level <= spec.max_level,
+          fmt::format("a refined region's level must be from 0 to {}", spec.max_level));
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!spec.active(axis)) continue;
+    require(max(region.lower[axis], spec.lower[axis]) < min(region.upper[axis], spec.upper[axis]),
+            fmt::format("along x{}, a refined region is empty or outside the mesh", axis + 1));
+  }
 }
 
 }  // namespace
@@ -62,9 +86,16 @@ void MeshSpec::validate() const {
   if (ghosts < 1) {
     throw detail::MeshSpecError(SpecMember::ghosts, 0, "a mesh needs at least one ghost layer");
   }
+  if (max_level < 0 || max_level > finest_level) {
+    throw detail::MeshSpecError(
+        SpecMember::max_level, 0,
+        fmt::format("a mesh has from 0 to {} levels above the root", finest_level));
+  }
   for (int axis = 0; axis < 3; ++axis) validate_axis(*this, axis);
+  for (int index = 0; index < std::ssize(regions); ++index) validate_region(*this, index);
   if (!active(0) && !active(1) && !active(2)) {
-    throw detail::MeshSpecError(SpecMember::cells, 0, "a mesh needs more than one cell on some axis");
+    throw detail::MeshSpecError(SpecMember::cells, 0,
+                                "a mesh needs more than one cell on some axis");
   }
 
   const BlockShape shape = block_shape();
@@ -75,12 +106,16 @@ void MeshSpec::validate() const {
     blocks *= root_blocks()[axis];
   }
   if (padded_cells > most_block_cells) {
-    throw detail::MeshSpecError(SpecMember::block_cells, 0,
-        fmt::format("a block of {:.3g} cells is too large to index; the limit is {:.3g}", padded_cells, most_block_cells));
+    throw detail::MeshSpecError(
+        SpecMember::block_cells, 0,
+        fmt::format("a block of {:.3g} cells is too large to index; the limit is {:.3g}",
+                    padded_cells, most_block_cells));
   }
-  if (blocks > most_root_blocks) {
-    throw detail::MeshSpecError(SpecMember::cells, 0,
-        fmt::format("{:.3g} blocks are too many to index; the limit is {:.3g}", blocks, most_root_blocks));
+  if (blocks > detail::most_blocks) {
+    throw detail::MeshSpecError(
+        SpecMember::cells, 0,
+        fmt::format("{:.3g} blocks are too many to index; the limit is {:.3g}", blocks,
+                    1.0 * detail::most_blocks));
   }
 }
 

@@ -2,11 +2,19 @@
 
 #include <array>
 #include <string>
+#include <vector>
 
 #include <meshpack/core/error.hpp>
 #include <meshpack/mesh/block_shape.hpp>
 
 namespace meshpack {
+
+/// A part of the domain that is always refined to at least `level`; the root is level 0.
+struct RefinedRegion {
+  Vec<3> lower;
+  Vec<3> upper;
+  int level;
+};
 
 /// What a mesh covers and how it is cut into blocks. An axis of one cell is inactive.
 struct MeshSpec {
@@ -14,12 +22,15 @@ struct MeshSpec {
   /// a name given to `GhostExchange::add_boundary`.
   using Ends = std::array<std::string, 2>;
 
-  Index3 cells{1, 1, 1};  ///< across the whole domain
+  Index3 cells{1, 1, 1};  ///< across the whole domain, at the root level
   Index3 block_cells{};   ///< 0 means the whole axis
   Vec<3> lower{0, 0, 0};
   Vec<3> upper{1, 1, 1};
-  std::array<Ends, 3> boundaries{{{"outflow", "outflow"}, {"outflow", "outflow"}, {"outflow", "outflow"}}};
+  std::array<Ends, 3> boundaries{
+      {{"outflow", "outflow"}, {"outflow", "outflow"}, {"outflow", "outflow"}}};
   int ghosts = 2;
+  int max_level = 0;  ///< the finest level allowed; each halves the cells along the active axes
+  std::vector<RefinedRegion> regions{};
 
   bool active(int axis) const { return cells[axis] > 1; }
   bool periodic(int axis) const { return boundaries[axis][0] == "periodic"; }
@@ -32,16 +43,19 @@ struct MeshSpec {
 
 namespace detail {
 
+/// Tables index their (block, direction) entries with an int.
+inline constexpr int most_blocks = 1 << 26;
+
 /// What `MeshSpec::validate` throws. It names the member at fault, so a deck can name its key.
 class MeshSpecError : public InputError {
  public:
-  enum class Member { cells, block_cells, bounds, boundaries, ghosts };
+  enum class Member { cells, block_cells, bounds, boundaries, ghosts, max_level, region };
 
-  MeshSpecError(Member faulty_member, int faulty_axis, const std::string& cause)
-      : InputError(cause), member(faulty_member), axis(faulty_axis) {}
+  MeshSpecError(Member faulty_member, int faulty_index, const std::string& cause)
+      : InputError(cause), member(faulty_member), index(faulty_index) {}
 
   Member member;
-  int axis;
+  int index;  ///< of the axis or the region
 };
 
 }  // namespace detail

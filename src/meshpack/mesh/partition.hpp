@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 namespace meshpack::detail {
@@ -9,6 +10,12 @@ class Partition {
  public:
   /// Runs whose lengths differ by at most one.
   Partition(int blocks, int ranks);
+
+  /// Runs of nearly equal total cost. Costs are positive.
+  Partition(std::span<const double> costs, int ranks);
+
+  /// The greatest total cost of a rank.
+  double heaviest_load(std::span<const double> costs) const;
 
   int ranks() const { return static_cast<int>(first_.size()) - 1; }
   int first(int rank) const { return first_[rank]; }

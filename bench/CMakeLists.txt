@@ -1,0 +1,8 @@
+add_custom_target(benchmarks)
+foreach(name IN ITEMS streams tasks)
+  meshpack_add_program(bench_${name} ${name}.cpp)
+  add_dependencies(benchmarks bench_${name})
+endforeach()
+if(MESHPACK_BUILD_EXAMPLES)
+  add_dependencies(benchmarks hydro sparse_advection)
+endif()

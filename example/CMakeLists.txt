@@ -1,0 +1,5 @@
+foreach(example IN ITEMS advection hydro sparse_advection)
+  add_subdirectory(${example})
+  meshpack_set_warnings(${example})
+endforeach()
+add_subdirectory(streams)

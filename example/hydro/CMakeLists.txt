@@ -1,0 +1,3 @@
+add_executable(hydro hydro.cpp linear_wave.cpp problems.cpp)
+target_link_libraries(hydro PRIVATE meshpack::meshpack)
+meshpack_tune(hydro)

@@ -1,0 +1,148 @@
+#include <algorithm>
+
+#include <meshpack/adapt/sparse_tracker.hpp>
+#include <meshpack/exchange/mailbox.hpp>
+#include <meshpack/field/field_store.hpp>
+#include <meshpack/field/team_loop.hpp>
+
+namespace meshpack {
+namespace detail {
+
+/// A mask has one bit for each of the 27 directions, numbered like `all_directions()`.
+MESHPACK_INLINE std::uint32_t direction_bit(const Index3& direction) {
+  return 1U << (13 + dot(direction, {1, 3, 9}));
+}
+
+struct SurveyValues {
+  Pack pack;
+  const Real* thresholds;
+  int margin;
+  std::uint32_t* masks;
+
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const int block = team.league_rank() / pack.variables();
+    const int variable = team.league_rank() % pack.variables();
+    if (!pack.allocated(block, variable)) return;
+    const Box interior = pack.shape().interior();
+    std::uint32_t mask = 0;
+    for_each_index<Iterations::ordered>(team, interior, [&](const Index3& index) {
+      if (::fabs(pack(Cell{block, index}, variable)) <= thresholds[variable]) return;
+      std::uint32_t near = direction_bit({});
+      for (int axis = 0, shift = 1; axis < 3; ++axis, shift *= 3) {
+        near |= (index[axis] < interior.lower[axis] + margin ? near >> shift : 0) |
+                (index[axis] >= interior.upper[axis] - margin ? near << shift : 0);
+      }
+      mask |= near;
+    });
+    if (mask != 0) Kokkos::atomic_or(masks + team.league_rank(), mask);
+  }
+};
+
+}  // namespace detail
+
+namespace {
+
+/// A block whose values may reach another, and the direction in which they would leave it.
+struct Supplier {
+  int id;
+  std::uint32_t bit;
+};
+
+std::vector<Supplier> suppliers_of(const Mesh& mesh, int id,
+                                   const std::vector<Index3>& directions) {
+  std::vector<Supplier> suppliers{{id, detail::direction_bit({})}};
+  const BlockKey& own = mesh.key(id);
+  for (const Index3& direction : directions) {
+    mesh.tree().for_each_neighbor(id, direction, [&](int other, const BlockKey& key) {
+      // A coarser block that lies off an edge or a corner may share a whole face with this one.
+      Index3 back = -direction;
+      for (int axis = 0; axis < 3 && key.level < own.level; ++axis) {
+        back[axis] = static_cast<int>(own.parent().position[axis] - key.position[axis]);
+      }
+      suppliers.push_back({other, detail::direction_bit(back)});
+    });
+  }
+  return suppliers;
+}
+
+bool touches_a_users_boundary(const Mesh& mesh, int id) {
+  for (int end = 0; end < 6; ++end) {
+    const std::string& name = mesh.spec().boundaries[end / 2][end % 2];
+    if (!mesh.spec().active(end / 2) || name == "periodic" || name == "outflow" ||
+        name == "reflecting")
+      continue;
+    if (mesh.tree().face(id, end / 2, end % 2 == 1) == detail::BlockTree::outside) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+SparseTracker::SparseTracker(Fields& fields, int margin) : fields_(fields), margin_(margin) {
+  if (margin < 1) throw Error("a SparseTracker needs a margin of at least one cell");
+}
+
+std::vector<std::uint32_t> SparseTracker::survey(const Stream& stream, const Pack& pack) {
+  const std::size_t count = std::size_t{1} * pack.blocks() * pack.variables();
+  detail::grow_to(stream, thresholds_, "sparse thresholds", pack.variables());
+  detail::grow_to(stream, thresholds_on_host_, "sparse thresholds on the host", pack.variables());
+  detail::grow_to(stream, masks_, "sparse masks", count);
+  detail::grow_to(stream, masks_on_host_, "sparse masks on the host", count);
+  for (const Field& field : pack.fields()) {
+    std::fill_n(&thresholds_on_host_(pack.variable(field)), field.components(),
+                field.properties().sparse->threshold);
+  }
+  std::fill_n(masks_on_host_.data(), count, 0);
+  detail::copy_bytes(stream, thresholds_.data(), thresholds_on_host_.data(),
+                     pack.variables() * sizeof(Real));
+  detail::copy_bytes(stream, masks_.data(), masks_on_host_.data(), count * sizeof(std::uint32_t));
+  if (count > 0) {
+    Kokkos::parallel_for("meshpack: survey sparse fields",
+                         detail::teams<128>(stream, static_cast<int>(count)),
+                         detail::SurveyValues{pack, thresholds_.data(), margin_, masks_.data()});
+  }
+  detail::copy_bytes(stream, masks_on_host_.data(), masks_.data(), count * sizeof(std::uint32_t));
+  stream.wait();
+  return pack.mesh().communicator().all_gather<std::uint32_t>({masks_on_host_.data(), count});
+}
+
+bool SparseTracker::update(const Stream& stream) {
+  const Pack pack = fields_.pack(stream, Property::sparse);
+  if (pack.variables() == 0) return false;
+  const std::vector<std::uint32_t> masks = survey(stream, pack);
+
+  const Mesh mesh = fields_.mesh();
+  const std::vector<Index3> directions = detail::directions_within(Reach::all, mesh.block_shape());
+  std::vector<std::vector<Supplier>> suppliers;
+  std::vector<bool> fed;
+  for (int id = mesh.first_id(); mesh.owns(id); ++id) {
+    suppliers.push_back(suppliers_of(mesh, id, directions));
+    fed.push_back(touches_a_users_boundary(mesh, id));
+  }
+
+  std::map<Field, std::vector<bool>> flags;
+  std::int64_t changes = 0;
+  for (const Field& field : pack.fields()) {
+    detail::FieldStore::Stored& stored = fields_.store()[field];
+    const std::uint32_t* const own_masks = masks.data() + pack.variable(field);
+    const auto supplies = [&](const Supplier& supplier) {
+      const std::span components(own_masks + std::size_t{1} * supplier.id * pack.variables(),
+                                 field.components());
+      return std::ranges::any_of(components,
+                                 [&](std::uint32_t mask) { return (mask & supplier.bit) != 0; });
+    };
+    std::vector<bool>& wanted = flags[field] = stored.allocation();
+    for (int block = 0; block < mesh.blocks(); ++block) {
+      const bool needed = fed[block] || std::ranges::any_of(suppliers[block], supplies);
+      const bool had = wanted[block];
+      stored.idle[block] = needed || !had ? 0 : stored.idle[block] + 1;
+      wanted[block] = needed || (had && stored.idle[block] < field.properties().sparse->patience);
+      changes += wanted[block] != had;
+    }
+  }
+  if (mesh.communicator().all_reduce(changes, Reduction::sum) == 0) return false;
+  fields_.store().reallocate(stream, std::move(flags));
+  return true;
+}
+
+}  // namespace meshpack

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <meshpack/field/fields.hpp>
+
+namespace meshpack {
+
+/// Keeps the storage of sparse fields where their values are. `fields` must outlive it.
+class SparseTracker {
+ public:
+  /// `margin` is how many cells a value can spread between two updates. It is capped at a block.
+  explicit SparseTracker(Fields& fields, int margin = 4);
+
+  /// Call it before each step. A field gets storage on every block that has a value above its
+  /// threshold within the margin, on any rank or level, and on blocks at a user's boundary, which
+  /// may bring some in. It loses storage where that has not been so for its `patience`. Says
+  /// whether packs have gone stale. Collective; waits for the device if any field is sparse.
+  bool update(const Stream& stream);
+
+ private:
+  /// For each of all blocks and each variable, a bit for each direction in which values come close.
+  std::vector<std::uint32_t> survey(const Stream& stream, const Pack& pack);
+
+  Fields& fields_;
+  int margin_;
+  DeviceView<Real*> thresholds_;
+  DeviceView<std::uint32_t*> masks_;
+  PinnedView<Real*> thresholds_on_host_;
+  PinnedView<std::uint32_t*> masks_on_host_;
+};
+
+}  // namespace meshpack

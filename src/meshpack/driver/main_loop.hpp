@@ -1,0 +1,54 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include <meshpack/adapt/remesher.hpp>
+#include <meshpack/adapt/sparse_tracker.hpp>
+#include <meshpack/driver/outputs.hpp>
+#include <meshpack/driver/progress.hpp>
+#include <meshpack/driver/simulation.hpp>
+#include <meshpack/solver/solver.hpp>
+
+namespace meshpack::detail {
+
+/// A simulation under way: its mesh, fields and solvers, and the loop over cycles. Collective.
+class MainLoop {
+ public:
+  /// The settings must outlive it.
+  MainLoop(Simulation& simulation, const Settings& settings);
+  ~MainLoop() { simulation_.loop_ = nullptr; }
+  MainLoop(const MainLoop&) = delete;
+  MainLoop& operator=(const MainLoop&) = delete;
+
+  /// Runs to the end, or until `out_of_time`, which is collective, says to stop.
+  void run(const std::function<bool()>& out_of_time);
+
+  const Clock& clock() const { return clock_; }
+  const Stream& stream() const { return stream_; }
+  GhostExchange& ghosts() { return ghosts_; }
+
+ private:
+  void set_initial_state();
+  void take_step();
+  void adapt_mesh();
+  void update_sparse_storage();
+  void measure_time_step();
+  std::vector<double> block_costs() const;
+  bool finished() const;
+
+  Simulation& simulation_;
+  const Declarations& program_;
+  const Settings& settings_;
+  Stream stream_;
+  Clock clock_;
+  Outputs outputs_;
+  Progress progress_;
+  Fields fields_;
+  GhostExchange ghosts_;
+  Remesher remesher_;
+  std::optional<SparseTracker> sparse_;
+  std::deque<Solver> solvers_;
+};
+
+}  // namespace meshpack::detail

@@ -1,0 +1,181 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <meshpack/driver/mesh_settings.hpp>
+
+namespace meshpack::detail {
+namespace {
+
+const std::string mesh_block = "parthenon/mesh";
+const std::string region_prefix = "parthenon/static_refinement";
+
+std::string cells_key(const std::string& block, int axis) {
+  return fmt::format("{}/nx{}", block, axis + 1);
+}
+std::string bound_key(const std::string& block, int axis, bool upper) {
+  return fmt::format("{}/x{}{}", block, axis + 1, upper ? "max" : "min");
+}
+std::string boundary_key(int axis, bool upper) {
+  return fmt::format("{}/{}x{}_bc", mesh_block, upper ? 'o' : 'i', axis + 1);
+}
+
+std::string key_at_fault(const Deck& deck, const MeshSpecError& error) {
+  using enum MeshSpecError::Member;
+  switch (error.member) {
+    case block_cells:
+      if (deck.has(cells_key("parthenon/meshblock", error.index)))
+        return cells_key("parthenon/meshblock", error.index);
+      [[fallthrough]];
+    case cells:
+      return cells_key(mesh_block, error.index);
+    case bounds:
+      return bound_key(mesh_block, error.index, true);
+    case boundaries:
+      return boundary_key(error.index, true);
+    case ghosts:
+      return mesh_block + "/nghost";
+    case max_level:
+      return mesh_block + "/numlevel";
+    case region:
+      return numbered_blocks(deck, region_prefix)[error.index] + "/level";
+  }
+  return mesh_block;
+}
+
+void validate_against(const Deck& deck, const MeshSpec& spec) {
+  try {
+    spec.validate();
+  } catch (const MeshSpecError& error) {
+    deck.reject(key_at_fault(deck, error), error.what());
+  }
+}
+
+int read_ghosts(Deck& deck, const Declarations& program) {
+  int needed = 1;
+  for (const Evolution& evolution : program.evolutions)
+    needed = max(needed, ghosts_needed(evolution.scheme.reconstruction));
+  const int ghosts =
+      deck.get_or(mesh_block + "/nghost", max(needed, 2), "ghost layers; by default 3 with ppm");
+  deck.require(mesh_block + "/nghost", ghosts >= needed,
+               fmt::format("the reconstruction needs at least {}", needed));
+  return ghosts;
+}
+
+std::vector<RefinedRegion> read_regions(Deck& deck, const MeshSpec& domain) {
+  std::vector<RefinedRegion> regions;
+  for (const std::string& block : numbered_blocks(deck, region_prefix)) {
+    RefinedRegion region{
+        .level = deck.get<int>(block + "/level", "the least level in the region; the root is 0")};
+    deck.require(block + "/level", region.level >= 0 && region.level <= 30, "must be from 0 to 30");
+    for (int axis = 0; axis < 3; ++axis) {
+      region.lower[axis] =
+          deck.get_or(bound_key(block, axis, false), domain.lower[axis], "by default the mesh's");
+      region.upper[axis] =
+          deck.get_or(bound_key(block, axis, true), domain.upper[axis], "by default the mesh's");
+    }
+    regions.push_back(region);
+  }
+  return regions;
+}
+
+Criterion read_criterion(Deck& deck, const std::string& block, const Declarations& program) {
+  std::vector<std::string> names;
+  std::vector<std::pair<const NamedVariable*, int>> choices;
+  for (const NamedVariable& named : program.variables) {
+    const Field& field = named.variable.declaration();
+    for (int n = field.component_name(0) == field.name() ? 0 : -1; n < field.components(); ++n) {
+      names.push_back(n < 0 ? field.name() : field.component_name(n));
+      choices.emplace_back(&named, max(n, 0));
+    }
+  }
+  const std::string name =
+      deck.choose_name(block + "/field", names, {}, "a component, or a variable for its first");
+  const auto [variable, component] = choices[std::ranges::find(names, name) - names.begin()];
+  const int order =
+      deck.choose<int>(block + "/method", {{"derivative_order_1", 1}, {"derivative_order_2", 2}}, 1,
+                       "the indicator");
+  Thresholds limits;
+  limits.refine =
+      deck.get_or(block + "/refine_tol", limits.refine, "refine where the indicator is above this");
+  limits.coarsen = deck.get_or(block + "/derefine_tol", limits.coarsen,
+                               "coarsen where it is below this throughout");
+  limits.max_level = deck.get_or(block + "/max_level", 30,
+                                 "the finest level that this criterion asks for; the root is 0");
+  deck.require(block + "/max_level", limits.max_level >= 0, "cannot be negative");
+  return variable->criterion(component, {order}, limits);
+}
+
+}  // namespace
+
+std::vector<std::string> numbered_blocks(const Deck& deck, const std::string& prefix) {
+  std::vector<std::string> blocks = deck.blocks_starting_with(prefix);
+  std::erase(blocks, prefix);
+  return blocks;
+}
+
+MeshSpec read_domain(Deck& deck) {
+  MeshSpec spec{.ghosts = 1};
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string key = cells_key(mesh_block, axis);
+    spec.cells[axis] = axis == 0 ? deck.get<int>(key, "root cells")
+                                 : deck.get_or(key, 1, "root cells; an axis of one is inactive");
+    for (const bool upper : {false, true}) {
+      const std::string bound = bound_key(mesh_block, axis, upper);
+      (upper ? spec.upper : spec.lower)[axis] =
+          spec.active(axis)
+              ? deck.get<Real>(bound, "an end of the domain")
+              : deck.get_or<Real>(bound, upper ? 0.5 : -0.5, "required on an active axis");
+    }
+    const std::string block_key = cells_key("parthenon/meshblock", axis);
+    const int block =
+        deck.get_or(block_key, spec.cells[axis], "cells in a block; by default the mesh's");
+    if (deck.has(block_key)) deck.require(block_key, block >= 1, "a block needs at least one cell");
+    spec.block_cells[axis] = spec.active(axis) ? block : 1;
+  }
+  validate_against(deck, spec);
+  return spec;
+}
+
+MeshSettings read_mesh_settings(Deck& deck, const Declarations& program) {
+  MeshSettings settings{read_domain(deck)};
+  MeshSpec& spec = settings.spec;
+  spec.ghosts = read_ghosts(deck, program);
+  std::vector<std::string> conditions{"outflow", "periodic", "reflecting"};
+  for (const std::string& name : program.boundary_names) {
+    if (std::ranges::count(conditions, name) == 0) conditions.push_back(name);
+  }
+  for (int end = 0; end < 6; ++end) {
+    spec.boundaries[end / 2][end % 2] = deck.choose_name(
+        boundary_key(end / 2, end % 2 == 1), conditions, "outflow", "boundary condition");
+  }
+
+  // The keys of a kind of refinement that is switched off are checked too, and so raise no warning.
+  const std::string kind =
+      deck.choose_name(mesh_block + "/refinement", {"none", "static", "adaptive"}, "none",
+                       "how the mesh is refined");
+  const int levels =
+      deck.get_or(mesh_block + "/numlevel", 1, "levels of an adaptive mesh, the root among them");
+  deck.require(mesh_block + "/numlevel", levels >= 1, "must be at least 1");
+  settings.derefine_count = deck.get_or(mesh_block + "/derefine_count", 10,
+                                        "cycles for which a block must wish to coarsen");
+  deck.require(mesh_block + "/derefine_count", settings.derefine_count >= 0, "cannot be negative");
+  const std::vector<RefinedRegion> regions = read_regions(deck, spec);
+  settings.criteria = program.criteria;
+  for (const std::string& block : numbered_blocks(deck, "parthenon/refinement")) {
+    settings.criteria.push_back(read_criterion(deck, block, program));
+  }
+
+  settings.adaptive = kind == "adaptive" && levels > 1;
+  if (kind != "none") spec.regions = regions;
+  if (settings.adaptive) spec.max_level = levels - 1;
+  for (const RefinedRegion& region : spec.regions) {
+    if (!settings.adaptive) spec.max_level = max(spec.max_level, region.level);
+  }
+  deck.require(mesh_block + "/refinement", !settings.adaptive || !settings.criteria.empty(),
+               "needs a criterion, such as a <parthenon/refinement0> block");
+  validate_against(deck, spec);
+  return settings;
+}
+
+}  // namespace meshpack::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <meshpack/driver/declarations.hpp>
+#include <meshpack/io/deck.hpp>
+
+// The deck's keys for the mesh and its refinement. Every error names its key.
+
+namespace meshpack::detail {
+
+/// The cells, block cells and bounds, which do not depend on the program.
+MeshSpec read_domain(Deck& deck);
+
+struct MeshSettings {
+  MeshSpec spec;
+  bool adaptive = false;
+  int derefine_count = 0;
+  std::vector<Criterion> criteria;
+};
+
+MeshSettings read_mesh_settings(Deck& deck, const Declarations& program);
+
+/// The blocks named `prefix` and a number or other suffix.
+std::vector<std::string> numbered_blocks(const Deck& deck, const std::string& prefix);
+
+}  // namespace meshpack::detail

@@ -1,0 +1,116 @@
+#include <map>
+
+#include <fmt/core.h>
+
+#include <meshpack/driver/reports.hpp>
+#include <meshpack/mesh/refinement.hpp>
+#include <meshpack/solver/step_graph.hpp>
+
+namespace meshpack::detail {
+namespace {
+
+constexpr double mebibyte = 1 << 20;
+
+/// What the fields that are not sparse take on one block, the solvers' stages among them.
+double field_bytes_per_block(const Settings& settings, const Declarations& program) {
+  std::vector<Field> fields = program.fields;
+  for (const Evolution& evolution : program.evolutions) {
+    const std::vector<Field> scratch =
+        Registers(evolution.field, settings.solver_options(evolution.scheme)).scratch();
+    fields.insert(fields.end(), scratch.begin(), scratch.end());
+  }
+  double components = 0;
+  for (const Field& field : fields)
+    components += field.has(Property::sparse) ? 0 : field.components();
+  return components * settings.mesh.spec.block_shape().padded().size() * sizeof(Real);
+}
+
+}  // namespace
+
+std::string help_text(const std::string& program_name, const Deck& deck) {
+  std::string text = fmt::format(
+      "usage: {0} -i DECK [-d DIR] [-t HH:MM:SS] [block/key=value ...]\n\n"
+      "  -i DECK      the input deck; block/key=value overrides it\n"
+      "  -d DIR       the output folder, which is created (default: .)\n"
+      "  -t HH:MM:SS  stop after this wall time, and write the final outputs\n"
+      "  -n           check the deck, and stop\n"
+      "  -m RANKS     print the mesh, its partition and the memory per rank, and stop\n"
+      "  -c           print how this program was built\n"
+      "  -h           print this; with -i DECK, list the keys that {0} reads for that deck\n"
+      "  --kokkos-*   passed to Kokkos\n\n"
+      "Exit status: 0 done, 2 bad input, 1 a failure while running.\n\nKeys, with their "
+      "defaults:\n",
+      program_name);
+  for (const KeyDescription& key : deck.known_keys()) {
+    std::string choices;
+    for (const std::string& choice : key.choices)
+      choices += (choices.empty() ? " [" : ", ") + choice;
+    const std::string setting =
+        key.key + (key.default_value.empty() ? " (required)" : " = " + key.default_value);
+    text += fmt::format("  {:<52} {}{}\n", setting, key.help, choices.empty() ? "" : choices + "]");
+  }
+  return text;
+}
+
+Deck deck_with_every_block() {
+  return Deck::parse(
+      "<mesh>\nnx1 = 16\nx1min = 0\nx1max = 1\n<time>\ntlim = 1\n<static_refinementN>\nlevel = 1\n"
+      "<refinementN>\nfield = FIELD\n<outputN>\nfile_type = hdf5\ndt = -1\n",
+      "the built-in deck");
+}
+
+std::string build_text() {
+  return fmt::format(
+      "meshpack {}\nKokkos {}.{}.{} on {}\nMPI: {}\nHDF5: {}\nReal: {} bytes\ncompiler: {}\n",
+      MESHPACK_VERSION, KOKKOS_VERSION_MAJOR, KOKKOS_VERSION_MINOR, KOKKOS_VERSION_PATCH,
+      ExecutionSpace::name(), MESHPACK_HAS_MPI ? "yes" : "no", MESHPACK_HAS_HDF5 ? "yes" : "no",
+      sizeof(Real), __VERSION__);
+}
+
+std::string plan_text(const Settings& settings, const Declarations& program, int ranks) {
+  const MeshSpec& spec = settings.mesh.spec;
+  const BlockTree tree = initial_tree(spec);
+  const Index3 block = spec.block_shape().cells;
+  std::string text =
+      fmt::format("mesh: {} x {} x {} root cells, in {} blocks of {} x {} x {}\n", spec.cells[0],
+                  spec.cells[1], spec.cells[2], tree.size(), block[0], block[1], block[2]);
+  std::map<int, int> by_level;
+  for (const BlockKey& key : tree.keys()) ++by_level[key.level];
+  for (const auto& [level, count] : by_level)
+    text += fmt::format("  level {}: {} blocks\n", level, count);
+  if (settings.mesh.adaptive) text += "  adaptive refinement will add to these\n";
+
+  const int most = (tree.size() - 1) / ranks + 1;
+  text += fmt::format("partition: {} ranks with {} to {} blocks each\n", ranks, tree.size() / ranks,
+                      most);
+  if (ranks <= 32) {
+    const Partition partition(tree.size(), ranks);
+    for (int rank = 0; rank < ranks; ++rank) {
+      text += fmt::format("  rank {}: {} blocks, from id {}\n", rank, partition.count(rank),
+                          partition.first(rank));
+    }
+  }
+  return text +
+         fmt::format(
+             "memory per rank: {:.1f} MiB of fields, and {:.1f} MiB for the list of all blocks\n",
+             most * field_bytes_per_block(settings, program) / mebibyte,
+             static_cast<double>(tree.bytes()) / mebibyte);
+}
+
+void check_memory(const Communicator& ranks, const Settings& settings,
+                  const Declarations& program) {
+  const int sharers = device_is_host ? ranks.node().size() : 1;
+  const int blocks = Box{{}, settings.mesh.spec.root_blocks()}.size();
+  const double needed = min(sharers * divide_up(blocks, ranks.size()), blocks) *
+                        field_bytes_per_block(settings, program);
+  const auto available = static_cast<double>(device_memory_bytes());
+  ranks.agree([&] {
+    if (needed <= available) return;
+    throw InputError(fmt::format(
+        "this mesh needs {:.3g} GiB of memory on each {}, which has {:.3g} GiB; use fewer cells or "
+        "more machines",
+        needed / mebibyte / 1024, device_is_host ? "node" : "device", available / mebibyte / 1024));
+  });
+}
+
+}  // namespace meshpack::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include <meshpack/driver/settings.hpp>
+
+// The texts that a program prints instead of running, or before it.
+
+namespace meshpack::detail {
+
+/// For -h: the flags, and every key that has been asked of the deck.
+std::string help_text(const std::string& program_name, const Deck& deck);
+/// A deck from which `read_settings` asks for every key that it knows.
+Deck deck_with_every_block();
+
+/// For -c.
+std::string build_text();
+
+/// For -m: the blocks, their partition and the memory of the fullest rank.
+std::string plan_text(const Settings& settings, const Declarations& program, int ranks);
+
+/// Throws an InputError if the root blocks alone cannot fit in memory. Collective.
+void check_memory(const Communicator& ranks, const Settings& settings, const Declarations& program);
+
+}  // namespace meshpack::detail

@@ -1,0 +1,71 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <meshpack/driver/main_loop.hpp>
+#include <meshpack/driver/mesh_settings.hpp>
+#include <meshpack/driver/simulation.hpp>
+
+namespace meshpack {
+
+Simulation::Simulation(Communicator ranks, Deck deck, std::filesystem::path output_folder)
+    : ranks_(std::move(ranks)),
+      deck_(std::move(deck)),
+      output_folder_(std::move(output_folder)),
+      domain_(detail::read_domain(deck_)) {}
+
+Field Simulation::add_field(std::string name, FieldProperties properties) {
+  Field field(std::move(name), std::move(properties));
+  add_variable({field, [field](int component, const detail::DerivativeOfOrder& indicator,
+                               const Thresholds& thresholds) {
+                  return Criterion(field, component, indicator, thresholds);
+                }});
+  declare().fields.push_back(field);
+  return field;
+}
+
+Scheme Simulation::read_scheme(const std::string& block) {
+  using enum Reconstruction;
+  return {deck_.choose<Reconstruction>(block + "/reconstruction",
+                                       {{"dc", dc}, {"plm", plm}, {"ppm", ppm}}, plm,
+                                       "piecewise constant, linear or parabolic"),
+          deck_.get_or(block + "/first_order_flux_correct", false,
+                       "redo cells that turn unphysical with first-order fluxes")};
+}
+
+void Simulation::add_variable(detail::NamedVariable variable) {
+  const std::string& name = variable.variable.declaration().name();
+  for (const detail::NamedVariable& other : declare().variables) {
+    if (other.variable.declaration().name() == name)
+      throw Error(fmt::format("there is already a variable named '{}'", name));
+  }
+  declare().variables.push_back(std::move(variable));
+}
+
+void Simulation::check_components(const Field& field, int components, const char* of_what) const {
+  if (std::ranges::count(declarations_.fields, field) == 0) {
+    throw Error(
+        fmt::format("field '{}' did not come from this Simulation's add_field", field.name()));
+  }
+  if (components == field.components()) return;
+  throw Error(fmt::format("field '{}' has {} components, but {} {}", field.name(),
+                          field.components(), of_what, components));
+}
+
+detail::Declarations& Simulation::declare() {
+  if (loop_) throw Error("the run has started; make every declaration during set-up");
+  return declarations_;
+}
+
+detail::MainLoop& Simulation::loop() const {
+  if (!loop_) throw Error("there is no mesh during set-up; use it from after_step or at_end");
+  return *loop_;
+}
+
+Real Simulation::time() const { return loop().clock().time; }
+std::int64_t Simulation::cycle() const { return loop().clock().cycle; }
+const Stream& Simulation::stream() const { return loop().stream(); }
+Fields& Simulation::fields() const { return loop().ghosts().fields(); }
+GhostExchange& Simulation::ghosts() const { return loop().ghosts(); }
+
+}  // namespace meshpack

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <meshpack/driver/declarations.hpp>
+#include <meshpack/driver/user_kernels.hpp>
+#include <meshpack/io/deck.hpp>
+
+namespace meshpack {
+namespace detail {
+class MainLoop;
+}
+
+/// What a program's set-up function fills in; see docs/driver.md. Set-up only declares: the mesh is
+/// built afterwards, so that a deck can be checked and a run planned without it. Functions that are
+/// given a position or a state run on the device, and return a number or a Vec.
+class Simulation {
+ public:
+  /// `run` makes one. Reads the extent of the domain from the deck.
+  Simulation(Communicator ranks, Deck deck, std::filesystem::path output_folder);
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+
+  Deck& deck() { return deck_; }
+  /// During set-up, only its cells, block cells and bounds are known.
+  const MeshSpec& domain() const { return domain_; }
+  const Communicator& communicator() const { return ranks_; }
+  const std::filesystem::path& output_folder() const { return output_folder_; }
+
+  Field add_field(std::string name, FieldProperties properties = {});
+
+  /// Sets a field to `function(x)` at the cell centres, again after each initial refinement.
+  template <std::invocable<Vec<3>> Function>
+  void initialize(const Field& field, const Function& function) {
+    check_components(field, detail::AsVec<std::invoke_result_t<Function, Vec<3>>>::size,
+                     "its initial condition returns");
+    declare().initial_conditions.push_back(
+        [=](const Stream& on, Fields& all) { detail::set_field(on, all, field, function); });
+  }
+
+  /// Advances a field by a ConservationLaw. Several fields take their steps one after another.
+  template <class Law>
+  void evolve(const Field& field, const Law& law, const Scheme& scheme = {}) {
+    check_components(field, Law::State::size, "its law's State has");
+    declare().evolutions.push_back({field, std::make_shared<detail::KernelsOf<Law>>(law), scheme});
+  }
+
+  /// The scheme that the keys `reconstruction` and `first_order_flux_correct` of a deck block
+  /// choose.
+  Scheme read_scheme(const std::string& block);
+
+  /// Offers `function(state)` to snapshots and refinement criteria under a name. It has no storage.
+  template <class State, std::invocable<State> Function>
+  void derive(std::string name, std::vector<std::string> component_names, const Field& source,
+              const Function& function) {
+    constexpr int components = detail::AsVec<std::invoke_result_t<Function, State>>::size;
+    const Field declaration(
+        std::move(name), {.components = components, .component_names = std::move(component_names)});
+    add_variable({Variable::derived<State>(declaration, source, function),
+                  [=](int component, const detail::DerivativeOfOrder& indicator,
+                      const Thresholds& thresholds) {
+                    return Criterion(source,
+                                     detail::DerivedComponent<State, Function>{function, component},
+                                     indicator, thresholds);
+                  }});
+  }
+
+  /// Adds the integrals of `function(state)` over the domain as history columns. Without any, the
+  /// columns are the totals of the conserved fields.
+  template <class State, std::invocable<State> Function>
+  void add_history(std::vector<std::string> names, const Field& field, const Function& function) {
+    check_components(field, State::size, "its history's State has");
+    if (std::ssize(names) != detail::AsVec<std::invoke_result_t<Function, State>>::size) {
+      throw Error("add_history needs one name for each value that its function returns");
+    }
+    declare().history.push_back({std::move(names), [=](const Stream& on, Fields& all) {
+                                   return detail::integrate<State>(on, all, field, 0, function);
+                                 }});
+  }
+
+  /// These three are as in GhostExchange. A deck's `ix1_bc` and its kin can then give the name.
+  template <std::invocable<const Pack&, const GhostCell&> Condition>
+  void add_boundary(const std::string& name, const Field& field, const Condition& condition) {
+    declare().boundary_names.push_back(name);
+    declare().exchange_rules.push_back(
+        [=](GhostExchange& to) { to.add_boundary(name, field, condition); });
+  }
+  template <Restriction Operator>
+  void set_restriction(const Field& field, const Operator& restrict_cells) {
+    declare().exchange_rules.push_back(
+        [=](GhostExchange& to) { to.set_restriction(field, restrict_cells); });
+  }
+  template <Prolongation Operator>
+  void set_prolongation(const Field& field, const Operator& prolong) {
+    declare().exchange_rules.push_back(
+        [=](GhostExchange& to) { to.set_prolongation(field, prolong); });
+  }
+
+  /// It counts beside the deck's criteria when the mesh is adaptive.
+  void add_criterion(const Criterion& criterion) { declare().criteria.push_back(criterion); }
+  /// Balances the ranks by `cost(block)`, which runs on the host for this rank's blocks every
+  /// cycle.
+  void set_block_cost(std::function<double(int block)> cost) {
+    declare().block_cost = std::move(cost);
+  }
+  /// An attribute of every snapshot's `/Params`.
+  void set_parameter(const std::string& name, double value) { declare().parameters[name] = value; }
+  /// Makes the deck's `tlim` count in this unit, such as a wave's period.
+  void count_end_time_in(Real unit) { declare().time_unit = unit; }
+
+  /// Runs on every rank after each step, and may change the fields.
+  void after_step(std::function<void(Real dt)> action) {
+    declare().after_step.push_back(std::move(action));
+  }
+  /// Runs on every rank after the last step.
+  void at_end(std::function<void()> action) { declare().at_end.push_back(std::move(action)); }
+
+  // These are for the functions above that run on the host. They throw during set-up.
+
+  Real time() const;
+  std::int64_t cycle() const;
+  const Stream& stream() const;
+  Fields& fields() const;
+  GhostExchange& ghosts() const;
+
+  /// For the library's own driver.
+  const detail::Declarations& declarations() const { return declarations_; }
+
+ private:
+  friend class detail::MainLoop;
+
+  detail::Declarations& declare();
+  detail::MainLoop& loop() const;
+  void add_variable(detail::NamedVariable variable);
+  void check_components(const Field& field, int components, const char* of_what) const;
+
+  Communicator ranks_;
+  Deck deck_;
+  std::filesystem::path output_folder_;
+  MeshSpec domain_;
+  detail::Declarations declarations_;
+  detail::MainLoop* loop_ = nullptr;
+};
+
+/// A whole program: starts MPI and Kokkos unless they run already, reads the command line and the
+/// deck, calls `set_up` on every rank, and runs to the end. Prints any error once, and returns the
+/// exit status: 0 done, 2 bad input, 1 a failure while running.
+int run(int argc, char** argv, const std::function<void(Simulation&)>& set_up);
+
+}  // namespace meshpack

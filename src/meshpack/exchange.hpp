@@ -1,0 +1,6 @@
+#pragma once
+
+// Ghost cells, boundary conditions, and the operators between levels.
+#include <meshpack/exchange/ghost_exchange.hpp>
+#include <meshpack/field.hpp>
+#include <meshpack/task.hpp>

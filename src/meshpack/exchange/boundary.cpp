@@ -1,0 +1,33 @@
+#include <meshpack/exchange/boundary.hpp>
+
+namespace meshpack::detail {
+
+struct Outflow {
+  MESHPACK_INLINE void operator()(const Pack& u, const GhostCell& ghost) const {
+    for (int n = 0; n < u.variables(); ++n) u(ghost.cell, n) = u(ghost.nearest, n);
+  }
+};
+
+struct Reflecting {
+  Vec<FieldProperties::most_vectors, int> vectors;
+  int vector_count;
+
+  MESHPACK_INLINE void operator()(const Pack& u, const GhostCell& ghost) const {
+    for (int n = 0; n < u.variables(); ++n) u(ghost.cell, n) = u(ghost.mirror, n);
+    for (int vector = 0; vector < vector_count; ++vector) {
+      const int normal = vectors[vector] + ghost.axis;
+      if (normal < u.variables()) u(ghost.cell, normal) = -u(ghost.cell, normal);
+    }
+  }
+};
+
+BoundaryLauncher built_in_boundary(const std::string& name, const Field& field) {
+  if (name == "outflow") return boundary_launcher(name, Outflow{});
+  if (name != "reflecting") return {};
+  Reflecting reflecting{};
+  for (const int first : field.properties().vectors)
+    reflecting.vectors[reflecting.vector_count++] = first;
+  return boundary_launcher(name, reflecting);
+}
+
+}  // namespace meshpack::detail

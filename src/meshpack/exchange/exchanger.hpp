@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include <meshpack/exchange/flux_correction.hpp>
+#include <meshpack/exchange/ghost_fill.hpp>
+
+namespace meshpack::detail {
+
+/// One round that takes mean fluxes from fine blocks into the ghosts of a carrier on coarse ones.
+class FluxRound {
+ public:
+  explicit FluxRound(Mailbox mailbox) : mailbox_(std::move(mailbox)) {}
+
+  void prepare(const Stream& stream, const TransferPlan& plan, const Pack& carrier);
+  Task<> run(const Stream& stream, const FluxLauncher& launcher);
+
+ private:
+  Mailbox mailbox_;
+  const TransferPlan* plan_ = nullptr;
+  Pack carrier_;
+};
+
+/// What a GhostExchange holds: rules, plans built once for each mesh, and buffers that outlive
+/// remeshes. The solver and the remesher use it directly. Its calls are collective.
+class Exchanger {
+ public:
+  Exchanger(Fields& fields, bool device_aware_mpi);
+
+  Fields& fields() const { return *fields_; }
+  FieldRules& rules() { return rules_; }
+
+  /// These are ready on `stream`, and good until packs go stale or the rules change.
+  GhostFill& ghost_fill(const Stream& stream, const Pack& pack, const GhostScope& scope);
+  FluxRound& flux_round(const Stream& stream, const Pack& carrier);
+
+  /// Starts the messages of every fill in flight, so that ranks may finish them in any order.
+  Task<> post_all();
+  /// A mailbox whose messages cannot be taken for any other's.
+  Mailbox new_mailbox();
+
+ private:
+  template <class Plan>
+  struct ForMesh {
+    std::optional<Mesh> mesh;
+    Plan plan;
+  };
+
+  void check_owner(const Pack& pack) const;
+
+  Fields* fields_;
+  Communicator ranks_;
+  bool device_aware_mpi_;
+  int mailboxes_ = 0;
+  FieldRules rules_;
+  std::map<GhostScope, ForMesh<GhostPlan>> ghost_plans_;
+  ForMesh<TransferPlan> flux_plan_;
+  std::map<std::pair<std::vector<Field>, GhostScope>, GhostFill> fills_;
+  std::map<std::vector<Field>, FluxRound> flux_rounds_;
+};
+
+}  // namespace meshpack::detail

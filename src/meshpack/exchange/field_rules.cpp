@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+
+#include <meshpack/exchange/field_rules.hpp>
+
+namespace meshpack::detail {
+namespace {
+
+void check_state_size(const Field& field, int state_size) {
+  if (state_size == 1 || state_size == field.components()) return;
+  throw Error(fmt::format("field '{}' has {} components, but its operator's State has {}",
+                          field.name(), field.components(), state_size));
+}
+
+}  // namespace
+
+void FieldRules::add_boundary(const std::string& name, const Field& field,
+                              BoundaryLauncher launcher) {
+  if (name == "periodic")
+    throw Error("a periodic boundary cannot be replaced; choose another name");
+  boundaries_[{name, field.original()}] = std::move(launcher);
+  ++revision_;
+}
+
+void FieldRules::set_restriction(const Field& field, int state_size, LevelLauncher launcher) {
+  check_state_size(field, state_size);
+  restrictions_[field.original()] = std::move(launcher);
+  ++revision_;
+}
+
+void FieldRules::set_prolongation(const Field& field, int state_size, LevelLauncher launcher) {
+  check_state_size(field, state_size);
+  prolongations_[field.original()] = std::move(launcher);
+  ++revision_;
+}
+
+void FieldRules::suggest_prolongation(const Field& field, const LevelLauncher& launcher) {
+  if (!prolongations_.contains(field.original()))
+    set_prolongation(field, field.components(), launcher);
+}
+
+BoundaryLauncher FieldRules::boundary(const std::string& name, const Field& field) const {
+  const Field original = field.original();
+  if (const auto added = boundaries_.find({name, original}); added != boundaries_.end())
+    return added->second;
+  if (BoundaryLauncher launcher = built_in_boundary(name, original)) return launcher;
+  if (original.has(Property::derived)) return built_in_boundary("outflow", original);
+  throw InputError(fmt::format(
+      "the mesh has the boundary '{}', but add_boundary gave it no function for field '{}'", name,
+      original.name()));
+}
+
+LevelLauncher FieldRules::restriction(const Field& field) const {
+  const auto added = restrictions_.find(field.original());
+  return added != restrictions_.end() ? added->second : restriction_launcher(MeanRestriction{});
+}
+
+LevelLauncher FieldRules::prolongation(const Field& field) const {
+  const auto added = prolongations_.find(field.original());
+  return added != prolongations_.end() ? added->second
+                                       : prolongation_launcher(MinmodProlongation{});
+}
+
+}  // namespace meshpack::detail

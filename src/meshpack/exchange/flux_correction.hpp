@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <type_traits>
+
+#include <meshpack/exchange/level_operators.hpp>
+
+namespace meshpack {
+namespace detail {
+
+/// Whether the lower face of `cell` along `axis` is the coarse side of a level interface.
+MESHPACK_INLINE bool meets_finer(const Pack& pack, const Cell& cell, int axis) {
+  const Index3 normal = 1 * static_cast<Axis>(axis);
+  const int face = dot(cell.index - pack.shape().ghosts, normal);
+  const bool upper = face == dot(pack.shape().cells, normal);
+  return (face == 0 || upper) && pack.geometry(cell.block).meets_finer(axis, upper);
+}
+
+}  // namespace detail
+
+/// The flux to use through the lower face of `cell` along `axis`. Where finer blocks lie across
+/// that face it is the mean of their fluxes, as `GhostExchange::share_fluxes` left it in `carrier`;
+/// everywhere else it is `own`.
+template <int N>
+MESHPACK_INLINE Vec<N> corrected_flux(const Pack& carrier, const Cell& cell, int axis,
+                                      const Vec<N>& own) {
+  if (!detail::meets_finer(carrier, cell, axis)) return own;
+  const Index3 normal = 1 * static_cast<Axis>(axis);
+  return carrier.load<N>(dot(cell.index - carrier.shape().ghosts, normal) == 0 ? cell - normal
+                                                                               : cell);
+}
+
+namespace detail {
+
+/// Queues a kernel that carries out transfers of the kind `flux`.
+using FluxLauncher = std::function<void(const Stream&, const TransferRange&, const Endpoints&)>;
+
+template <class Flux>
+struct AverageFluxes {
+  using State = AsVec<std::invoke_result_t<Flux, Cell, int>>;
+  Flux flux;
+  Endpoints endpoints;
+
+  MESHPACK_INLINE void operator()(const Team& team, const Transfer& transfer) const {
+    const auto target = endpoints.target<State::size>(transfer, 0);
+    if (!target.first.data) return;
+    const Index3 refinement = endpoints.pack.shape().refinement();
+    const auto across = [&](int turn) {
+      const Index3 step = 1 * static_cast<Axis>((transfer.axis + turn) % 3);
+      return times(step, refinement) - step;  // nothing along an inactive axis
+    };
+    const Index3 a = across(1);
+    const Index3 b = across(2);
+    for_each_index<Iterations::ordered>(team, {{}, transfer.extent}, [&](const Index3& index) {
+      const Cell first{transfer.from.block, transfer.from.corner + times(refinement, index)};
+      // The diagonals are added first, which makes the mean symmetric. A loop keeps the code small.
+      State total{};
+      State diagonal{};
+      for (int face = 0; face < 4; ++face) {
+        diagonal +=
+            as_vec(flux(first + (face % 2) * a + (face == 1 || face == 2) * b, transfer.axis));
+        if (face % 2 == 0) continue;
+        total += diagonal;
+        diagonal = {};
+      }
+      target.store(index, Real(0.25) * total);
+    });
+  }
+};
+
+template <class Flux>
+void average_fluxes(const Stream& stream, const TransferRange& transfers,
+                    const Endpoints& endpoints, const Flux& flux) {
+  for_each_transfer<64>(stream, "meshpack: fluxes at level interfaces", transfers,
+                        AverageFluxes<Flux>{flux, endpoints});
+}
+
+}  // namespace detail
+}  // namespace meshpack

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <string>
+
+#include <meshpack/exchange/field_rules.hpp>
+#include <meshpack/exchange/flux_correction.hpp>
+#include <meshpack/field/fields.hpp>
+#include <meshpack/task/coroutine.hpp>
+
+namespace meshpack {
+namespace detail {
+
+class Exchanger;
+
+/// The ghosts that a fill sets: all of a pack's, or those that a neighbourhood pack points at.
+struct GhostTarget {
+  GhostTarget(const Pack& whole) : pack(whole) {}
+  GhostTarget(const NeighborhoodPack& neighborhood)
+      : pack(neighborhood.pack()), reach(neighborhood.reach()), in_place(true) {}
+
+  Pack pack;
+  Reach reach = Reach::all;
+  bool in_place = false;
+};
+
+}  // namespace detail
+
+struct ExchangeOptions {
+  /// Hand device memory to MPI, instead of staging messages in pinned host memory.
+  bool device_aware_mpi = false;
+};
+
+/// Fills ghost cells from neighbours of any rank and level and from boundary conditions, and
+/// carries fluxes across level interfaces. It follows its `Fields`, which must outlive it, through
+/// every remesh. Every call that takes a stream is collective. See docs/mesh.md.
+class GhostExchange {
+ public:
+  /// Collective.
+  explicit GhostExchange(Fields& fields, const ExchangeOptions& options = {});
+  ~GhostExchange();
+  GhostExchange(const GhostExchange&) = delete;
+  GhostExchange& operator=(const GhostExchange&) = delete;
+
+  /// Says what the boundary of this name does to a field: `condition(u, ghost)` sets the components
+  /// of `u(ghost.cell, n)`. It may read `u` on the line from `ghost.nearest` to `ghost.mirror`.
+  /// "outflow" and "reflecting" can be replaced.
+  template <std::invocable<const Pack&, const GhostCell&> Condition>
+  void add_boundary(const std::string& name, const Field& field, const Condition& condition) {
+    rules().add_boundary(name, field, detail::boundary_launcher(name, condition));
+  }
+
+  /// Replace how a field goes to a coarser or a finer level, in ghosts and in a remesh.
+  template <Restriction Operator>
+  void set_restriction(const Field& field, const Operator& restrict_cells) {
+    rules().set_restriction(field, Operator::State::size,
+                            detail::restriction_launcher(restrict_cells));
+  }
+  template <Prolongation Operator>
+  void set_prolongation(const Field& field, const Operator& prolong) {
+    rules().set_prolongation(field, Operator::State::size, detail::prolongation_launcher(prolong));
+  }
+
+  /// Given a Pack, fills every ghost cell. Given a NeighborhoodPack, fills the few that it reads.
+  /// Work queued on `stream` afterwards sees them. It waits for messages, and so on one rank it
+  /// does not block. Boundary conditions are told `time`.
+  void fill(const Stream& stream, const detail::GhostTarget& target, Real time = 0);
+  /// The same for a coroutine to await, which lets other tasks run while messages are under way.
+  Task<> fill_async(Stream stream, detail::GhostTarget target, Real time = 0);
+
+  /// `fill` in two halves, so that work which neither reads the ghosts nor writes these fields
+  /// overlaps the messages. Several packs may be in flight; finish them in the same order on every
+  /// rank, each on the stream that began it.
+  void begin(const Stream& stream, const detail::GhostTarget& target, Real time = 0);
+  void finish(const Stream& stream, const detail::GhostTarget& target);
+
+  /// Flux correction for a scheme of your own. Evaluates `flux(cell, axis)`, the flux through the
+  /// cell's lower face, on the fine side of every level interface, and leaves the means in the
+  /// coarse blocks' ghosts of `carrier` for `corrected_flux`. The carrier is one field with as many
+  /// components as the flux, whose ghosts are not needed: usually the one that the update writes.
+  template <std::invocable<Cell, int> Flux>
+  void share_fluxes(const Stream& stream, const Pack& carrier, const Flux& flux) {
+    run_flux_round(stream, carrier, detail::AverageFluxes<Flux>::State::size,
+                   [&](const Stream& on, const detail::TransferRange& transfers,
+                       const detail::Endpoints& endpoints) {
+                     detail::average_fluxes(on, transfers, endpoints, flux);
+                   });
+  }
+
+  Fields& fields() const;
+  /// For the library's own solver and remesher.
+  detail::Exchanger& exchanger() { return *exchanger_; }
+
+ private:
+  detail::FieldRules& rules();
+  void run_flux_round(const Stream& stream, const Pack& carrier, int components,
+                      const detail::FluxLauncher& launcher);
+
+  std::unique_ptr<detail::Exchanger> exchanger_;
+};
+
+}  // namespace meshpack

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <vector>
+
+#include <meshpack/exchange/field_rules.hpp>
+#include <meshpack/exchange/ghost_plan.hpp>
+#include <meshpack/exchange/mailbox.hpp>
+#include <meshpack/field/fields.hpp>
+
+namespace meshpack::detail {
+
+/// Carries out copies, restrictions and prolongations from the fields of a pack, each by its rules.
+class PackTransfers {
+ public:
+  PackTransfers() = default;
+  /// Without `across_levels` it can only copy, and needs no neighbourhood packs.
+  PackTransfers(const Stream& stream, Fields& fields, const FieldRules& rules, const Pack& pack,
+                bool across_levels);
+
+  /// As a Producer.
+  void operator()(const Stream& stream, const TransfersByKind& transfers, Real* buffer) const;
+
+ private:
+  struct PerField {
+    NeighborhoodPack source;
+    int first_variable;
+    LevelLauncher restriction;
+    LevelLauncher prolongation;
+  };
+
+  Pack pack_;
+  std::vector<PerField> fields_;
+};
+
+/// The steps of filling one pack's ghosts: `start`, `receive` for each message in any order, and
+/// `complete`. Between remeshes they allocate nothing and never wait for the device on one rank.
+class GhostFill {
+ public:
+  GhostFill(const GhostScope& scope, Mailbox direct, Mailbox prolonged)
+      : scope_(scope), direct_(std::move(direct)), prolonged_(std::move(prolonged)) {}
+
+  /// Gets ready for a pack and a plan, unless it is ready.
+  void prepare(const Stream& stream, Fields& fields, const FieldRules& rules, const GhostPlan& plan,
+               const Pack& pack);
+
+  /// Starts the first phase's messages and does its local work. With `Reach::faces`, that finishes
+  /// the blocks whose neighbours are all on their level and rank.
+  void start(const Stream& stream, const BoundaryTime& time);
+  /// The first phase's incoming messages.
+  const std::vector<TransferPlan::Message>& messages() const {
+    return plan_->direct().receives().each;
+  }
+  Task<> post() { return direct_.post(); }
+  Task<> receive(const Stream& stream, int message) {
+    return direct_.receive(stream, message, pack_);
+  }
+  /// The rest, on a stream that is ordered after every `receive`.
+  Task<> complete(const Stream& stream);
+  /// Every `receive`, and `complete`.
+  Task<> finish(const Stream& stream);
+
+  bool in_flight() const { return in_flight_; }
+
+ private:
+  struct BoundaryLaunch {
+    BoundaryLauncher launcher;
+    Pack field;
+    BoundaryPatches patches;
+  };
+
+  void apply_boundaries(const Stream& stream) const;
+
+  GhostScope scope_;
+  Mailbox direct_;
+  Mailbox prolonged_;
+  const GhostPlan* plan_ = nullptr;
+  int rules_revision_ = -1;
+  Pack pack_;
+  PackTransfers transfers_;
+  std::vector<BoundaryLaunch> boundaries_;
+  BoundaryTime time_;
+  bool in_flight_ = false;
+};
+
+}  // namespace meshpack::detail

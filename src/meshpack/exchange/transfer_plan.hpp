@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <vector>
+
+#include <meshpack/exchange/transfer.hpp>
+#include <meshpack/exec/table.hpp>
+
+namespace meshpack::detail {
+
+/// A block and where it lies; across a periodic end, where its image lies.
+struct PlacedBlock {
+  int id;
+  BlockKey key;
+};
+
+/// Collects the boxes that one phase moves from the blocks of one mesh to those of the same or
+/// another. The two ranks of a message must add its boxes in the same order; boxes that do not
+/// concern this rank are ignored.
+class TransferList {
+ public:
+  TransferList(Mesh source, Mesh destination)
+      : source_(std::move(source)), destination_(std::move(destination)) {}
+
+  /// Fills what `from` covers of a box on `to`, by copy, restriction or prolongation.
+  void add(const PlacedBlock& from, const PlacedBlock& to, const Box& box);
+  /// Puts the mean flux through a finer neighbour's face into the first ghost layer beyond a face
+  /// of `to`.
+  void add_flux(const PlacedBlock& from, const PlacedBlock& to, int axis, bool upper);
+
+ private:
+  friend class TransferPlan;
+  struct Entry {
+    TransferKind kind;
+    Transfer transfer;
+  };
+
+  void append(TransferKind kind, const PlacedBlock& from, const PlacedBlock& to, const Box& box,
+              int axis);
+
+  Mesh source_;
+  Mesh destination_;
+  std::vector<Entry> local_;
+  std::map<int, std::vector<Entry>> sends_;  // by rank
+  std::map<int, std::vector<Entry>> receives_;
+};
+
+/// Transfers sorted for one kernel of each kind.
+class TransfersByKind {
+ public:
+  TransferRange& operator[](TransferKind kind) { return ranges_[static_cast<int>(kind)]; }
+  const TransferRange& operator[](TransferKind kind) const {
+    return ranges_[static_cast<int>(kind)];
+  }
+
+ private:
+  std::array<TransferRange, transfer_kinds> ranges_{};
+};
+
+/// A phase's transfers as one flat list on the device, with one message to and from each peer.
+class TransferPlan {
+ public:
+  struct Message {
+    int rank;
+    std::int64_t offset;  ///< in the send or receive buffer, in cells
+    std::int64_t cells;
+    TransferRange unpacking;  ///< of an incoming message
+  };
+
+  /// The messages in one direction, which lie back to back in one buffer.
+  struct Messages {
+    std::vector<Message> each;
+    std::int64_t cells = 0;
+  };
+
+  /// Does not wait for kernels that use the previous plan.
+  void rebuild(const Stream& stream, TransferList list);
+  void make_visible(const Stream& stream) const { table_.make_visible(stream); }
+
+  /// From this rank's blocks into the send buffer.
+  const TransfersByKind& packing() const { return packing_; }
+  const Messages& sends() const { return sends_; }
+  const Messages& receives() const { return receives_; }
+
+  /// Between this rank's blocks. If the two meshes differ, they go into a buffer of `held_cells()`,
+  /// and `unholding()` copies them from there.
+  const TransfersByKind& local() const { return local_; }
+  std::int64_t held_cells() const { return held_cells_; }
+  const TransferRange& unholding() const { return unholding_; }
+
+ private:
+  Table<Transfer> table_{"transfers"};
+  TransfersByKind packing_;
+  TransfersByKind local_;
+  Messages sends_;
+  Messages receives_;
+  std::int64_t held_cells_ = 0;
+  TransferRange unholding_{};
+};
+
+}  // namespace meshpack::detail

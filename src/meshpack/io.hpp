@@ -1,0 +1,7 @@
+#pragma once
+
+// Decks, snapshots and history files.
+#include <meshpack/field.hpp>
+#include <meshpack/io/deck.hpp>
+#include <meshpack/io/history.hpp>
+#include <meshpack/io/snapshot.hpp>

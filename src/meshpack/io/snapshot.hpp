@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <meshpack/io/variable.hpp>
+
+namespace meshpack {
+
+/// What a snapshot holds beside the mesh, and how.
+struct Snapshot {
+  std::vector<Variable> variables{};
+  Real time = 0;
+  Real dt = 0;
+  std::int64_t cycle = 0;
+  std::string deck{};
+  std::map<std::string, double> parameters{};
+  bool single_precision = false;
+  int compression_level = 0;  ///< of deflate, from 0 (none) to 9
+};
+
+/// Writes a .phdf file, and an XDMF description beside it; see docs/output.md. Each appears under
+/// its name only when it is whole. Collective, and waits for the device; if it fails, all ranks
+/// throw.
+void write_snapshot(const Stream& stream, Fields& fields, const Snapshot& snapshot,
+                    const std::filesystem::path& path);
+
+}  // namespace meshpack

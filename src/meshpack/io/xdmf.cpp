@@ -1,0 +1,82 @@
+#include <iterator>
+
+#include <fmt/core.h>
+
+#include <meshpack/io/xdmf.hpp>
+
+namespace meshpack::detail {
+namespace {
+
+std::string xml_text(const std::string& text) {
+  std::string escaped;
+  for (const char letter : text) {
+    const bool special = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
+    escaped += special ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
+  }
+  return escaped;
+}
+
+/// A part of a dataset: `count` entries from `start` along each of its `extents`.
+struct Slab {
+  std::string dataset;
+  std::string extents;
+  std::string start;
+  std::string count;
+  int rank;
+  int precision;
+  std::string shape;  ///< as the reader is to see it
+};
+
+std::string slab_item(const Slab& slab) {
+  return fmt::format(
+      "<DataItem ItemType=\"HyperSlab\" Dimensions=\"{}\" NumberType=\"Float\" Precision=\"{}\">"
+      "<DataItem Dimensions=\"3 {}\" NumberType=\"Int\" Format=\"XML\">{} {} {}</DataItem>"
+      "<DataItem Dimensions=\"{}\" NumberType=\"Float\" Precision=\"{}\" "
+      "Format=\"HDF\">{}</DataItem></DataItem>",
+      slab.shape, slab.precision, slab.rank, slab.start, slab.rank == 2 ? "1 1" : "1 1 1 1 1",
+      slab.count, slab.extents, slab.precision, xml_text(slab.dataset));
+}
+
+}  // namespace
+
+std::string xdmf_text(const std::string& file_name, const Mesh& mesh, const Snapshot& snapshot) {
+  const Index3 n = mesh.block_shape().cells;
+  const int blocks = mesh.total_blocks();
+  const std::string cells = fmt::format("{} {} {}", n[2], n[1], n[0]);
+  std::string text = fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Xdmf Version=\"3.0\">\n<Domain>\n"
+      "<Grid Name=\"Mesh\" GridType=\"Collection\" CollectionType=\"Spatial\">\n<Time "
+      "Value=\"{}\"/>\n",
+      snapshot.time);
+  const auto out = std::back_inserter(text);
+  for (int id = 0; id < blocks; ++id) {
+    fmt::format_to(out,
+                   "<Grid Name=\"{}\" GridType=\"Uniform\">\n<Topology TopologyType=\"3DRectMesh\" "
+                   "Dimensions=\"{} {} {}\"/>\n"
+                   "<Geometry GeometryType=\"VXVYVZ\">\n",
+                   id, n[2] + 1, n[1] + 1, n[0] + 1);
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::string faces = std::to_string(n[axis] + 1);
+      text += slab_item({fmt::format("{}:/Locations/{}", file_name, "xyz"[axis]),
+                         fmt::format("{} {}", blocks, faces), fmt::format("{} 0", id), "1 " + faces,
+                         2, 8, faces}) +
+              "\n";
+    }
+    text += "</Geometry>\n";
+    for (const Variable& variable : snapshot.variables) {
+      const Field& field = variable.declaration();
+      for (int component = 0; component < field.components(); ++component) {
+        fmt::format_to(out, "<Attribute Name=\"{}\" Center=\"Cell\">{}</Attribute>\n",
+                       xml_text(field.component_name(component)),
+                       slab_item({file_name + ":/" + field.name(),
+                                  fmt::format("{} {} {}", blocks, field.components(), cells),
+                                  fmt::format("{} {} 0 0 0", id, component), "1 1 " + cells, 5,
+                                  snapshot.single_precision ? 4 : 8, cells}));
+      }
+    }
+    text += "</Grid>\n";
+  }
+  return text + "</Grid>\n</Domain>\n</Xdmf>\n";
+}
+
+}  // namespace meshpack::detail

@@ -1,0 +1,4 @@
+#pragma once
+
+// All of meshpack.
+#include <meshpack/driver.hpp>

@@ -1,0 +1,70 @@
+#include <algorithm>
+#include <map>
+
+#include <meshpack/field/field_store.hpp>
+#include <meshpack/solver/block_groups.hpp>
+
+namespace meshpack::detail {
+namespace {
+
+GhostNeeds needs_of(const Mesh& mesh, int id, const std::vector<TransferPlan::Message>& messages) {
+  GhostNeeds needs;
+  for (int face = 0; face < 6; ++face) {
+    if (!mesh.spec().active(face / 2)) continue;
+    const int neighbor = mesh.tree().face(id, face / 2, face % 2 == 1);
+    if (neighbor == BlockTree::coarser || neighbor == BlockTree::finer) return {.levels = true};
+    if (neighbor == BlockTree::outside || mesh.owns(neighbor)) continue;
+    const auto message =
+        std::ranges::lower_bound(messages, mesh.owner(neighbor), {}, &TransferPlan::Message::rank);
+    needs.messages.push_back(static_cast<int>(message - messages.begin()));
+  }
+  return needs;
+}
+
+void absorb(GhostNeeds& needs, const GhostNeeds& more) {
+  needs.levels = needs.levels || more.levels;
+  needs.messages.insert(needs.messages.end(), more.messages.begin(), more.messages.end());
+  std::ranges::sort(needs.messages);
+  needs.messages.erase(std::unique(needs.messages.begin(), needs.messages.end()),
+                       needs.messages.end());
+}
+
+/// The fewest blocks that are worth a launch of their own.
+int blocks_worth_a_launch(const Mesh& mesh) {
+  const int cells = (device_is_host ? 16384 : 4) * ExecutionSpace().concurrency();
+  return divide_up(cells, mesh.block_shape().interior().size());
+}
+
+}  // namespace
+
+std::vector<BlockGroup> group_blocks(Fields& fields, const Field& field,
+                                     const std::vector<TransferPlan::Message>& messages,
+                                     int pack_size) {
+  const Mesh& mesh = fields.mesh();
+  const bool alone = mesh.blocks() == mesh.total_blocks();  // so there is nothing to overlap
+  const std::vector<bool> allocated = fields.store()[field].allocation();
+  std::map<GhostNeeds, std::vector<int>> by_needs;
+  for (int block = 0; block < mesh.blocks(); ++block) {
+    if (!allocated[block]) continue;
+    GhostNeeds needs;
+    absorb(needs, alone ? GhostNeeds{.levels = mesh.tree().has_interfaces()}
+                        : needs_of(mesh, mesh.first_id() + block, messages));
+    by_needs[needs].push_back(block);
+  }
+
+  const int worthwhile = pack_size > 0 ? pack_size : blocks_worth_a_launch(mesh);
+  std::vector<BlockGroup> groups;
+  for (const auto& [needs, blocks] : by_needs) {
+    bool fresh = groups.empty() || groups.back().needs == GhostNeeds{} ||
+                 std::ssize(groups.back().blocks) >= worthwhile;
+    if (!fresh) absorb(groups.back().needs, needs);
+    for (const int block : blocks) {
+      if (std::exchange(fresh, false) || std::ssize(groups.back().blocks) == pack_size)
+        groups.push_back({needs, {}});
+      groups.back().blocks.push_back(block);
+    }
+  }
+  return groups;
+}
+
+}  // namespace meshpack::detail

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <meshpack/field/reductions.hpp>
+#include <meshpack/solver/cell_kernels.hpp>
+#include <meshpack/solver/host_kernel.hpp>
+#include <meshpack/solver/tile_kernel.hpp>
+
+namespace meshpack::detail {
+
+/// Every kernel that depends on a law, behind one interface, so that the rest of the solver is
+/// compiled once. All but `first_fault` only queue work.
+class LawKernels {
+ public:
+  virtual ~LawKernels() = default;
+
+  virtual int components() const = 0;
+  /// Empty unless the law says which states are admissible.
+  virtual LevelLauncher admissible_prolongation() const = 0;
+
+  virtual void fused_stage(const Stream& stream, const Stage& stage,
+                           const BlockList& list) const = 0;
+  /// `troubled` may be null.
+  virtual void interface_fluxes(const Stream& stream, const Stage& stage,
+                                const NeighborhoodPack* troubled, const TransferRange& transfers,
+                                const Endpoints& endpoints) const = 0;
+  virtual void mark_trouble(const Stream& stream, const Pack& trial,
+                            const Pack& troubled) const = 0;
+  virtual void redo_trouble(const Stream& stream, const Stage& trial,
+                            const NeighborhoodPack& troubled, const Pack& out) const = 0;
+  virtual void measure(const Stream& stream, const Pack& state, StepControl* control) const = 0;
+  /// The least `RankFault`. Collective.
+  virtual Real first_fault(const Stream& stream, const Pack& state) const = 0;
+};
+
+template <class Law>
+class KernelsOf : public LawKernels {
+ public:
+  explicit KernelsOf(const Law& law) : law_(law) { check_law<Law>(); }
+
+  int components() const override { return Law::State::size; }
+
+  LevelLauncher admissible_prolongation() const override {
+    if constexpr (HasAdmissible<Law>) {
+      return prolongation_launcher(AdmissibleProlongation<Law>{law_});
+    } else {
+      return {};
+    }
+  }
+
+  void fused_stage(const Stream& stream, const Stage& stage, const BlockList& list) const override {
+    switch (stage.reconstruction) {
+      case Reconstruction::dc:
+        return launch_stage<PiecewiseConstant>(stream, stage, list);
+      case Reconstruction::plm:
+        return launch_stage<PiecewiseLinear>(stream, stage, list);
+      case Reconstruction::ppm:
+        return launch_stage<PiecewiseParabolic>(stream, stage, list);
+    }
+  }
+
+  void interface_fluxes(const Stream& stream, const Stage& stage, const NeighborhoodPack* troubled,
+                        const TransferRange& transfers, const Endpoints& endpoints) const override {
+    average_fluxes(stream, transfers, endpoints, face_flux(stage, troubled));
+  }
+
+  void mark_trouble(const Stream& stream, const Pack& trial, const Pack& troubled) const override {
+    if constexpr (HasAdmissible<Law>) {
+      for_each_cell(stream, "meshpack: mark troubled cells", trial,
+                    MarkTrouble<Law>{law_, trial, troubled});
+    }
+  }
+
+  void redo_trouble(const Stream& stream, const Stage& trial, const NeighborhoodPack& troubled,
+                    const Pack& out) const override {
+    if constexpr (HasAdmissible<Law>) {
+      for_each_cell(stream, "meshpack: redo troubled cells", out,
+                    RedoTrouble<Law>{face_flux(trial, &troubled), trial, out});
+    }
+  }
+
+  void measure(const Stream& stream, const Pack& state, StepControl* control) const override {
+    const PackWork work(state, state.shape().interior(), 4096);
+    if (work.teams() == 0) return;
+    Kokkos::parallel_for("meshpack: time step", teams<PackWork::threads>(stream, work.teams()),
+                         MeasureRates<Law>{work, {law_, state}, control});
+  }
+
+  Real first_fault(const Stream& stream, const Pack& state) const override {
+    return min_over_cells(
+        stream, "meshpack: find a fault", state,
+        RankFault<Law>{{law_, state}, static_cast<Real>(state.mesh().total_cells())});
+  }
+
+ private:
+  template <class Method>
+  void launch_stage(const Stream& stream, const Stage& stage, const BlockList& list) const {
+    if constexpr (device_is_host) {
+      launch_host_stage<Law, Method>(stream, law_, stage, list);
+    } else {
+      launch_tile_stage<Law, Method>(stream, law_, stage, list);
+    }
+  }
+
+  FaceFlux<Law> face_flux(const Stage& stage, const NeighborhoodPack* troubled) const {
+    return {law_, stage.in, stage.reconstruction, troubled != nullptr,
+            troubled ? *troubled : NeighborhoodPack()};
+  }
+
+  Law law_;
+};
+
+}  // namespace meshpack::detail

@@ -1,0 +1,161 @@
+#include <bit>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include <meshpack/exec/recording.hpp>
+#include <meshpack/field/field_store.hpp>
+#include <meshpack/solver/fault.hpp>
+#include <meshpack/solver/solver.hpp>
+#include <meshpack/solver/step_graph.hpp>
+#include <meshpack/task/executor.hpp>
+
+namespace meshpack {
+
+class Solver::State {
+ public:
+  State(const Stream& stream, detail::Exchanger& exchanger, const Field& field,
+        const SolverOptions& options, std::shared_ptr<const detail::LawKernels> kernels)
+      : exchanger_(exchanger),
+        fields_(exchanger.fields()),
+        field_(field),
+        options_(options),
+        kernels_(std::move(kernels)),
+        registers_(field, options),
+        stage_times_(detail::stage_times(options.integrator)),
+        control_(detail::allocate<DeviceView<detail::StepControl>>(stream, "step control")),
+        control_on_host_("step control on the host") {
+    const detail::LevelLauncher prolongation = kernels_->admissible_prolongation();
+    check_choices(static_cast<bool>(prolongation));
+    if (prolongation) exchanger.rules().suggest_prolongation(field, prolongation);
+    try {
+      for (const Field& scratch : registers_.scratch())
+        added_.push_back(fields_.add(stream, scratch));
+    } catch (const Error&) {
+      remove_scratch();
+      throw;
+    }
+  }
+
+  ~State() { remove_scratch(); }
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
+  Real stable_time_step(const Stream& stream) {
+    const Pack state = fields_.pack(stream, field_);
+    control_on_host_() = {};
+    with_control(stream, [&] { kernels_->measure(stream, state, control_.data()); });
+    return await_time_step(stream);
+  }
+
+  Real advance(const Stream& stream, Real time, Real dt) {
+    if (!(dt >= 0) || !std::isfinite(time + dt))
+      throw Error(fmt::format("cannot step by {} from time {}", dt, time));
+    TaskGraph& tasks = step(stream);
+    control_on_host_() = {.dt = dt};
+    for (std::size_t n = 0; n < stage_times_.size(); ++n)
+      control_on_host_().times[n] = time + stage_times_[n] * dt;
+
+    const auto queue_step = [&] { with_control(stream, [&] { executor_.run(stream, tasks); }); };
+    // A mesh that changes every step or two would never repay a recording.
+    if (Recording::supported && options_.replay && fields_.mesh().communicator().size() == 1 &&
+        ++runs_ == 3) {
+      recording_ = Recording(stream, queue_step);
+    }
+    if (recording_.empty()) {
+      queue_step();
+    } else {
+      recording_.launch(stream);
+    }
+    return await_time_step(stream);
+  }
+
+  TaskGraph& step(const Stream& stream) {
+    const Circumstances now{fields_.revision(), exchanger_.rules().revision(), stream};
+    if (!graph_ || now != built_for_) {
+      recording_ = {};
+      runs_ = 0;
+      graph_.emplace(stream, exchanger_, *kernels_, registers_, options_, control_.data(),
+                     block_lists_);
+      built_for_ = now;
+    }
+    return graph_->tasks();
+  }
+
+ private:
+  using Circumstances = std::tuple<std::uint64_t, int, Stream>;
+
+  void check_choices(bool law_knows_admissible) const {
+    fields_.store()[field_];  // throws if it was never added
+    const int ghosts = ghosts_needed(options_.scheme.reconstruction);
+    if (kernels_->components() != field_.components()) {
+      throw Error(fmt::format("field '{}' has {} components, but the law's State has {}",
+                              field_.name(), field_.components(), kernels_->components()));
+    }
+    if (fields_.mesh().spec().ghosts < ghosts) {
+      throw InputError(fmt::format("this reconstruction needs {} ghost layers, and the mesh has {}",
+                                   ghosts, fields_.mesh().spec().ghosts));
+    }
+    if (!(options_.cfl > 0) || !std::isfinite(options_.cfl))
+      throw InputError("the CFL number must be positive");
+    if (options_.scheme.first_order_flux_correct && !law_knows_admissible) {
+      throw Error("first-order flux correction needs a law with the member `admissible`");
+    }
+  }
+
+  void remove_scratch() {
+    for (const Field& scratch : added_) fields_.remove(scratch);
+  }
+
+  /// Queues work between the upload of the step's control values and their download.
+  template <class Work>
+  void with_control(const Stream& stream, const Work& queue_work) {
+    detail::copy_bytes(stream, control_.data(), control_on_host_.data(),
+                       sizeof(detail::StepControl));
+    queue_work();
+    detail::copy_bytes(stream, control_on_host_.data(), control_.data(),
+                       sizeof(detail::StepControl));
+  }
+
+  Real await_time_step(const Stream& stream) {
+    stream.wait();
+    const Real rate = std::bit_cast<Real>(
+        fields_.mesh().communicator().all_reduce(control_on_host_().fastest, Reduction::max));
+    if (!std::isfinite(rate)) detail::report_fault(stream, fields_, field_, *kernels_);
+    return options_.cfl / rate;
+  }
+
+  detail::Exchanger& exchanger_;
+  Fields& fields_;
+  Field field_;
+  SolverOptions options_;
+  std::shared_ptr<const detail::LawKernels> kernels_;
+  detail::Registers registers_;
+  std::vector<Field> added_;
+  std::vector<Real> stage_times_;
+  DeviceView<detail::StepControl> control_;
+  PinnedView<detail::StepControl> control_on_host_;
+  detail::Table<int> block_lists_{"block lists"};
+  Executor executor_;
+  std::optional<detail::StepGraph> graph_;
+  Circumstances built_for_;
+  std::int64_t runs_ = 0;
+  Recording recording_;
+};
+
+Solver::Solver(const Stream& stream, GhostExchange& ghosts, const Field& field,
+               const SolverOptions& options, std::shared_ptr<const detail::LawKernels> kernels)
+    : state_(std::make_unique<State>(stream, ghosts.exchanger(), field, options,
+                                     std::move(kernels))) {}
+
+Solver::~Solver() = default;
+
+Real Solver::stable_time_step(const Stream& stream) { return state_->stable_time_step(stream); }
+
+Real Solver::advance(const Stream& stream, Real time, Real dt) {
+  return state_->advance(stream, time, dt);
+}
+
+const TaskGraph& Solver::step_graph(const Stream& stream) { return state_->step(stream); }
+
+}  // namespace meshpack

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+
+#include <meshpack/exchange/ghost_exchange.hpp>
+#include <meshpack/solver/law_kernels.hpp>
+#include <meshpack/solver/options.hpp>
+#include <meshpack/task/graph.hpp>
+
+namespace meshpack {
+
+/// Advances one field by a ConservationLaw with a finite-volume method, one fused kernel to a
+/// stage. It follows remeshes and sparse allocation by itself. See docs/solver.md.
+///
+/// Every call is collective. `ghosts` and its `Fields` must outlive the solver, which adds the
+/// scratch fields it needs to them, and takes those away again.
+class Solver {
+ public:
+  /// If the law has `admissible` and the field no prolongation of its own, the field gets one that
+  /// makes only admissible states.
+  template <class Law>
+  Solver(const Stream& stream, GhostExchange& ghosts, const Field& field, const Law& law,
+         const SolverOptions& options = {})
+      : Solver(stream, ghosts, field, options, std::make_shared<detail::KernelsOf<Law>>(law)) {}
+  Solver(const Stream& stream, GhostExchange& ghosts, const Field& field,
+         const SolverOptions& options, std::shared_ptr<const detail::LawKernels> kernels);
+  ~Solver();
+  Solver(const Solver&) = delete;
+  Solver& operator=(const Solver&) = delete;
+
+  /// The longest step that the present state allows; infinite if nothing moves. Waits for the
+  /// device. If a value or a signal speed is not finite, throws an Error that says where and which.
+  Real stable_time_step(const Stream& stream);
+
+  /// Takes one step, and returns what `stable_time_step` would afterwards. On one rank it waits for
+  /// the device once; while the packs stay current, it allocates nothing.
+  Real advance(const Stream& stream, Real time, Real dt);
+
+  /// The tasks of a step, to draw with `to_dot`. They are built, with their packs and plans, by the
+  /// first call to this or to `advance` after a change.
+  const TaskGraph& step_graph(const Stream& stream);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace meshpack

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <cstdint>
+
+#include <meshpack/exchange/flux_correction.hpp>
+#include <meshpack/field/neighborhood_pack.hpp>
+#include <meshpack/solver/law.hpp>
+#include <meshpack/solver/options.hpp>
+
+namespace meshpack::detail {
+
+/// The bits of a number that is not negative. They sort like the number, with NaN on top, so an
+/// integer maximum finds the fastest cell in any order and loses no NaN.
+using RateBits = std::int64_t;
+
+/// What changes from step to step. It is in device memory, so that a recorded step can be replayed.
+struct StepControl {
+  static constexpr int most_stages = 3;
+
+  Real dt;
+  Real times[most_stages];
+  RateBits fastest;  ///< signal speed over cell width, after the step
+};
+
+/// One launch of `out = base + keep * (in - base) + weight * dt * L(in)`. In this form the
+/// coefficients need not add up to one after rounding, so totals do not drift.
+struct Stage {
+  NeighborhoodPack in;
+  Pack base;
+  Pack out;  ///< may be `base`; its ghosts carry the fluxes of finer neighbours
+  Real keep;
+  Real weight;
+  Reconstruction reconstruction;
+  int number;
+  bool repairs;
+  bool measures;  ///< whether it raises `control->fastest`
+  StepControl* control;
+};
+
+/// Some of this rank's blocks, on the device.
+struct BlockList {
+  const int* blocks;
+  int count;
+};
+
+template <class State>
+MESHPACK_INLINE State load_state(const Real* first, std::ptrdiff_t stride) {
+  State state;
+  MESHPACK_UNROLL
+  for (int n = 0; n < State::size; ++n) state[n] = first[n * stride];
+  return state;
+}
+
+template <class State>
+MESHPACK_INLINE void store_state(Real* first, std::ptrdiff_t stride, const State& state) {
+  MESHPACK_UNROLL
+  for (int n = 0; n < State::size; ++n) first[n * stride] = state[n];
+}
+
+/// What flows into a cell through its two faces along an axis, per volume and time.
+template <int N>
+MESHPACK_INLINE Vec<N> inflow(const Vec<N>& lower_flux, const Vec<N>& upper_flux,
+                              Real inverse_spacing) {
+  return inverse_spacing * (lower_flux - upper_flux);
+}
+
+/// The arithmetic of a stage on one cell, which every kernel shares.
+template <class Law>
+struct CellUpdate {
+  using State = typename Law::State;
+
+  Real keep;
+  Real step;
+  Real time;
+
+  MESHPACK_INLINE explicit CellUpdate(const Stage& stage)
+      : keep(stage.keep),
+        step(stage.weight * read_only(&stage.control->dt)),
+        time(read_only(&stage.control->times[stage.number])) {}
+
+  /// `rate` is the sum of the inflows, added as (x1 + x2) + x3.
+  MESHPACK_INLINE State operator()(const Law& law, const State& in, const State& base, State rate,
+                                   const BlockGeometry& geometry, const Index3& index) const {
+    if constexpr (HasSource<Law>)
+      rate += law.source(to_primitive(law, in), geometry.center(index), time);
+    State out;
+    MESHPACK_UNROLL
+    for (int n = 0; n < State::size; ++n)
+      out[n] = base[n] + mul_add(step, rate[n], keep * (in[n] - base[n]));
+    return out;
+  }
+};
+
+/// One over the cell width on active axes, and zero on the others.
+MESHPACK_INLINE Vec<3> active_inverse_spacing(const Pack& pack, int block) {
+  Vec<3> inverse = pack.geometry(block).inverse_spacing;
+  MESHPACK_UNROLL
+  for (int axis = 0; axis < 3; ++axis)
+    inverse[axis] = pack.shape().active(axis) ? inverse[axis] : 0;
+  return inverse;
+}
+
+/// The greatest signal speed over cell width; NaN unless the state and its speeds are finite.
+template <class Law>
+MESHPACK_INLINE Real crossing_rate(const Law& law, const typename Law::State& conserved,
+                                   const Vec<3>& inverse_spacing) {
+  const typename Law::State primitive = to_primitive(law, conserved);
+  Real fastest = 0;
+  Real probe = 0;
+  MESHPACK_UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    const Real rate = ::fabs(law.max_speed(axis, primitive) * inverse_spacing[axis]);
+    fastest = max(fastest, rate);
+    probe += rate;
+  }
+  MESHPACK_UNROLL
+  for (int n = 0; n < conserved.size; ++n) probe += conserved[n];
+  return ::fabs(mul_add(0, probe, fastest));
+}
+
+MESHPACK_INLINE RateBits bits_of(Real rate) {
+#ifdef __CUDA_ARCH__
+  return __double_as_longlong(rate) & INT64_MAX;  // a GPU's fabs may leave a NaN's sign
+#else
+  return __builtin_bit_cast(RateBits, rate);
+#endif
+}
+
+MESHPACK_INLINE void raise_fastest(StepControl* control, RateBits rate) {
+  if (rate > Kokkos::atomic_load(&control->fastest)) Kokkos::atomic_max(&control->fastest, rate);
+}
+
+}  // namespace meshpack::detail
