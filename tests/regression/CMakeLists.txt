@@ -1,0 +1,43 @@
+# Tests that drive the example programs as a user would.
+
+function(meshpack_python_has_modules result python)
+  execute_process(COMMAND ${python} -c "import h5py, numpy, pytest"
+                  RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+find_program(MESHPACK_TEST_PYTHON python3 PATHS ENV PATH /usr/bin NO_DEFAULT_PATH
+             VALIDATOR meshpack_python_has_modules DOC "A Python with numpy, h5py and pytest")
+
+set(launcher "")
+if(MESHPACK_HAS_MPI)
+  string(JOIN " " launcher
+         "'${MPIEXEC_EXECUTABLE}'" ${MPIEXEC_NUMPROC_FLAG} {ranks} ${MPIEXEC_PREFLAGS})
+endif()
+set(environment ${test_environment} PYTHONDONTWRITEBYTECODE=1
+    MESHPACK_PROGRAMS=$<TARGET_FILE_DIR:hydro> "MESHPACK_LAUNCHER=${launcher}")
+
+function(meshpack_add_pytest name label file)
+  add_test(NAME ${name} COMMAND ${MESHPACK_TEST_PYTHON} -m pytest -q -ra -p no:cacheprovider
+           --basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name} ${file})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600 ENVIRONMENT "${environment}")
+endfunction()
+
+if(NOT MESHPACK_TEST_PYTHON)
+  message(WARNING "The regression and layout tests are left out: no python3 on the PATH or in "
+                  "/usr/bin can import numpy, h5py and pytest. Install those (on Debian: "
+                  "python3-numpy, python3-h5py, python3-pytest), or set MESHPACK_TEST_PYTHON.")
+else()
+  if(MESHPACK_HAS_HDF5)
+    file(GLOB files CONFIGURE_DEPENDS test_*.py)
+    foreach(file IN LISTS files)
+      cmake_path(GET file STEM stem)
+      string(REGEX REPLACE "^test_" "regression." name ${stem})
+      meshpack_add_pytest(${name} regression ${file})
+    endforeach()
+  else()
+    message(WARNING "The regression tests are left out: they read snapshots, which need HDF5.")
+  endif()
+endif()

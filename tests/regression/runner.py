@@ -1,0 +1,117 @@
+"""Starts the example programs, and reads what they leave behind."""
+
+import os
+import re
+import shlex
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from phdf import Snapshot
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "example"
+DECKS = {path.stem: path for path in sorted(EXAMPLES.rglob("*.in"))}
+SECONDS_TO_A_HANG = 120
+
+
+def mesh(cells, block=None):
+    """The overrides for a mesh of `cells`, in blocks of `block` or else in one."""
+    shapes = {"mesh": cells, "meshblock": block or cells}
+    return {f"parthenon/{part}/nx{axis}": n
+            for part, shape in shapes.items() for axis, n in enumerate((*shape, 1, 1)[:3], 1)}
+
+
+def box(lower, upper, boundary, dimensions):
+    """The overrides for a cubic domain with one kind of boundary."""
+    keys = {"x{}min": lower, "x{}max": upper, "ix{}_bc": boundary, "ox{}_bc": boundary}
+    return {"parthenon/mesh/" + key.format(axis + 1): value
+            for axis in range(dimensions) for key, value in keys.items()}
+
+
+def within(block, **values):
+    """The overrides for several keys of one block."""
+    return {f"{block}/{key}": value for key, value in values.items()}
+
+
+# Every example deck has snapshots as output0 and a history as output1.
+HISTORY_EVERY_CYCLE = within("parthenon/output1", dt=-1, dn=1)
+
+
+@dataclass
+class Result:
+    folder: Path
+    stdout: str
+    stderr: str
+
+    def files(self):
+        return sorted(path.name for path in self.folder.iterdir())
+
+    def snapshot(self, number="final"):
+        (path,) = self.folder.glob(f"*.{number}.phdf")
+        return Snapshot(path)
+
+    def snapshots(self):
+        return [Snapshot(path) for path in sorted(self.folder.glob("*.phdf"))]
+
+    def history_text(self):
+        (path,) = self.folder.glob("*.hst")
+        return path.read_text()
+
+    def history(self):
+        """The columns, by name."""
+        lines = self.history_text().splitlines()
+        names = re.findall(r"\[\d+\]=(\S+)", [line for line in lines if line[0] == "#"][-1])
+        return dict(zip(names, np.loadtxt(lines, ndmin=2).T, strict=True))
+
+    def bytes_per_cell(self):
+        return float(re.search(r"^field bytes/cell = (\S+) in use", self.stdout, re.M)[1])
+
+
+class Runner:
+    def __init__(self, programs, launcher, new_folder):
+        self._programs = programs
+        self._launcher = launcher
+        self._new_folder = new_folder
+        self._results = {}
+
+    def __call__(self, deck, overrides=None, flags=(), **options):
+        """Runs the example deck named `deck`, with the program that it belongs to."""
+        path = DECKS[deck]
+        settings = [f"{key}={value}" for key, value in (overrides or {}).items()]
+        program = path.relative_to(EXAMPLES).parts[0]
+        return self.command(program, "-i", path, *flags, *settings, **options)
+
+    def command(self, program, *arguments, ranks=1, threads=1, status=0, folder=None):
+        """Runs a program in `folder`, and checks its status.
+
+        Without a folder it gets an empty one, and tests that ask for the same run share it.
+        """
+        words = [str(word) for word in (self._programs / program, *arguments)]
+        if ranks > 1:
+            if not self._launcher:
+                pytest.skip("needs an MPI launcher")
+            words = [word.replace("{ranks}", str(ranks)) for word in self._launcher] + words
+        if folder:
+            return _execute(words, threads, status, folder)
+        key = (*words, threads, status)
+        if key not in self._results:
+            self._results[key] = _execute(words, threads, status, self._new_folder())
+        return self._results[key]
+
+
+def _execute(words, threads, status, folder):
+    environment = {"OMP_PROC_BIND": "false", **os.environ, "OMP_NUM_THREADS": str(threads)}
+    with subprocess.Popen(words, cwd=folder, env=environment, stdin=subprocess.DEVNULL,
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            stdout, stderr = process.communicate(timeout=SECONDS_TO_A_HANG)
+        except subprocess.TimeoutExpired:
+            process.terminate()  # unlike a kill, this lets a launcher stop its ranks
+            pytest.fail(f"{shlex.join(words)} hangs")
+    if process.returncode != status:
+        pytest.fail(f"{shlex.join(words)}\nended with status {process.returncode}, not {status}:\n"
+                    f"{stdout}{stderr}", pytrace=False)
+    return Result(folder, stdout, stderr)
