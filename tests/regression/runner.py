@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +45,9 @@ class Result:
     folder: Path
     stdout: str
     stderr: str
+
+    def subfolder(self, name):
+        return replace(self, folder=self.folder / name)
 
     def files(self):
         return sorted(path.name for path in self.folder.iterdir())
