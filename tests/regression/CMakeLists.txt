@@ -30,6 +30,7 @@ if(NOT MESHPACK_TEST_PYTHON)
                   "/usr/bin can import numpy, h5py and pytest. Install those (on Debian: "
                   "python3-numpy, python3-h5py, python3-pytest), or set MESHPACK_TEST_PYTHON.")
 else()
+  meshpack_add_pytest(layout layout ${PROJECT_SOURCE_DIR}/tests/test_layout.py)
   if(MESHPACK_HAS_HDF5)
     file(GLOB files CONFIGURE_DEPENDS test_*.py)
     foreach(file IN LISTS files)
@@ -41,3 +42,12 @@ else()
     message(WARNING "The regression tests are left out: they read snapshots, which need HDF5.")
   endif()
 endif()
+
+add_test(NAME package COMMAND ${CMAKE_COMMAND}
+         -DBUILD=${PROJECT_BINARY_DIR} -DCONFIG=$<IF:$<CONFIG:>,Release,$<CONFIG>>
+         -DEXAMPLE=${PROJECT_SOURCE_DIR}/example/advection
+         -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/package -DGENERATOR=${CMAKE_GENERATOR}
+         -DCOMPILER=${CMAKE_CXX_COMPILER} -DFLAGS=${CMAKE_CXX_FLAGS}
+         -P ${CMAKE_CURRENT_SOURCE_DIR}/package_test.cmake)
+set_tests_properties(package PROPERTIES LABELS package TIMEOUT 600
+                     ENVIRONMENT "${test_environment}")
