@@ -1,5 +1,5 @@
 add_custom_target(benchmarks)
-foreach(name IN ITEMS streams tasks)
+foreach(name IN ITEMS packs remesh streams tasks)
   meshpack_add_program(bench_${name} ${name}.cpp)
   add_dependencies(benchmarks bench_${name})
 endforeach()

@@ -35,12 +35,23 @@ function(meshpack_add_unit_tests layer)
   endforeach()
 endfunction()
 
-meshpack_add_unit_tests(exec 1)
-meshpack_add_unit_tests(algorithm 1)
+foreach(layer IN ITEMS exec algorithm io driver)
+  meshpack_add_unit_tests(${layer} 1)
+endforeach()
 meshpack_add_unit_tests(task 1 2)
+meshpack_add_unit_tests(mesh 1 3)
+foreach(layer IN ITEMS comm field exchange adapt solver)
+  meshpack_add_unit_tests(${layer} 1 2 3 4)
+endforeach()
 
-meshpack_add_unit_tests(comm 1 2 3 4)
+# The harness itself: when one rank fails and the other waits for it, the job fails and ends.
+if(MESHPACK_HAS_MPI)
+  add_test(NAME harness.one_rank_fails COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2
+           ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_comm> --gtest_filter=Harness.*)
+  set_tests_properties(harness.one_rank_fails PROPERTIES WILL_FAIL ON TIMEOUT 60
+    ENVIRONMENT "${test_environment};MESHPACK_TEST_HARNESS=1")
+endif()
 
-meshpack_add_unit_tests(io 1)
-
-meshpack_add_unit_tests(driver 1)
+if(MESHPACK_BUILD_EXAMPLES)
+  add_subdirectory(regression)
+endif()

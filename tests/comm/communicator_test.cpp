@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <numeric>
 
 #include <gmock/gmock.h>
@@ -52,6 +53,14 @@ TEST(Communicator, AnErrorOnOneRankIsThrownOnAll) {
   const auto fail_on_all = [&] { throw std::out_of_range(std::to_string(ranks.rank())); };
   EXPECT_THAT([&] { ranks.agree(fail_on_all); }, ThrowsMessage<Error>(StrEq("0")));
   EXPECT_NO_THROW(ranks.agree([] {}));
+}
+
+TEST(Harness, EndsAJobInWhichOneRankFailsWhileTheOthersWait) {
+  if (!std::getenv("MESHPACK_TEST_HARNESS"))
+    GTEST_SKIP() << "CTest runs this one, and expects it to fail";
+  const Communicator ranks = Communicator::world();
+  ASSERT_NE(ranks.rank(), 1);
+  ranks.barrier();
 }
 
 #if MESHPACK_HAS_MPI

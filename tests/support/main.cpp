@@ -6,6 +6,8 @@
 
 #include <meshpack/comm.hpp>
 
+#include "support/tools_counter.hpp"
+
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
 // MPI leaks from plug-ins that it has unloaded by the time a leak check could name them. So what it
@@ -59,6 +61,7 @@ int main(int argc, char** argv) {
     [[maybe_unused]] const LeaksIgnored ignored;
     return mp::MpiSession();
   }();
+  mp::test::switch_off_tool_fences();
   const mp::Session kokkos(argc, argv);
   const mp::Communicator world = mp::Communicator::world();
   testing::InitGoogleTest(&argc, argv);

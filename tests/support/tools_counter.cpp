@@ -33,6 +33,12 @@ void count_call(const char*, std::uint32_t, std::uint64_t*) {
 
 }  // namespace
 
+void switch_off_tool_fences() {
+  tools::set_request_tool_settings_callback([](std::uint32_t, tools::ToolSettings* settings) {
+    settings->requires_global_fencing = false;
+  });
+}
+
 ToolsCounter::ToolsCounter() {
   tally = {};
   tools::set_allocate_data_callback(count_allocation);

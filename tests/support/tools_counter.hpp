@@ -12,6 +12,9 @@ struct ToolsCounts {
   std::int64_t fences = 0;
 };
 
+/// Call before Kokkos starts. Otherwise it fences around every kernel while a counter listens.
+void switch_off_tool_fences();
+
 /// Counts, through Kokkos Tools, what happens during its lifetime. One at a time.
 class ToolsCounter {
  public:

@@ -190,7 +190,7 @@ void Communicator::gather_items(const void* items, std::size_t count, std::size_
 }
 
 Request Communicator::send(std::span<const std::byte> data, int to, int tag) const {
-  check_peer(to);
+  check_address(to, tag);
   Request request;
   check_mpi(
       MPI_Isend(data.data(), mpi_count(data.size()), MPI_BYTE, to, tag, native(), &request.handle_),
@@ -199,7 +199,7 @@ Request Communicator::send(std::span<const std::byte> data, int to, int tag) con
 }
 
 Request Communicator::receive(std::span<std::byte> data, int from, int tag) const {
-  check_peer(from);
+  check_address(from, tag);
   Request request;
   request.is_receive_ = true;
   check_mpi(MPI_Irecv(data.data(), mpi_count(data.size()), MPI_BYTE, from, tag, native(),

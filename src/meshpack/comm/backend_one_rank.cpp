@@ -38,13 +38,13 @@ void Communicator::gather_items(const void* items, std::size_t count, std::size_
 
 // With one rank no peer is valid, so these two always throw.
 
-Request Communicator::send(std::span<const std::byte>, int to, int) const {
-  check_peer(to);
+Request Communicator::send(std::span<const std::byte>, int to, int tag) const {
+  check_address(to, tag);
   return {};
 }
 
-Request Communicator::receive(std::span<std::byte>, int from, int) const {
-  check_peer(from);
+Request Communicator::receive(std::span<std::byte>, int from, int tag) const {
+  check_address(from, tag);
   return {};
 }
 

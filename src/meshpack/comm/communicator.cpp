@@ -25,7 +25,9 @@ void Communicator::agree(const std::function<void()>& work) const {
   throw Error(message);
 }
 
-void Communicator::check_peer(int peer) const {
+void Communicator::check_address(int peer, int tag) const {
+  if (tag < 0 || tag > 32767)
+    throw Error(fmt::format("a message's tag is from 0 to 32767, not {}", tag));
   if (peer < 0 || peer >= size_ || peer == rank_) {
     throw Error(
         fmt::format("rank {} of {} cannot exchange a message with rank {}", rank_, size_, peer));

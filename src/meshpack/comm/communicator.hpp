@@ -80,7 +80,7 @@ class Communicator {
 
   void gather_items(const void* items, std::size_t count, std::size_t item_size,
                     const std::function<void*(std::size_t)>& make_room) const;
-  void check_peer(int peer) const;
+  void check_address(int peer, int tag) const;
 
   std::shared_ptr<const Handle> handle_;
   int rank_ = 0;

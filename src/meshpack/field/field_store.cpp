@@ -117,7 +117,15 @@ void FieldStore::reallocate(const Stream& stream, std::map<Field, std::vector<bo
 }
 
 void FieldStore::reserve_in(const Stream& stream, SlabPool& pool, int slots) const {
-  pool.reserve(stream, slots, bytes_reserved() - pool.bytes_reserved());
+  // An operating system may grant more than it has, and kill the process later.
+  const std::size_t limit = min(memory_limit_, device_memory_bytes());
+  if (pool.reserve(stream, slots, limit - min(limit, bytes_reserved()))) return;
+  constexpr double gibibyte = 1 << 30;
+  throw Error(fmt::format(
+      "out of memory: {} more blocks of field data need {:.3g} GiB, beside the {:.3g} GiB that "
+      "fields use on rank {}; use more ranks or fewer cells",
+      slots, 1.0 * slots * pool.slot_bytes() / gibibyte, bytes_in_use() / gibibyte,
+      mesh_.communicator().rank()));
 }
 
 Slot FieldStore::take_slot(SlabPool& pool) {

@@ -63,6 +63,7 @@ class FieldStore {
   std::shared_ptr<const std::uint64_t> revision() const { return revision_; }
   std::size_t bytes_in_use() const;
   std::size_t bytes_reserved() const;
+  void set_memory_limit(std::size_t bytes) { memory_limit_ = bytes; }
 
  private:
   void reserve_in(const Stream& stream, SlabPool& pool, int slots) const;
@@ -71,6 +72,7 @@ class FieldStore {
 
   Mesh mesh_;
   std::shared_ptr<std::uint64_t> revision_ = std::make_shared<std::uint64_t>(0);
+  std::size_t memory_limit_ = SIZE_MAX;
   std::map<int, SlabPool> pools_;  // fields with the same count of components share one
   std::vector<Stored> stored_;
   std::vector<ValueSpan> taken_;

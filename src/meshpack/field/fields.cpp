@@ -207,6 +207,8 @@ std::size_t Fields::bytes_in_use() const { return state_->store.bytes_in_use(); 
 
 std::size_t Fields::bytes_reserved() const { return state_->store.bytes_reserved(); }
 
+void Fields::set_memory_limit(std::size_t bytes) { state_->store.set_memory_limit(bytes); }
+
 detail::FieldStore& Fields::store() { return state_->store; }
 
 }  // namespace meshpack

@@ -71,6 +71,9 @@ class Fields {
   /// The device memory that holds field data on this rank, and that with the vacant slots added.
   std::size_t bytes_in_use() const;
   std::size_t bytes_reserved() const;
+  /// Makes reserving more than this on this rank count as running out of memory, which leaves room
+  /// for others on the device. It never exceeds the device's memory.
+  void set_memory_limit(std::size_t bytes);
 
   /// For the library's own remeshing.
   detail::FieldStore& store();

@@ -1,6 +1,3 @@
-#include <fmt/core.h>
-
-#include <meshpack/core/error.hpp>
 #include <meshpack/exec/memory.hpp>
 #include <meshpack/field/slab_pool.hpp>
 
@@ -12,25 +9,18 @@ SlabPool::SlabPool(std::string label, const BlockShape& shape, int components)
       components_(components),
       slot_size_(static_cast<std::size_t>(components) * shape.padded().size()) {}
 
-void SlabPool::reserve(const Stream& stream, int count, std::size_t bytes_elsewhere) {
+bool SlabPool::reserve(const Stream& stream, int count, std::size_t allowance) {
   const int missing = count - static_cast<int>(vacant_.size());
-  if (missing <= 0) return;
+  if (missing <= 0) return true;
+  const auto try_for = [&](int slots) {
+    return static_cast<std::size_t>(slots) <= allowance / slot_bytes() &&
+           try_to_grow(stream, slots);
+  };
   // Growing by a share keeps a growing mesh's allocations few.
-  const int generous = max(missing, capacity_ / 4);
-  if (try_to_grow(stream, generous, bytes_elsewhere)) return;
-  if (generous > missing && try_to_grow(stream, missing, bytes_elsewhere)) return;
-  constexpr double gibibyte = 1 << 30;
-  throw Error(fmt::format(
-      "out of memory: {} more blocks of field data need {:.3g} GiB, beside the {:.3g} GiB that "
-      "fields hold on this rank; use more ranks or fewer cells",
-      missing, 1.0 * missing * slot_bytes() / gibibyte,
-      (bytes_reserved() + bytes_elsewhere) / gibibyte));
+  return (capacity_ / 4 > missing && try_for(capacity_ / 4)) || try_for(missing);
 }
 
-bool SlabPool::try_to_grow(const Stream& stream, int slots, std::size_t bytes_elsewhere) {
-  // An operating system may grant more than it has, and kill the process later.
-  if (1.0 * slots * slot_bytes() + bytes_reserved() + bytes_elsewhere > device_memory_bytes())
-    return false;
+bool SlabPool::try_to_grow(const Stream& stream, int slots) {
   try {
     slabs_.push_back(allocate<DeviceView<Real****>>(
         stream, label_, std::size_t{1} * slots * components_, extent_[2], extent_[1], extent_[0]));

@@ -22,9 +22,8 @@ class SlabPool {
  public:
   SlabPool(std::string label, const BlockShape& shape, int components);
 
-  /// Makes sure of `count` vacant slots. Throws an Error if memory runs out, counting the bytes
-  /// that other pools have reserved.
-  void reserve(const Stream& stream, int count, std::size_t bytes_elsewhere);
+  /// Makes sure of `count` vacant slots with at most `allowance` more bytes, and says if it could.
+  bool reserve(const Stream& stream, int count, std::size_t allowance);
   /// A vacant slot, with arbitrary contents.
   Slot acquire();
   void release(const Slot& slot) { vacant_.push_back(slot); }
@@ -39,7 +38,7 @@ class SlabPool {
   std::size_t bytes_in_use() const { return (capacity_ - vacant_.size()) * slot_bytes(); }
 
  private:
-  bool try_to_grow(const Stream& stream, int slots, std::size_t bytes_elsewhere);
+  bool try_to_grow(const Stream& stream, int slots);
 
   std::string label_;
   Index3 extent_;

@@ -55,7 +55,7 @@ std::vector<BlockGroup> group_blocks(Fields& fields, const Field& field,
   const int worthwhile = pack_size > 0 ? pack_size : blocks_worth_a_launch(mesh);
   std::vector<BlockGroup> groups;
   for (const auto& [needs, blocks] : by_needs) {
-    bool fresh = groups.empty() || groups.back().needs == GhostNeeds{} ||
+    bool fresh = groups.empty() || groups.back().needs.none() ||
                  std::ssize(groups.back().blocks) >= worthwhile;
     if (!fresh) absorb(groups.back().needs, needs);
     for (const int block : blocks) {

@@ -12,6 +12,7 @@ struct GhostNeeds {
   bool levels = false;        ///< the whole fill, and the fluxes at level interfaces
   std::vector<int> messages;  ///< these of the fill's first phase, in rising order
 
+  bool none() const { return !levels && messages.empty(); }
   friend auto operator<=>(const GhostNeeds&, const GhostNeeds&) = default;
 };
 

@@ -218,7 +218,7 @@ struct TileKernel {
   BoxPieces tiles;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    void* const scratch = team.team_shmem().get_shmem(Thread::scratch_bytes);
+    void* const scratch = team.team_shmem().get_shmem(std::size_t{Thread::scratch_bytes});
     const int rank = team.team_rank();
     const Box tile = tiles[team.league_rank() % tiles.size()];
     Thread thread(law, stage, blocks[team.league_rank() / tiles.size()], tile, rank,

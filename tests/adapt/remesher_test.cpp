@@ -1,0 +1,280 @@
+#include <gmock/gmock.h>
+
+#include <meshpack/adapt.hpp>
+
+#include "support/meshes.hpp"
+#include "support/tools_counter.hpp"
+
+namespace meshpack::test {
+namespace {
+
+struct Adaptive {
+  Adaptive(const Communicator& ranks, const MeshSpec& spec, int derefine_count = 0)
+      : fields(Mesh(ranks, spec)), remesher(ghosts, {.derefine_count = derefine_count}) {}
+
+  /// `wish(id)` must be the same on every rank.
+  template <class Wish>
+  bool remesh(const Wish& wish) {
+    std::vector<Tag> tags;
+    for (int id = fields.mesh().first_id(); fields.mesh().owns(id); ++id) tags.push_back(wish(id));
+    return remesher.remesh(stream, {.tags = tags});
+  }
+
+  /// Refines a block or two, and coarsens what it can in every third round.
+  bool stir(int round) {
+    const int blocks = fields.mesh().total_blocks();
+    return remesh([&](int id) {
+      return id == (7 + 13 * round) % blocks && blocks < 120 ? Tag::refine
+             : round % 3 == 2                                ? Tag::coarsen
+                                                             : Tag::keep;
+    });
+  }
+
+  Stream stream;
+  Fields fields;
+  GhostExchange ghosts{fields};
+  Remesher remesher;
+};
+
+struct Continued {
+  KOKKOS_FUNCTION void operator()(const Pack& u, const GhostCell& ghost) const {
+    u(ghost.cell) =
+        u(ghost.nearest) + dot(u.position(ghost.cell) - u.position(ghost.nearest), {1, -2, 0.5});
+  }
+};
+
+TEST(Remesher, EveryFieldFollowsConservedWithinBoundsAndWithTheBitsOfOneRank) {
+  std::mt19937 random(12);
+  for (int trial = 0; trial < 6; ++trial) {
+    SCOPED_TRACE(trial);
+    MeshSpec spec = random_spec(random, {"periodic", "outflow", "reflecting"}, 3);
+    spec.regions.clear();
+    std::vector<std::vector<Real>> results;
+    for (const Communicator& ranks : {Communicator::world(), Communicator()}) {
+      Adaptive run(ranks, spec);
+      const Field scalar = run.fields.add(run.stream, "scalar", {.derived = true});
+      const Field triple = run.fields.add(run.stream, "triple", {.components = 3});
+      for (const Field& field : {scalar, triple}) set_interior(run.fields, field, rough);
+      const Vec<2> totals{integral(run.fields, scalar), integral(run.fields, triple, 2)};
+      const Pack before = run.fields.pack(run.stream, scalar);
+      for (int round = 0; round < 9; ++round) run.stir(round);
+      EXPECT_FALSE(before.current());
+      EXPECT_NEAR(integral(run.fields, scalar) / totals[0], 1, 1e-14);
+      EXPECT_NEAR(integral(run.fields, triple, 2) / totals[1], 1, 1e-14);
+      results.push_back(all_values(run.fields, triple));
+      EXPECT_GE(std::ranges::min(results.back()), 1);
+      EXPECT_LE(std::ranges::max(results.back()), 3);
+    }
+    EXPECT_TRUE(results[0] == results[1]);
+  }
+}
+
+TEST(Remesher, ProlongsAndRestrictsLinearDataExactly) {
+  std::mt19937 random(13);
+  for (int trial = 0; trial < 6; ++trial) {
+    Adaptive run(Communicator::world(), random_spec(random, {"continued"}, 2));
+    const Field field = run.fields.add(run.stream, "linear");
+    run.ghosts.add_boundary("continued", field, Continued{});
+    set_interior(run.fields, field, linear);
+    for (int round = 0; round < 6; ++round) run.stir(round);
+    const std::vector<Real> moved = all_values(run.fields, field);
+    set_interior(run.fields, field, linear);
+    EXPECT_THAT(moved,
+                testing::Pointwise(testing::DoubleNear(1e-12), all_values(run.fields, field)));
+  }
+}
+
+TEST(Remesher, CoarseningWaitsItsCountWhileBlocksMove) {
+  Adaptive run(Communicator::world(),
+               {.cells = {16, 1, 1}, .block_cells = {4, 1, 1}, .max_level = 1}, 3);
+  run.fields.add(run.stream, "field");
+  const auto blocks = [&] { return run.fields.mesh().total_blocks(); };
+  const auto coarsen_last_and_refine = [&](int first) {
+    return run.remesh([&](int id) {
+      return id >= blocks() - 2 ? Tag::coarsen : id == first ? Tag::refine : Tag::keep;
+    });
+  };
+  EXPECT_TRUE(run.remesh([](int id) { return id == 3 ? Tag::refine : Tag::keep; }));
+  EXPECT_FALSE(coarsen_last_and_refine(-1));
+  EXPECT_FALSE(run.remesh([](int) { return Tag::keep; }));  // which starts the count again
+  EXPECT_FALSE(coarsen_last_and_refine(-1));
+  EXPECT_TRUE(coarsen_last_and_refine(0));
+  EXPECT_EQ(blocks(), 6);
+
+  // One block splits as two merge: the count of blocks stays, and packs go stale all the same.
+  const Pack before = run.fields.pack(run.stream, "field");
+  EXPECT_TRUE(coarsen_last_and_refine(2));
+  EXPECT_EQ(blocks(), 6);
+  EXPECT_EQ(run.fields.mesh().key(5).level, 0);
+  EXPECT_FALSE(before.current());
+}
+
+TEST(Remesher, BalancesByCostAndRefusesBadRequestsOnAllRanks) {
+  const Communicator world = Communicator::world();
+  Adaptive run(world, {.cells = {96, 1, 1}, .block_cells = {4, 1, 1}});
+  const Field field = run.fields.add(run.stream, "field");
+  set_interior(run.fields, field, rough);
+  const std::vector<Real> before = all_values(run.fields, field);
+  const auto costs = [&] {
+    std::vector<double> mine(run.fields.mesh().blocks(), 1);
+    if (run.fields.mesh().owns(0)) mine[0] = 23.0 / max(world.size() - 1, 1);
+    return mine;
+  };
+  EXPECT_EQ(run.remesher.remesh(run.stream, {.costs = costs()}), world.size() > 1);
+  EXPECT_EQ(run.fields.mesh().partition().count(0), world.size() > 1 ? 1 : 24);
+  EXPECT_EQ(all_values(run.fields, field), before);
+  EXPECT_FALSE(run.remesher.remesh(run.stream, {.costs = costs()}));
+
+  std::vector<double> bad = costs();
+  if (world.rank() == 0) bad[0] = -1;
+  EXPECT_THROW(run.remesher.remesh(run.stream, {.costs = bad}), Error);
+}
+
+TEST(Remesher, MemoryLevelsOffOverAThousandCycles) {
+  Adaptive run(Communicator::world(), periodic_spec({12, 8, 1}, {4, 4, 1}, 1));
+  const Field field = run.fields.add(run.stream, "field");
+  const auto cycle = [&](int round) {
+    EXPECT_TRUE(run.remesh([&](int id) { return id == round % 6 ? Tag::refine : Tag::keep; }));
+    EXPECT_TRUE(run.remesh([](int) { return Tag::coarsen; }));
+    run.ghosts.fill(run.stream, run.fields.pack(run.stream, field));
+    run.stream.wait();
+  };
+  for (int round = 0; round < 60; ++round) cycle(round);
+  const std::size_t reserved = run.fields.bytes_reserved();
+  const ToolsCounter counter;
+  for (int round = 0; round < 1000; ++round) cycle(round);
+  EXPECT_EQ(run.fields.bytes_reserved(), reserved);
+  EXPECT_LT(counter.counts().live_bytes, 20000);
+  EXPECT_LT(counter.counts().allocations, 100);
+}
+
+TEST(Remesher, RunningOutOfMemoryThrowsOnAllRanksAndChangesNothing) {
+  Adaptive run(Communicator::world(), periodic_spec({32, 32, 1}, {8, 8, 1}, 1));
+  const Field field = run.fields.add(run.stream, "field");
+  set_interior(run.fields, field, rough);
+  const std::vector<Real> before = all_values(run.fields, field);
+  const Pack pack = run.fields.pack(run.stream, field);
+  const auto refine_all = [&] { return run.remesh([](int) { return Tag::refine; }); };
+  if (run.fields.mesh().owns(15)) run.fields.set_memory_limit(2 * run.fields.bytes_reserved());
+  EXPECT_THAT(refine_all, testing::ThrowsMessage<Error>(testing::HasSubstr("out of memory")));
+  EXPECT_TRUE(pack.current());
+  EXPECT_EQ(all_values(run.fields, field), before);
+  run.fields.set_memory_limit(SIZE_MAX);
+  EXPECT_TRUE(refine_all());
+}
+
+struct BehindAFront {
+  KOKKOS_FUNCTION Real operator()(const Neighbors& q) const {
+    return q.position[0] < q.time ? 1 : 0;
+  }
+};
+
+struct Sum {
+  using State = Vec<2>;
+  KOKKOS_FUNCTION Real operator()(const State& u) const { return u[0] + u[1]; }
+};
+
+/// The largest indicator on each block, from filled ghosts on the host.
+template <class Indicator>
+std::vector<Real> largest_indicators(Adaptive& run, const Field& field,
+                                     const Indicator& indicator) {
+  run.ghosts.fill(run.stream, run.fields.pack(run.stream, field));
+  const BlockShape shape = run.fields.mesh().block_shape();
+  HostField host(run.fields, field);
+  std::vector<Real> largest(run.fields.mesh().blocks());
+  host.for_each(shape.interior(), [&](int block, const Index3& index, const BlockGeometry&) {
+    const auto sum = [&](const Index3& at) { return host(block, at, 0) + host(block, at, 1); };
+    Neighbors q{{sum(index)}};
+    for (const Axis axis : {x1, x2, x3}) {
+      q.lower[axis] = sum(index - int{shape.active(axis)} * axis);
+      q.upper[axis] = sum(index + int{shape.active(axis)} * axis);
+    }
+    largest[block] = max(largest[block], indicator(q));
+  });
+  return largest;
+}
+
+TEST(Criterion, TagsAsAPlainLoopDoes) {
+  std::mt19937 random(14);
+  for (int trial = 0; trial < 10; ++trial) {
+    Adaptive run(Communicator::world(), trial == 0
+                                            ? periodic_spec({36, 40, 18}, {18, 20, 18})
+                                            : random_spec(random, {"periodic", "outflow"}, 1));
+    const Field field = run.fields.add(run.stream, "field", {.components = 2});
+    set_interior(run.fields, field, rough);
+    const std::vector<Real> largest = largest_indicators(run, field, SecondDerivative{});
+    std::vector<Real> sorted = run.fields.mesh().communicator().all_gather<Real>(largest);
+    std::ranges::sort(sorted);
+    const Thresholds limits{.refine = sorted[2 * sorted.size() / 3] * (1 - 1e-9),
+                            .coarsen = sorted[sorted.size() / 3] * (1 - 1e-9)};
+    run.remesher.add_criterion({field, Sum{}, SecondDerivative{}, limits});
+    set_interior(run.fields, field, rough);
+    const std::vector<Tag> tags = run.remesher.tag(run.stream);
+    for (std::size_t block = 0; block < tags.size(); ++block) {
+      EXPECT_EQ(tags[block], largest[block] > limits.refine    ? Tag::refine
+                             : largest[block] < limits.coarsen ? Tag::coarsen
+                                                               : Tag::keep);
+    }
+  }
+}
+
+TEST(Criterion, IndicatorsLevelLimitsAndSeveralCriteria) {
+  const Neighbors q{{2, {1, 2, 2}, {7, 2, 2}}};
+  EXPECT_DOUBLE_EQ(FirstDerivative{}(q), 1.5);
+  EXPECT_DOUBLE_EQ(SecondDerivative{}(q), 1.0 / 3);
+
+  Adaptive run(Communicator(), {.cells = {16, 1, 1}, .block_cells = {4, 1, 1}, .max_level = 3});
+  const Field field = run.fields.add(run.stream, "field");
+  EXPECT_THROW(Criterion(field, 1, FirstDerivative{}), Error);
+  run.remesher.add_criterion({field, 0, FirstDerivative{}});
+  run.remesher.add_criterion({field, 0, BehindAFront{}, {.max_level = 1}});
+  for (int round = 0; round < 3; ++round)
+    run.remesher.remesh(run.stream, {.tags = run.remesher.tag(run.stream, 0.2)});
+  EXPECT_THAT(
+      run.remesher.tag(run.stream, 0.1),
+      testing::ElementsAre(Tag::keep, Tag::coarsen, Tag::coarsen, Tag::coarsen, Tag::coarsen));
+}
+
+TEST(SparseTracker, StorageAppearsAheadOfValuesOnAnyLevelFollowsARemeshAndIsReleased) {
+  // Blocks 0 to 2 are coarse, 3 and 4 fine, and 5 to 8 coarse.
+  MeshSpec spec = periodic_spec({64, 1, 1}, {8, 1, 1}, 1);
+  spec.regions = {{{0.4, 0, 0}, {0.45, 1, 1}, 1}};
+  Adaptive run(Communicator::world(), spec);
+  const Field field = run.fields.add(
+      run.stream, "field", {.components = 2, .sparse = Sparsity{.threshold = 0.1, .patience = 2}});
+  SparseTracker tracker(run.fields, 2);
+  const auto allocated_ids = [&] {
+    std::vector<int> ids;
+    for (int block = 0; block < run.fields.mesh().blocks(); ++block) {
+      if (run.fields.allocated(field, block)) ids.push_back(run.fields.mesh().first_id() + block);
+    }
+    return run.fields.mesh().communicator().all_gather<int>(ids);
+  };
+  const auto put_a_spike_at = [&](Real place) {
+    set_interior(run.fields, field, [=](const Vec<3>& x, int n) {
+      return n == 1 && std::abs(x[0] - place) < 0.008 ? -1 : 0.05;
+    });
+  };
+  std::vector<bool> wanted(run.fields.mesh().blocks());
+  if (run.fields.mesh().owns(2)) wanted[2 - run.fields.mesh().first_id()] = true;
+  run.fields.set_allocation(run.stream, field, wanted);
+
+  put_a_spike_at(20.5 / 64);
+  EXPECT_FALSE(tracker.update(run.stream));
+  put_a_spike_at(22.5 / 64);
+  EXPECT_TRUE(tracker.update(run.stream));
+  EXPECT_THAT(allocated_ids(), testing::ElementsAre(2, 3));
+
+  const Real total = integral(run.fields, field, 1);
+  run.remesh([](int id) { return id == 2 || id == 7 ? Tag::refine : Tag::keep; });
+  EXPECT_THAT(allocated_ids(), testing::ElementsAre(2, 3, 4));
+  EXPECT_NEAR(integral(run.fields, field, 1), total, 1e-16);
+
+  put_a_spike_at(2);
+  EXPECT_FALSE(tracker.update(run.stream));
+  EXPECT_TRUE(tracker.update(run.stream));
+  EXPECT_THAT(allocated_ids(), testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace meshpack::test
