@@ -62,9 +62,8 @@ struct Hllc {
     const bool from_left = contact >= 0;
     const State w = mp::select(from_left, left, right);
     const Real wave = from_left ? mp::min(0.0, slowest) : mp::max(0.0, fastest);
-    const Real scale = mp::fast_reciprocal(wave - contact);
-    const Real carried = contact * scale;
-    const Real pushed = (wave * scale) * star_pressure;
+    const Real carried = mp::fast_divide(contact, wave - contact);
+    const Real pushed = mp::mul_add(carried, star_pressure, star_pressure);
     const Real approach = wave - w[1];
     const Real mass = carried * (w[density] * approach);
     return {mass, mp::mul_add(mass, w[1], mp::mul_add(-carried, w[pressure], pushed)), mass * w[2],

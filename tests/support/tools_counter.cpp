@@ -13,13 +13,16 @@ namespace tools = Kokkos::Tools::Experimental;
 std::mutex tally_mutex;
 ToolsCounts tally;
 
+// On CUDA, Kokkos reports an allocation of no bytes at every team launch.
 void count_allocation(Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t bytes) {
+  if (bytes == 0) return;
   const std::scoped_lock lock(tally_mutex);
   ++tally.allocations;
   tally.live_bytes += static_cast<std::int64_t>(bytes);
 }
 
 void count_free(Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t bytes) {
+  if (bytes == 0) return;
   const std::scoped_lock lock(tally_mutex);
   ++tally.frees;
   tally.live_bytes -= static_cast<std::int64_t>(bytes);

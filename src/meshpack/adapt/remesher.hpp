@@ -42,7 +42,8 @@ class Remesher {
   /// A block wishes to refine if any criterion says so, and to coarsen if all do.
   void add_criterion(const Criterion& criterion);
 
-  /// The wishes of this rank's blocks; with no criterion, to stay. Waits for the device.
+  /// The wishes of this rank's blocks; with no criterion, to stay. Fills the neighbourhood packs of
+  /// the criteria's fields, and waits for the device.
   std::vector<Tag> tag(const Stream& stream, Real time = 0);
 
   /// Grants what it can of the wishes, within the 2:1 balance, and says whether the mesh changed.

@@ -97,17 +97,28 @@ void MainLoop::take_step() {
   ++clock_.cycle;
 
   clock_.dt = std::numeric_limits<Real>::max();
-  for (Solver& solver : solvers_) clock_.dt = min(clock_.dt, solver.advance(stream_, start, dt));
+  for (std::size_t n = 0; n < solvers_.size(); ++n) {
+    clock_.dt = min(clock_.dt, solvers_[n].advance(stream_, start, dt,
+                                                   ghosts_of(program_.evolutions[n].field)));
+  }
   for (const auto& action : program_.after_step) action(dt);
   if (!program_.after_step.empty()) measure_time_step();
   progress_.charge(Progress::Phase::step);
+}
+
+Ghosts MainLoop::ghosts_of(const Field& field) const {
+  const bool tagged = std::ranges::count(settings_.mesh.criteria, field, &Criterion::field) > 0;
+  return tagged && tagged_revision_ == fields_.revision() ? Ghosts::filled : Ghosts::stale;
 }
 
 void MainLoop::adapt_mesh() {
   if (!settings_.mesh.adaptive && !program_.block_cost) return;
   const ScopedRegion region("meshpack: adapt");
   std::vector<Tag> tags;
-  if (settings_.mesh.adaptive) tags = remesher_.tag(stream_, clock_.time);
+  if (settings_.mesh.adaptive) {
+    tags = remesher_.tag(stream_, clock_.time);
+    tagged_revision_ = fields_.revision();
+  }
   if (!remesher_.remesh(stream_, {.tags = tags, .costs = block_costs(), .time = clock_.time})) {
     progress_.charge(Progress::Phase::tag);
     return;

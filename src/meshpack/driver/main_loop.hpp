@@ -31,6 +31,7 @@ class MainLoop {
  private:
   void set_initial_state();
   void take_step();
+  Ghosts ghosts_of(const Field& field) const;
   void adapt_mesh();
   void update_sparse_storage();
   void measure_time_step();
@@ -49,6 +50,7 @@ class MainLoop {
   Remesher remesher_;
   std::optional<SparseTracker> sparse_;
   std::deque<Solver> solvers_;
+  std::optional<std::uint64_t> tagged_revision_;  // of the fields, when this state was tagged
 };
 
 }  // namespace meshpack::detail

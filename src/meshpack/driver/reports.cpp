@@ -1,3 +1,4 @@
+#include <cmath>
 #include <map>
 
 #include <fmt/core.h>
@@ -23,6 +24,23 @@ double field_bytes_per_block(const Settings& settings, const Declarations& progr
   for (const Field& field : fields)
     components += field.has(Property::sparse) ? 0 : field.components();
   return components * settings.mesh.spec.block_shape().padded().size() * sizeof(Real);
+}
+
+/// A lower bound that needs no tree, which may be too large to build.
+double fewest_blocks(const MeshSpec& spec) {
+  const double roots = Box{{}, spec.root_blocks()}.size();
+  double most = roots;
+  for (const RefinedRegion& region : spec.regions) {
+    double blocks = roots;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (!spec.active(axis)) continue;
+      const double width =
+          min(region.upper[axis], spec.upper[axis]) - max(region.lower[axis], spec.lower[axis]);
+      blocks *= std::ldexp(width / (spec.upper[axis] - spec.lower[axis]), region.level);
+    }
+    most = max(most, blocks);
+  }
+  return most;
 }
 
 }  // namespace
@@ -100,8 +118,8 @@ std::string plan_text(const Settings& settings, const Declarations& program, int
 void check_memory(const Communicator& ranks, const Settings& settings,
                   const Declarations& program) {
   const int sharers = device_is_host ? ranks.node().size() : 1;
-  const int blocks = Box{{}, settings.mesh.spec.root_blocks()}.size();
-  const double needed = min(sharers * divide_up(blocks, ranks.size()), blocks) *
+  const double blocks = fewest_blocks(settings.mesh.spec);
+  const double needed = min(sharers * std::ceil(blocks / ranks.size()), blocks) *
                         field_bytes_per_block(settings, program);
   const auto available = static_cast<double>(device_memory_bytes());
   ranks.agree([&] {

@@ -19,7 +19,8 @@ std::string build_text();
 /// For -m: the blocks, their partition and the memory of the fullest rank.
 std::string plan_text(const Settings& settings, const Declarations& program, int ranks);
 
-/// Throws an InputError if the root blocks alone cannot fit in memory. Collective.
+/// Throws an InputError if the root blocks, or one refined region, cannot fit in memory.
+/// Collective.
 void check_memory(const Communicator& ranks, const Settings& settings, const Declarations& program);
 
 }  // namespace meshpack::detail

@@ -46,6 +46,9 @@ class Simulation {
   template <class Law>
   void evolve(const Field& field, const Law& law, const Scheme& scheme = {}) {
     check_components(field, Law::State::size, "its law's State has");
+    for (const detail::Evolution& other : declare().evolutions) {
+      if (other.field == field) throw Error("field '" + field.name() + "' has a law already");
+    }
     declare().evolutions.push_back({field, std::make_shared<detail::KernelsOf<Law>>(law), scheme});
   }
 

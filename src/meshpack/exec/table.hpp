@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -54,10 +55,17 @@ class Table {
   /// Lets go of what earlier builds held, as far as the device has finished with it.
   void release_finished(const Stream& stream) {
     int spares = 0;
-    std::erase_if(retired_, [&](const std::unique_ptr<Generation>& generation) {
-      if (!generation->finished()) return false;
-      std::fill_n(generation->host.data(), std::exchange(generation->size, 0), Entry{});
-      return ++spares > max_spares && stream.idle();
+    for (const std::unique_ptr<Generation>& generation : retired_) {
+      if (!generation->finished()) continue;
+      const std::size_t size = std::exchange(generation->size, 0);
+      if (!std::is_trivially_destructible_v<Entry>)
+        std::fill_n(generation->host.data(), size, Entry{});
+      ++spares;
+    }
+    // The oldest go first, since in a growing table they are the smallest.
+    if (spares <= max_spares || !stream.idle()) return;
+    std::erase_if(retired_, [&](const auto& generation) {
+      return generation->size == 0 && spares-- > max_spares;
     });
   }
 
@@ -71,7 +79,7 @@ class Table {
   const Entry& host(std::size_t n) const { return current_->host(n); }
 
  private:
-  static constexpr int max_spares = 1;
+  static constexpr int max_spares = 4;
 
   struct Generation {
     PinnedView<Entry*> host;    // constructs, owns and destroys the entries
@@ -97,8 +105,8 @@ class Table {
       retired_.erase(spare);
       return generation;
     }
-    // A table that has been rebuilt once will be again, so leave it room to grow.
-    return new_generation(stream, current_ ? size + size / 4 : size);
+    // Pinned memory is slow to allocate, and a table that has changed once will change again.
+    return new_generation(stream, current_ ? 2 * size : size);
   }
 
   std::unique_ptr<Generation> new_generation(const Stream& stream, std::size_t capacity) const {

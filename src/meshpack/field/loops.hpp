@@ -39,9 +39,6 @@ struct CellLoop {
   }
 };
 
-#ifndef MP_LOOP_CELLS
-#define MP_LOOP_CELLS 2048
-#endif
 }  // namespace detail
 
 /// Queues one kernel that calls `body(cell)` for each cell of `region` on each of the pack's
@@ -50,8 +47,7 @@ struct CellLoop {
 template <std::invocable<Cell> Body>
 void for_each_cell(const Stream& stream, const std::string& label, const Pack& pack,
                    const Box& region, const Body& body) {
-  const detail::CellLoop<Body> loop{{pack, region, detail::device_is_host ? 8192 : MP_LOOP_CELLS},
-                                    body};
+  const detail::CellLoop<Body> loop{{pack, region, detail::device_is_host ? 8192 : 1024}, body};
   if (loop.work.teams() == 0) return;
   Kokkos::parallel_for(label, detail::teams<detail::PackWork::threads>(stream, loop.work.teams()),
                        loop);

@@ -71,7 +71,26 @@ std::optional<BlockKey> BlockTree::wrapped(BlockKey key) const {
   return key;
 }
 
+void BlockTree::remember_faces(int first, int count) {
+  first_remembered_ = first;
+  faces_.resize(count);
+  for (int block = 0; block < count; ++block) {
+    for (int face = 0; face < 6; ++face) {
+      faces_[block][face] =
+          search(first + block, (face % 2 == 0 ? -1 : 1) * static_cast<Axis>(face / 2));
+    }
+  }
+}
+
 int BlockTree::neighbor(int id, const Index3& direction) const {
+  const int block = id - first_remembered_;
+  if (block < 0 || block >= std::ssize(faces_) || dot(direction, direction) != 1)
+    return search(id, direction);
+  const int signed_axis = dot(direction, {1, 2, 3});
+  return faces_[block][2 * (std::abs(signed_axis) - 1) + (signed_axis > 0)];
+}
+
+int BlockTree::search(int id, const Index3& direction) const {
   const std::optional<BlockKey> place = wrapped(shifted(keys_[id], direction));
   if (!place) return outside;
   if (const std::optional<int> same = find(*place)) return *same;

@@ -46,6 +46,10 @@ class BlockTree {
     return neighbor(id, (upper ? 1 : -1) * static_cast<Axis>(axis));
   }
 
+  /// Stores the answers for the faces of a run of blocks. Packs and plans all ask about a rank's
+  /// own.
+  void remember_faces(int first, int count);
+
   /// Calls `visit(id, key)` for each block that holds ghost cells of block `id` in a direction.
   /// Across a periodic end the key is that of the image, which lies outside the domain.
   template <class Visit>
@@ -76,6 +80,7 @@ class BlockTree {
   /// The place inside the domain that `key` is an image of; nothing beyond an end that is not
   /// periodic.
   std::optional<BlockKey> wrapped(BlockKey key) const;
+  int search(int id, const Index3& direction) const;
   void index_keys();
 
   Index3 roots_;
@@ -85,6 +90,8 @@ class BlockTree {
   int finest_level_ = 0;
   std::vector<BlockKey> keys_;
   std::vector<int> ids_by_hash_;  // open addressing; -1 is vacant
+  int first_remembered_ = 0;
+  std::vector<Vec<6, int>> faces_;
 };
 
 }  // namespace meshpack::detail

@@ -3,18 +3,26 @@
 
 namespace meshpack {
 
+Mesh::Data::Data(Communicator its_ranks, MeshSpec its_spec, detail::BlockTree its_tree,
+                 detail::Partition its_partition)
+    : ranks(std::move(its_ranks)),
+      spec(std::move(its_spec)),
+      shape(spec.block_shape()),
+      tree(std::move(its_tree)),
+      partition(std::move(its_partition)) {
+  tree.remember_faces(partition.first(ranks.rank()), partition.count(ranks.rank()));
+}
+
 Mesh::Mesh(const Communicator& ranks, const MeshSpec& spec) {
   spec.validate();
   detail::BlockTree tree = detail::initial_tree(spec);
   detail::Partition partition(tree.size(), ranks.size());
-  data_ = std::make_shared<Data>(
-      Data{ranks, spec, spec.block_shape(), std::move(tree), std::move(partition)});
+  data_ = std::make_shared<Data>(ranks, spec, std::move(tree), std::move(partition));
 }
 
 Mesh::Mesh(const Mesh& earlier, detail::BlockTree tree, detail::Partition partition)
-    : data_(
-          std::make_shared<Data>(Data{earlier.communicator(), earlier.spec(), earlier.block_shape(),
-                                      std::move(tree), std::move(partition)})) {}
+    : data_(std::make_shared<Data>(earlier.communicator(), earlier.spec(), std::move(tree),
+                                   std::move(partition))) {}
 
 std::int64_t Mesh::total_cells() const {
   return std::int64_t{total_blocks()} * block_shape().interior().size();

@@ -45,6 +45,9 @@ class Mesh {
 
  private:
   struct Data {
+    Data(Communicator its_ranks, MeshSpec its_spec, detail::BlockTree its_tree,
+         detail::Partition its_partition);
+
     Communicator ranks;
     MeshSpec spec;
     BlockShape shape;

@@ -48,10 +48,12 @@ class Solver::State {
     return await_time_step(stream);
   }
 
-  Real advance(const Stream& stream, Real time, Real dt) {
+  Real advance(const Stream& stream, Real time, Real dt, Ghosts ghosts) {
     if (!(dt >= 0) || !std::isfinite(time + dt))
       throw Error(fmt::format("cannot step by {} from time {}", dt, time));
     TaskGraph& tasks = step(stream);
+    graph_->skip_first_fill(ghosts == Ghosts::filled);
+    if (std::exchange(last_ghosts_, ghosts) != ghosts) forget_recording();
     control_on_host_() = {.dt = dt};
     for (std::size_t n = 0; n < stage_times_.size(); ++n)
       control_on_host_().times[n] = time + stage_times_[n] * dt;
@@ -73,8 +75,7 @@ class Solver::State {
   TaskGraph& step(const Stream& stream) {
     const Circumstances now{fields_.revision(), exchanger_.rules().revision(), stream};
     if (!graph_ || now != built_for_) {
-      recording_ = {};
-      runs_ = 0;
+      forget_recording();
       graph_.emplace(stream, exchanger_, *kernels_, registers_, options_, control_.data(),
                      block_lists_);
       built_for_ = now;
@@ -101,6 +102,11 @@ class Solver::State {
     if (options_.scheme.first_order_flux_correct && !law_knows_admissible) {
       throw Error("first-order flux correction needs a law with the member `admissible`");
     }
+  }
+
+  void forget_recording() {
+    recording_ = {};
+    runs_ = 0;
   }
 
   void remove_scratch() {
@@ -139,7 +145,8 @@ class Solver::State {
   Executor executor_;
   std::optional<detail::StepGraph> graph_;
   Circumstances built_for_;
-  std::int64_t runs_ = 0;
+  Ghosts last_ghosts_ = Ghosts::stale;
+  std::int64_t runs_ = 0;  // of the same work, in a row
   Recording recording_;
 };
 
@@ -152,8 +159,8 @@ Solver::~Solver() = default;
 
 Real Solver::stable_time_step(const Stream& stream) { return state_->stable_time_step(stream); }
 
-Real Solver::advance(const Stream& stream, Real time, Real dt) {
-  return state_->advance(stream, time, dt);
+Real Solver::advance(const Stream& stream, Real time, Real dt, Ghosts ghosts) {
+  return state_->advance(stream, time, dt, ghosts);
 }
 
 const TaskGraph& Solver::step_graph(const Stream& stream) { return state_->step(stream); }

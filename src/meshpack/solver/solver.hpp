@@ -9,6 +9,10 @@
 
 namespace meshpack {
 
+/// Whether a field's neighbourhood pack has been filled since the field last changed, as
+/// `Remesher::tag` leaves it. A step then saves its first fill.
+enum class Ghosts { stale, filled };
+
 /// Advances one field by a ConservationLaw with a finite-volume method, one fused kernel to a
 /// stage. It follows remeshes and sparse allocation by itself. See docs/solver.md.
 ///
@@ -34,7 +38,7 @@ class Solver {
 
   /// Takes one step, and returns what `stable_time_step` would afterwards. On one rank it waits for
   /// the device once; while the packs stay current, it allocates nothing.
-  Real advance(const Stream& stream, Real time, Real dt);
+  Real advance(const Stream& stream, Real time, Real dt, Ghosts ghosts = Ghosts::stale);
 
   /// The tasks of a step, to draw with `to_dot`. They are built, with their packs and plans, by the
   /// first call to this or to `advance` after a change.

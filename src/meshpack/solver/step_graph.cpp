@@ -130,20 +130,25 @@ StepGraph::Nodes StepGraph::add_stage(const Stream& stream, const Stage& stage,
   const LawKernels* const kernels = &kernels_;
   const std::string prefix = fmt::format("stage {}: ", stage.number + 1);
 
+  const auto fills = [this, first = stage.number == 0] { return !(first && skips_first_fill_); };
   const BoundaryTime time{.on_device = &stage.control->times[stage.number]};
-  const auto start = add(prefix + "send", after, [=](const Stream& on) { fill->start(on, time); });
+  const auto start = add(prefix + "send", after, [=](const Stream& on) {
+    if (fills()) fill->start(on, time);
+  });
   Nodes received;
   for (int message = 0; message < std::ssize(fill->messages()); ++message) {
     received.push_back(
         add(fmt::format("{}receive from rank {}", prefix, fill->messages()[message].rank), {start},
-            [=](const Stream& on) { return fill->receive(on, message); }));
+            [=](const Stream& on) -> Task<> {
+              if (fills()) co_await fill->receive(on, message);
+            }));
   }
   const FluxLauncher find_fluxes = [=](const Stream& on, const TransferRange& transfers,
                                        const Endpoints& endpoints) {
     kernels->interface_fluxes(on, stage, nullptr, transfers, endpoints);
   };
   const auto levels = add(prefix + "levels", received, [=](const Stream& on) -> Task<> {
-                        co_await fill->complete(on);
+                        if (fills()) co_await fill->complete(on);
                         if (fluxes) co_await fluxes->run(on, find_fluxes);
                       }).succeed(start);
 

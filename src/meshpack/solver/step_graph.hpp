@@ -34,7 +34,12 @@ class StepGraph {
             const Registers& registers, const SolverOptions& options, StepControl* control,
             Table<int>& block_lists);
 
+  StepGraph(const StepGraph&) = delete;
+  StepGraph& operator=(const StepGraph&) = delete;
+
   TaskGraph& tasks() { return graph_; }
+  /// For the runs from now on.
+  void skip_first_fill(bool skip) { skips_first_fill_ = skip; }
 
  private:
   using Nodes = std::vector<TaskGraph::Node>;
@@ -58,6 +63,7 @@ class StepGraph {
   TaskGraph graph_;
   std::vector<BlockGroup> groups_;
   const int* block_lists_ = nullptr;
+  bool skips_first_fill_ = false;
 };
 
 }  // namespace meshpack::detail

@@ -8,19 +8,6 @@
 // stencil stays in registers; one plane's primitives and its x1 and x2 fluxes stay in team scratch.
 // An extra warp finds the fluxes through the tile's last faces.
 
-#ifndef MP_PREFETCH
-#define MP_PREFETCH 1
-#endif
-#ifndef MP_R16
-#define MP_R16 2
-#endif
-#ifndef MP_R8
-#define MP_R8 6
-#endif
-#ifndef MP_BIG
-#define MP_BIG 16
-#endif
-
 namespace meshpack::detail {
 
 /// One thread's part in the march. Between `load`, `find_fluxes` and `update` the team meets at a
@@ -85,16 +72,16 @@ class TileThread {
     if (inside && halo_) {
       const Real* const halo = halo_ + k * stage_.out.strides()[2];
       store_state(scratch_ + halo_place_, plane_size, primitive_at(halo));
-      if (MP_PREFETCH & 1) prefetch_state(halo + stage_.out.strides()[2]);
+      prefetch_state(halo + stage_.out.strides()[2]);
     }
     if (!owner_) return;
     MESHPACK_UNROLL
     for (int n = 0; n + 1 < window; ++n) column_[n] = column_[n + 1];
     const Real* const newest = stage_.in.address(cell(i_, j_, active(2) ? k + depth : k));
     column_[window - 1] = primitive_at(newest);
-    if (MP_PREFETCH & 1) prefetch_state(newest + stage_.out.strides()[2]);
+    prefetch_state(newest + stage_.out.strides()[2]);
     if (inside) {
-      if (MP_PREFETCH & 1) prefetch_state(&stage_.base(cell(i_, j_, k)));
+      prefetch_state(&stage_.base(cell(i_, j_, k)));
       store_state(scratch_ + place(i_, j_), plane_size,
                   select(active(2), column_[window - 1 - depth], column_[window - 1]));
     }
@@ -248,8 +235,8 @@ struct TileKernel {
 template <class Law, class Method, int Edge>
 void launch_tiles(const Stream& stream, const Law& law, const Stage& stage, const BlockList& list) {
   using Thread = TileThread<Law, Method, Edge>;
-  // Launch bounds that leave each thread about 110 registers.
-  constexpr int resident = Edge == 16 ? MP_R16 : MP_R8;
+  // Teams to a multiprocessor. These leave a thread 96 registers; a parabola needs more.
+  constexpr int resident = (Edge == 16 ? 2 : 6) / (Method::radius > 1 ? 2 : 1);
   // A march starts with a flux that another tile finds too, so it is long unless the device would
   // then be short of teams. The same instructions find that flux, so its length changes no bit.
   const int enough = stream.space().concurrency() / 2048 * resident;
@@ -278,7 +265,7 @@ void launch_tile_stage(const Stream& stream, const Law& law, const Stage& stage,
     const auto covered = [&](int edge) {
       return divide_up(cells[0], edge) * divide_up(cells[1], edge) * edge * edge;
     };
-    if (MP_BIG == 16 && 4 * covered(16) <= 5 * covered(8))
+    if (4 * covered(16) <= 5 * covered(8))
       return launch_tiles<Law, Method, 16>(stream, law, stage, list);
   }
   constexpr int edge = TileThread<Law, Method, 8>::scratch_bytes <= scratch_limit ? 8 : 4;
