@@ -168,6 +168,18 @@ TEST(Solver, ConservesOnRefinedMeshesWithTheBitsOfOneRankHoweverItIsScheduled) {
   }
 }
 
+TEST(Solver, ARankThatOnlySendsInTheFirstPhaseHoldsNobodyUp) {
+  // On two ranks, one has both fine blocks and the other both coarse ones.
+  const MeshSpec spec{.cells = {12, 1, 1},
+                      .block_cells = {4, 1, 1},
+                      .max_level = 1,
+                      .regions = {{{0, 0, 0}, {0.3, 1, 1}, 1}}};
+  Problem shared(Communicator::world(), spec, {});
+  Problem alone(Communicator(), spec, {});
+  for (Problem* problem : {&shared, &alone}) problem->take_steps(2);
+  EXPECT_EQ(all_values(shared.fields, shared.u), all_values(alone.fields, alone.u));
+}
+
 TEST(Solver, APackWaitsOnlyForTheMessagesThatItNeeds) {
   const Communicator world = Communicator::world();
   if (world.size() < 3) GTEST_SKIP() << "needs two peers";

@@ -137,9 +137,9 @@ class TagKernel {
   }
 
   /// The team agrees first, in a corner of scratch that no cell uses, so that one thread reports.
-  MESHPACK_INLINE static void add_verdict(const Team& team, Real* unused, int verdict,
+  MESHPACK_INLINE static void add_verdict(const Team& team, void* unused, int verdict,
                                           int* of_block) {
-    int* const shared = static_cast<int*>(static_cast<void*>(unused));
+    int* const shared = static_cast<int*>(unused);
     if (team.team_rank() == 0) *shared = 0;
     team.team_barrier();
     if (verdict != 0) Kokkos::atomic_or(shared, verdict);

@@ -63,6 +63,7 @@ std::string read_name(Deck& deck, const std::string& key, const std::string& fal
 std::vector<Variable> read_variables(Deck& deck, const std::string& key,
                                      const Declarations& program) {
   std::vector<std::string> all_fields;
+  all_fields.reserve(program.fields.size());
   std::string known;
   for (const Field& field : program.fields) all_fields.push_back(field.name());
   for (const NamedVariable& named : program.variables)

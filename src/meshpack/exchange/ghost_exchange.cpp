@@ -39,7 +39,7 @@ Task<> GhostExchange::fill_async(Stream stream, detail::GhostTarget target, Real
 }
 
 void GhostExchange::begin(const Stream& stream, const detail::GhostTarget& target, Real time) {
-  start_fill(*exchanger_, stream, target, time);
+  start_fill(*exchanger_, stream, target, time).try_post();
 }
 
 void GhostExchange::finish(const Stream& stream, const detail::GhostTarget& target) {

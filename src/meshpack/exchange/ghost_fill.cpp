@@ -60,6 +60,7 @@ void GhostFill::start(const Stream& stream, const BoundaryTime& time) {
 }
 
 Task<> GhostFill::complete(const Stream& stream) {
+  co_await post();  // a rank of fine blocks alone sends in the first phase, and receives nothing
   if (scope_.reach == Reach::all) apply_boundaries(stream);
   if (pack_.mesh().tree().has_interfaces()) {
     prolonged_.send(stream, std::cref(transfers_));
@@ -73,7 +74,6 @@ Task<> GhostFill::complete(const Stream& stream) {
 }
 
 Task<> GhostFill::finish(const Stream& stream) {
-  co_await post();
   for (int message = 0; message < std::ssize(messages()); ++message)
     co_await receive(stream, message);
   co_await complete(stream);

@@ -50,6 +50,7 @@ class GhostFill {
   const std::vector<TransferPlan::Message>& messages() const {
     return plan_->direct().receives().each;
   }
+  bool try_post() { return direct_.try_post(); }
   Task<> post() { return direct_.post(); }
   Task<> receive(const Stream& stream, int message) {
     return direct_.receive(stream, message, pack_);

@@ -33,11 +33,11 @@ void Mailbox::send(const Stream& stream, const Producer& produce) {
   }
   packed_.record(stream);
   posted_ = false;
-  if (packed_.ready()) start_messages();
 }
 
-void Mailbox::start_messages() {
-  if (std::exchange(posted_, true)) return;
+bool Mailbox::try_post() {
+  if (posted_ || !packed_.ready()) return posted_;
+  posted_ = true;
   receives_.clear();
   sends_.clear();
   for (const TransferPlan::Message& message : plan_->receives().each) {
@@ -46,12 +46,11 @@ void Mailbox::start_messages() {
   for (const TransferPlan::Message& message : plan_->sends().each) {
     sends_.push_back(ranks_.send(wire(outgoing_, message), message.rank, tag_));
   }
+  return true;
 }
 
 Task<> Mailbox::post() {
-  if (posted_) co_return;
-  co_await packed_;
-  start_messages();
+  while (!try_post()) co_await packed_;
 }
 
 Task<> Mailbox::receive(const Stream& stream, int message, const Pack& pack) {

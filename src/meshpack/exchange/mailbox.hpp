@@ -33,9 +33,12 @@ class Mailbox {
   void prepare(const Stream& stream, const TransferPlan& plan, int variables);
   int incoming_messages() const { return static_cast<int>(plan_->receives().each.size()); }
 
-  /// Queues the packing. The messages start here if the device is that quick, or else in `post`.
+  /// Queues the packing. No message starts before `post`, which every later step calls; a rank must
+  /// get there before it waits for anything that its peers do after receiving.
   void send(const Stream& stream, const Producer& produce);
   Task<> post();
+  /// Posts if the device has finished packing, and says whether the messages have started.
+  bool try_post();
   /// Awaits the plan's n-th incoming message, and queues its unpacking into `pack`.
   Task<> receive(const Stream& stream, int message, const Pack& pack);
   /// Awaits the sends. `stream` must be ordered after all unpacking.
@@ -51,7 +54,6 @@ class Mailbox {
   /// The bytes that MPI reads or writes for a message.
   std::span<std::byte> wire(const Buffer& buffer, const TransferPlan::Message& message) const;
   bool has_messages() const { return plan_->sends().cells + plan_->receives().cells > 0; }
-  void start_messages();
 
   Communicator ranks_;
   int tag_;

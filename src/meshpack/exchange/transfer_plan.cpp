@@ -83,8 +83,7 @@ void TransferList::append(TransferKind kind, const PlacedBlock& from, const Plac
   const Index3 distance = corner_distance(shape, from.key, to.key);
   const Index3 to_scale = from.key.level > to.key.level ? shape.refinement() : Index3{1, 1, 1};
   const Index3 from_scale = from.key.level < to.key.level ? shape.refinement() : Index3{1, 1, 1};
-  // A team prolongs from coarse cells, so it takes more fine ones.
-  const BoxPieces pieces(box, cells_per_transfer * (kind == TransferKind::prolongation ? 4 : 1));
+  const BoxPieces pieces(box, cells_per_transfer);
   for (int n = 0; n < pieces.size(); ++n) {
     const Box piece = pieces[n];
     Index3 corner =

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <new>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -35,7 +36,7 @@ class Table {
     std::unique_ptr<Generation> next = size > 0 ? take_generation(stream, size) : nullptr;
     if (next) {
       next->size = size;
-      for (std::size_t n = 0; n < size; ++n) next->host(n) = make(n);
+      for (std::size_t n = 0; n < size; ++n) construct(next->host(n), make, n);
       if (mirrored_)
         copy_bytes(stream, next->device.data(), next->host.data(), size * sizeof(Entry));
       next->uploaded.record(stream);
@@ -58,8 +59,10 @@ class Table {
     for (const std::unique_ptr<Generation>& generation : retired_) {
       if (!generation->finished()) continue;
       const std::size_t size = std::exchange(generation->size, 0);
-      if (!std::is_trivially_destructible_v<Entry>)
-        std::fill_n(generation->host.data(), size, Entry{});
+      if constexpr (!std::is_trivially_destructible_v<Entry>) {
+        std::destroy_n(generation->host.data(), size);
+        std::uninitialized_default_construct_n(generation->host.data(), size);
+      }
       ++spares;
     }
     // The oldest go first, since in a growing table they are the smallest.
@@ -95,6 +98,18 @@ class Table {
       if (!device_is_host) Kokkos::fence("meshpack: free a table");
     }
   };
+
+  /// Assigning a view would cost several atomic operations on its count; this costs one. The entry
+  /// that it overwrites is empty, and is left so if `make` throws.
+  template <class Make>
+  static void construct(Entry& entry, const Make& make, std::size_t n) {
+    try {
+      ::new (&entry) Entry(make(n));
+    } catch (...) {
+      ::new (&entry) Entry();
+      throw;
+    }
+  }
 
   std::unique_ptr<Generation> take_generation(const Stream& stream, std::size_t size) {
     const auto spare = std::find_if(retired_.begin(), retired_.end(), [&](const auto& generation) {

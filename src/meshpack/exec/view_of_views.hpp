@@ -113,7 +113,13 @@ class ViewOfViews {
     if (__builtin_mul_overflow(rows, columns, &size) || size > PTRDIFF_MAX / (2 * sizeof(Inner))) {
       throw Error("a ViewOfViews cannot have that many entries; is an extent negative?");
     }
-    table_.build(stream, size, [&](std::size_t n) { return hold(make(n / columns, n % columns)); });
+    table_.build(stream, size, [&](std::size_t n) -> Inner {
+      if constexpr (std::same_as<Ownership, Managed>) {
+        return make(n / columns, n % columns);
+      } else {
+        return detail::UnmanagedView<Inner>(make(n / columns, n % columns));
+      }
+    });
     extents_ = {rows, columns};
   }
 
@@ -121,14 +127,6 @@ class ViewOfViews {
     build(stream, rows, columns, [&](std::size_t i, std::size_t j) {
       return i < extents_[0] && j < extents_[1] ? checked_entry(i, j) : Inner();
     });
-  }
-
-  static Inner hold(const Inner& inner) {
-    if constexpr (std::same_as<Ownership, Managed>) {
-      return inner;
-    } else {
-      return detail::UnmanagedView<Inner>(inner);
-    }
   }
 
   const Inner& checked_entry(std::size_t i, std::size_t j) const {

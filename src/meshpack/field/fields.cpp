@@ -169,18 +169,20 @@ NeighborhoodPack Fields::neighborhood(const Stream& stream, const Field& field, 
     }
     directions[column] = direction;
   }
+  std::vector<Index3> own_corners(directions.size());
+  std::ranges::transform(directions, own_corners.begin(),
+                         [&](const Index3& direction) { return shape.region(direction).lower; });
   const Stored& stored = store()[field];
-  const Mesh& blocks = mesh();
+  const detail::BlockTree& tree = mesh().tree();
+  const int first_id = mesh().first_id();
   const auto entry = [&](int block, int column) {
-    const Index3& direction = directions[column];
-    Index3 start = shape.region(direction).lower;
-    const int neighbor =
-        column > 0 ? blocks.tree().neighbor(blocks.first_id() + block, direction) : -1;
-    if (blocks.owns(neighbor)) {
-      block = neighbor - blocks.first_id();
-      start = shape.seen_by_neighbor(start, direction);
+    Index3 corner = own_corners[column];
+    const int neighbor = column > 0 ? tree.neighbor(first_id + block, directions[column]) : -1;
+    if (neighbor >= first_id && neighbor - first_id < own.blocks()) {
+      block = neighbor - first_id;
+      corner = shape.seen_by_neighbor(corner, directions[column]);
     }
-    return stored.pool->row_from(stored.slots[block] ? stored.slots[block] : stored.zeros, start);
+    return stored.pool->row_from(stored.slots[block] ? stored.slots[block] : stored.zeros, corner);
   };
   handle.table_ = table.rebuild(stream, own.blocks(), NeighborhoodPack::columns(reach), entry);
   handle.component_stride_ = shape.padded().size();

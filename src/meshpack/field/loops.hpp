@@ -47,7 +47,7 @@ struct CellLoop {
 template <std::invocable<Cell> Body>
 void for_each_cell(const Stream& stream, const std::string& label, const Pack& pack,
                    const Box& region, const Body& body) {
-  const detail::CellLoop<Body> loop{{pack, region, detail::device_is_host ? 8192 : 1024}, body};
+  const detail::CellLoop<Body> loop{{pack, region, detail::device_is_host ? 8192 : 2048}, body};
   if (loop.work.teams() == 0) return;
   Kokkos::parallel_for(label, detail::teams<detail::PackWork::threads>(stream, loop.work.teams()),
                        loop);

@@ -50,7 +50,7 @@ void write_texts(hid_t parent, const std::string& name, const Hdf5Extents& exten
   check_hdf5(H5Tset_cset(type, H5T_CSET_UTF8));
   std::vector<const char*> pointers(texts.size());
   std::ranges::transform(texts, pointers.begin(), &std::string::c_str);
-  write_attribute(parent, name, type, extents, pointers.data());
+  write_attribute(parent, name, type, extents, static_cast<const void*>(pointers.data()));
 }
 
 }  // namespace

@@ -61,7 +61,7 @@ std::vector<int> willing_families(const MeshSpec& spec, const BlockTree& tree,
     }
     if (willing && !region_wants_finer(spec, key.parent())) families.push_back(id);
   }
-  std::ranges::stable_sort(families, std::greater{}, [&](int id) { return tree.key(id).level; });
+  std::ranges::sort(families, std::greater{}, [&](int id) { return tree.key(id).level; });
   return families;
 }
 
