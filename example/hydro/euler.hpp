@@ -24,7 +24,9 @@ struct Euler {
   }
 
   MESHPACK_INLINE Real max_speed(int axis, const State& w) const {
-    return ::fabs(turned(axis, w)[velocity]) + gas.sound_speed(w);
+    // With a negative pressure too, a negative density would pass for a sound one.
+    const Real speed = ::fabs(turned(axis, w)[velocity]) + gas.sound_speed(w);
+    return w[density] > 0 ? speed : NAN;
   }
 
   MESHPACK_INLINE bool admissible(const State& w) const {

@@ -54,6 +54,9 @@ TEST(CommandLine, RefusesUnknownAndRepeatedArguments) {
   for (const std::string word : {"sod.in", "nx1=4", "mesh/nx1", "a=b/c", ""}) {
     expect_command_refused({"-i", "a", word}, "unexpected argument '" + word + "'");
   }
+  for (const std::string value : {"", "=", "=0", "=2x"}) {
+    expect_command_refused({"-i", "a", "--kokkos-num-threads" + value}, "at least 1");
+  }
   expect_command_refused({"-i", "a", "-i", "b"}, "-i is given more than once");
   expect_command_refused({"-i", "a", "-n", "-n"}, "-n is given more than once");
 }

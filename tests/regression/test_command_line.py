@@ -122,3 +122,19 @@ def test_failure_to_write_a_snapshot_stops_every_rank(run, tmp_path):
     result = run("sod", ranks=2, status=1, folder=tmp_path)
     assert "sod.out0.00001.phdf" in result.stderr
     assert result.snapshot("00000").time == 0
+
+
+@pytest.mark.parametrize("deck, overrides, cause", [
+    ("advection", {"advection/first_order_flux_correct": "true"}, "first_order_flux_correct"),
+    ("sparse_advection", {"meshblock/nx1": 2}, "sparse fields need blocks"),
+    ("sparse_advection", {"mesh/nx1": 131072, "mesh/nx2": 65536, "materials/count": 1000},
+     "memory"),
+    ("blast", {"mesh/refinement": "static", "static_refinement0/level": 26,
+               "static_refinement0/x1min": 0, "static_refinement0/x1max": 1e-11}, "too many"),
+])
+def test_check_refuses_what_a_run_could_not_do(run, deck, overrides, cause):
+    assert cause in run(deck, overrides, flags=["-n"], status=2).stderr
+
+
+def test_refinement_that_is_not_switched_on_gets_a_warning(run):
+    assert "gets none" in run("sod", {"static_refinement0/level": 2}, flags=["-n"]).stderr

@@ -69,3 +69,10 @@ def test_unphysical_state_stops_the_run_and_is_located(run, overrides, ranks, co
     assert float(re.search(r"position \(([^,]+),", message)[1]) == pytest.approx(0.8, abs=0.05)
     assert "zone-cycles" not in result.stdout
     assert not any("final" in name for name in result.files())
+
+
+def test_negative_density_is_a_fault_even_with_a_negative_pressure(run):
+    apart = {f"problem/sod/{key}": value
+             for key, value in dict(u_l=-0.5, u_r=0.5, rho_r=1, pres_r=1).items()}
+    overstep = {"time/cfl": 10, "time/nlim": 1, "time/integrator": "rk1"}
+    assert "cons_density = -" in run("sod", apart, overstep, status=1).stderr

@@ -79,7 +79,11 @@ bool touches_a_users_boundary(const Mesh& mesh, int id) {
 }  // namespace
 
 SparseTracker::SparseTracker(Fields& fields, int margin) : fields_(fields), margin_(margin) {
-  if (margin < 1) throw Error("a SparseTracker needs a margin of at least one cell");
+  const BlockShape& shape = fields.mesh().block_shape();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (margin >= 1 && (!shape.active(axis) || margin <= shape.cells[axis])) continue;
+    throw Error("a SparseTracker's margin must be from one cell to the thickness of a block");
+  }
 }
 
 std::vector<std::uint32_t> SparseTracker::survey(const Stream& stream, const Pack& pack) {

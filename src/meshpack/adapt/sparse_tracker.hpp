@@ -10,7 +10,7 @@ namespace meshpack {
 /// Keeps the storage of sparse fields where their values are. `fields` must outlive it.
 class SparseTracker {
  public:
-  /// `margin` is how many cells a value can spread between two updates. It is capped at a block.
+  /// `margin` is how many cells a value can spread between two updates. Blocks must be that thick.
   explicit SparseTracker(Fields& fields, int margin = 4);
 
   /// Call it before each step. A field gets storage on every block that has a value above its

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <charconv>
 #include <set>
 #include <string_view>
@@ -82,6 +83,17 @@ void check_override_shape(std::string_view argument) {
       argument));
 }
 
+/// Kokkos aborts on a bad number, where a program should exit with the status for bad input.
+void check_kokkos_flag(std::string_view flag) {
+  const std::string_view name = flag.substr(0, flag.find('='));
+  if (name != "--kokkos-num-threads" && name != "--kokkos-device-id") return;
+  const int least = name == "--kokkos-num-threads" ? 1 : 0;
+  const std::string_view text = flag.substr(std::min(name.size() + 1, flag.size()));
+  int value = -1;
+  if (std::from_chars(text.begin(), text.end(), value).ptr == text.end() && value >= least) return;
+  throw InputError(fmt::format("write {}=N, with a whole number of at least {}", name, least));
+}
+
 }  // namespace
 
 CommandLine parse_command_line(std::span<const std::string> arguments) {
@@ -91,6 +103,7 @@ CommandLine parse_command_line(std::span<const std::string> arguments) {
     const std::string& argument = arguments.front();
     arguments = arguments.subspan(1);
     if (argument.starts_with("--kokkos-")) {
+      check_kokkos_flag(argument);
       command.kokkos_flags.push_back(argument);
     } else if (argument.starts_with('-')) {
       if (!seen.insert(argument).second) {

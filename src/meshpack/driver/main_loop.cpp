@@ -20,11 +20,8 @@ MainLoop::MainLoop(Simulation& simulation, const Settings& settings)
       fields_(Mesh(simulation.communicator(), settings.mesh.spec), settings.exec.packs),
       ghosts_(fields_, {.device_aware_mpi = settings.exec.device_aware_mpi}),
       remesher_(ghosts_, {.derefine_count = settings.mesh.derefine_count}) {
-  for (const Field& field : program_.fields) {
-    fields_.add(stream_, field);
-    if (field.has(Property::sparse) && !sparse_)
-      sparse_.emplace(fields_, max(4, 2 * settings.mesh.spec.ghosts));
-  }
+  for (const Field& field : program_.fields) fields_.add(stream_, field);
+  if (settings.mesh.sparse_margin > 0) sparse_.emplace(fields_, settings.mesh.sparse_margin);
   for (const auto& add_rule : program_.exchange_rules) add_rule(ghosts_);
   for (const Criterion& criterion : settings.mesh.criteria) remesher_.add_criterion(criterion);
   std::optional<StreamPool> streams;
@@ -57,9 +54,8 @@ void MainLoop::run(const std::function<bool()>& out_of_time) {
     progress_.stop();
     outputs_.write_final(stream_, fields_, clock_);
     for (const auto& action : program_.at_end) action();
-  } catch (const InputError&) {
-    throw;
   } catch (const Error& error) {
+    if (clock_.cycle == 0 && dynamic_cast<const InputError*>(&error)) throw;
     throw Error(fmt::format("cycle {}, time {:.6g}: {}", clock_.cycle, clock_.time, error.what()));
   }
   progress_.print_summary(clock_, fields_);

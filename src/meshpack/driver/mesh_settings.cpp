@@ -62,6 +62,22 @@ int read_ghosts(Deck& deck, const Declarations& program) {
   return ghosts;
 }
 
+int sparse_margin(const Deck& deck, const MeshSpec& spec, const Declarations& program) {
+  if (std::ranges::none_of(program.fields,
+                           [](const Field& field) { return field.has(Property::sparse); }))
+    return 0;
+  const int margin = max(4, 2 * spec.ghosts);
+  for (int axis = 0; axis < 3; ++axis) {
+    deck.require(
+        cells_key("parthenon/meshblock", axis),
+        !spec.active(axis) || spec.block_cells[axis] >= margin,
+        fmt::format(
+            "sparse fields need blocks of at least {} cells, or a value could cross one in a step",
+            margin));
+  }
+  return margin;
+}
+
 std::vector<RefinedRegion> read_regions(Deck& deck, const MeshSpec& domain) {
   std::vector<RefinedRegion> regions;
   for (const std::string& block : numbered_blocks(deck, region_prefix)) {
@@ -175,6 +191,15 @@ MeshSettings read_mesh_settings(Deck& deck, const Declarations& program) {
   deck.require(mesh_block + "/refinement", !settings.adaptive || !settings.criteria.empty(),
                "needs a criterion, such as a <parthenon/refinement0> block");
   validate_against(deck, spec);
+  settings.sparse_margin = sparse_margin(deck, spec, program);
+  if (kind == "adaptive" && !deck.has(mesh_block + "/numlevel")) {
+    settings.warnings.push_back("the mesh is adaptive, but without " + mesh_block +
+                                "/numlevel it has one level");
+  }
+  if (!deck.has(mesh_block + "/refinement") && (levels > 1 || !regions.empty())) {
+    settings.warnings.push_back("the deck asks for finer levels, but without " + mesh_block +
+                                "/refinement it gets none");
+  }
   return settings;
 }
 

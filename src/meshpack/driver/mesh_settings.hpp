@@ -15,6 +15,8 @@ struct MeshSettings {
   bool adaptive = false;
   int derefine_count = 0;
   std::vector<Criterion> criteria;
+  int sparse_margin = 0;  ///< how far a value can spread in a step; 0 if no field is sparse
+  std::vector<std::string> warnings;
 };
 
 MeshSettings read_mesh_settings(Deck& deck, const Declarations& program);

@@ -12,7 +12,8 @@ namespace {
 
 constexpr double mebibyte = 1 << 20;
 
-/// What the fields that are not sparse take on one block, the solvers' stages among them.
+/// What the fields and their packs take on one block, the solvers' stages among them. A sparse
+/// field counts as empty.
 double field_bytes_per_block(const Settings& settings, const Declarations& program) {
   std::vector<Field> fields = program.fields;
   for (const Evolution& evolution : program.evolutions) {
@@ -20,27 +21,14 @@ double field_bytes_per_block(const Settings& settings, const Declarations& progr
         Registers(evolution.field, settings.solver_options(evolution.scheme)).scratch();
     fields.insert(fields.end(), scratch.begin(), scratch.end());
   }
-  double components = 0;
-  for (const Field& field : fields)
-    components += field.has(Property::sparse) ? 0 : field.components();
-  return components * settings.mesh.spec.block_shape().padded().size() * sizeof(Real);
-}
-
-/// A lower bound that needs no tree, which may be too large to build.
-double fewest_blocks(const MeshSpec& spec) {
-  const double roots = Box{{}, spec.root_blocks()}.size();
-  double most = roots;
-  for (const RefinedRegion& region : spec.regions) {
-    double blocks = roots;
-    for (int axis = 0; axis < 3; ++axis) {
-      if (!spec.active(axis)) continue;
-      const double width =
-          min(region.upper[axis], spec.upper[axis]) - max(region.lower[axis], spec.lower[axis]);
-      blocks *= std::ldexp(width / (spec.upper[axis] - spec.lower[axis]), region.level);
-    }
-    most = max(most, blocks);
+  const double values = settings.mesh.spec.block_shape().padded().size();
+  double bytes = 0;
+  for (const Field& field : fields) {
+    const double per_component =
+        sizeof(Pack::Block) + (field.has(Property::sparse) ? 0 : values * sizeof(Real));
+    bytes += field.components() * per_component + 7 * sizeof(NeighborhoodPack::Entry);
   }
-  return most;
+  return bytes;
 }
 
 }  // namespace

@@ -80,8 +80,9 @@ void run_program(const Communicator& ranks, const std::string& program, const Co
   const Declarations& declared = simulation.declarations();
   const Settings settings = read_settings(simulation.deck(), declared, program);
   if (command.show_help) return say(stdout, help_text(program, simulation.deck()));
-  for (const std::string& warning : simulation.deck().warnings())
-    say(stderr, "warning: " + warning + "\n");
+  for (const auto& warnings : {simulation.deck().warnings(), settings.mesh.warnings}) {
+    for (const std::string& warning : warnings) say(stderr, "warning: " + warning + "\n");
+  }
   if (command.plan_ranks) return say(stdout, plan_text(settings, declared, *command.plan_ranks));
   check_memory(ranks, settings, declared);
   if (command.check_only) return say(stdout, command.deck->string() + " is fine\n");

@@ -46,6 +46,10 @@ class Simulation {
   template <class Law>
   void evolve(const Field& field, const Law& law, const Scheme& scheme = {}) {
     check_components(field, Law::State::size, "its law's State has");
+    if (scheme.first_order_flux_correct && !detail::HasAdmissible<Law>) {
+      throw InputError("first_order_flux_correct cannot be used for field '" + field.name() +
+                       "', whose law admits every state");
+    }
     for (const detail::Evolution& other : declare().evolutions) {
       if (other.field == field) throw Error("field '" + field.name() + "' has a law already");
     }

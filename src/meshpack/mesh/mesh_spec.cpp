@@ -52,6 +52,19 @@ void validate_axis(const MeshSpec& spec, int axis) {
           "both ends must be periodic, or neither");
 }
 
+double blocks_to_cover(const MeshSpec& spec, const RefinedRegion& region) {
+  double blocks = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!spec.active(axis)) continue;
+    const double width =
+        min(region.upper[axis], spec.upper[axis]) - max(region.lower[axis], spec.lower[axis]);
+    blocks *= max(
+        1.0, std::ldexp(spec.root_blocks()[axis] * width / (spec.upper[axis] - spec.lower[axis]),
+                        region.level));
+  }
+  return blocks;
+}
+
 void validate_region(const MeshSpec& spec, int index) {
   const RefinedRegion& region = spec.regions[index];
   const auto require = [index](bool condition, const std::string& cause) {
@@ -64,9 +77,21 @@ void validate_region(const MeshSpec& spec, int index) {
     require(max(region.lower[axis], spec.lower[axis]) < min(region.upper[axis], spec.upper[axis]),
             fmt::format("along x{}, a refined region is empty or outside the mesh", axis + 1));
   }
+  const double blocks = blocks_to_cover(spec, region);
+  require(blocks <= detail::most_blocks,
+          fmt::format("{:.3g} blocks in a refined region are too many for memory and indices; the "
+                      "limit is {:.3g}",
+                      blocks, 1.0 * detail::most_blocks));
 }
 
 }  // namespace
+
+double detail::fewest_blocks(const MeshSpec& spec) {
+  double blocks = Box{{}, spec.root_blocks()}.size();
+  for (const RefinedRegion& region : spec.regions)
+    blocks = max(blocks, blocks_to_cover(spec, region));
+  return blocks;
+}
 
 BlockShape MeshSpec::block_shape() const {
   BlockShape shape{};

@@ -46,6 +46,9 @@ namespace detail {
 /// Tables index their (block, direction) entries with an int.
 inline constexpr int most_blocks = 1 << 26;
 
+/// A lower bound on a mesh's blocks that needs no tree, which may be too large to build.
+double fewest_blocks(const MeshSpec& spec);
+
 /// What `MeshSpec::validate` throws. It names the member at fault, so a deck can name its key.
 class MeshSpecError : public InputError {
  public:
