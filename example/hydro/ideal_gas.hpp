@@ -1,7 +1,6 @@
 #pragma once
 
-#include <meshpack/core.hpp>
-#include <meshpack/exec/fast_math.hpp>
+#include <meshpack/exec.hpp>
 
 namespace hydro {
 

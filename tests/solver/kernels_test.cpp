@@ -45,6 +45,33 @@ TEST(Reconstruction, IsExactForItsPolynomialAndFlatBesideAJump) {
   EXPECT_EQ(detail::PiecewiseParabolic::edges({1, 1, 1, 1, 9}).upper, 1);
 }
 
+/// A total and a part of it, like energy and kinetic energy. The rest must stay positive.
+struct PositiveRest {
+  using State = Vec<2>;
+  KOKKOS_FUNCTION bool admissible(State u) const { return u[0] > u[1] * u[1]; }
+};
+
+TEST(AdmissibleProlongation, ConservesAndAvoidsTheBadStatesOfPlainMinmod) {
+  std::mt19937 random(10);
+  const PositiveRest law;
+  const auto draw = [&] {
+    const Real part = 0.1 * pick(random, -30, 30);
+    return Vec<2>{part * part + 0.01 * pick(random, 1, 30), part};
+  };
+  int spoiled_by_minmod = 0;
+  for (int trial = 0; trial < 500; ++trial) {
+    const Cross<Vec<2>> coarse{draw(), {draw(), draw(), draw()}, {draw(), draw(), draw()}};
+    const Children<Vec<2>> plain = MinmodProlongation{}(coarse);
+    const Children<Vec<2>> guarded = detail::AdmissibleProlongation<PositiveRest>{law}(coarse);
+    for (int child = 0; child < 8; ++child) {
+      spoiled_by_minmod += !law.admissible(plain[child]);
+      ASSERT_TRUE(law.admissible(guarded[child]));
+    }
+    ASSERT_NEAR(MeanRestriction{}(guarded)[0], coarse.center[0], 1e-14);
+  }
+  EXPECT_GT(spoiled_by_minmod, 100);
+}
+
 #ifndef KOKKOS_ENABLE_CUDA
 /// Runs the GPU's kernel on the host, stepping each team's threads from barrier to barrier.
 template <class Method, int Edge>

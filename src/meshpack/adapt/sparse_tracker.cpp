@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include <meshpack/adapt/sparse_tracker.hpp>
-#include <meshpack/exchange/mailbox.hpp>
+#include <meshpack/exec/memory.hpp>
 #include <meshpack/field/field_store.hpp>
 #include <meshpack/field/team_loop.hpp>
 

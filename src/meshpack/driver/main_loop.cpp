@@ -76,10 +76,9 @@ void MainLoop::set_initial_state() {
     std::vector<Tag> tags;
     if (settings_.mesh.adaptive) tags = remesher_.tag(stream_);
     std::ranges::replace(tags, Tag::coarsen, Tag::keep);
-    const int blocks = fields_.mesh().total_blocks();
-    remesher_.remesh(stream_, {.tags = tags, .costs = block_costs()});
-    changed = fields_.mesh().total_blocks() > blocks;
+    changed = remesher_.remesh(stream_, {.tags = tags, .keep_values = false});
   }
+  if (program_.block_cost) remesher_.remesh(stream_, {.costs = block_costs()});
   measure_time_step();
 }
 

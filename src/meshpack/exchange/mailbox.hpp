@@ -13,15 +13,6 @@ namespace meshpack::detail {
 /// Queues the kernels that carry out some transfers, whose buffer ends are in `buffer`.
 using Producer = std::function<void(const Stream&, const TransfersByKind&, Real* buffer)>;
 
-/// Makes `buffer` hold at least `size` values, dropping its contents if it must grow.
-template <class View>
-void grow_to(const Stream& stream, View& buffer, const char* label, std::size_t size) {
-  if (size <= buffer.size()) return;
-  if (buffer.size() > 0) size += size / 2;  // it has grown once, and will again
-  buffer = {};
-  buffer = allocate<View>(stream, label, size);
-}
-
 /// The buffers and requests that carry one plan's messages. A round is `send`, then `receive` for
 /// each incoming message in any order, then `close`; `finish` is the last two.
 class Mailbox {

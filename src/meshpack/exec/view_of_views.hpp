@@ -80,8 +80,11 @@ class ViewOfViews {
   /// Drops the replaced entries that the device has finished with. Every rebuild does this too.
   void release_finished(const Stream& stream) { table_.release_finished(stream); }
 
+  /// Orders later work on another stream after the last rebuild. Does not block on CUDA.
+  void make_visible(const Stream& stream) const { table_.make_visible(stream); }
+
   /// The table for kernels, valid for work queued before the next rebuild, resize or destruction.
-  /// It is ready on the stream that built it; order other streams after that one.
+  /// It is ready on the stream that built it; other streams need `make_visible`.
   View view() const {
     if constexpr (Rank == 1) {
       return View(table_.device(), extents_[0]);

@@ -20,21 +20,17 @@ class PackTable {
   /// Returns the new table's first entry on the device.
   template <class Make>
   const Inner* rebuild(const Stream& stream, int rows, int columns, const Make& make) {
-    const Inner* const entries = std::visit(
+    return std::visit(
         [&](auto& table) {
           table.rebuild(stream, rows, columns, make);
           return table.view().data();
         },
         table_);
-    uploaded_.record(stream);
-    uploading_ = true;
-    return entries;
   }
 
   /// Orders `stream` after the last rebuild, which may have been queued on another.
-  void make_visible(const Stream& stream) {
-    uploading_ = uploading_ && !uploaded_.ready();
-    if (uploading_) stream.wait_for(uploaded_);
+  void make_visible(const Stream& stream) const {
+    std::visit([&](const auto& table) { table.make_visible(stream); }, table_);
   }
 
   Handle handle;
@@ -43,8 +39,6 @@ class PackTable {
   using Either = std::variant<ViewOfViews<Inner, Managed, 2>, ViewOfViews<Inner, Unmanaged, 2>>;
 
   Either table_;
-  Event uploaded_;
-  bool uploading_ = false;
 };
 
 }  // namespace meshpack::detail
