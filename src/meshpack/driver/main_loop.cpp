@@ -79,6 +79,8 @@ void MainLoop::set_initial_state() {
     changed = remesher_.remesh(stream_, {.tags = tags, .keep_values = false});
   }
   if (program_.block_cost) remesher_.remesh(stream_, {.costs = block_costs()});
+  // A missing boundary function shows here, before any file is written.
+  for (Solver& solver : solvers_) solver.step_graph(stream_);
   measure_time_step();
 }
 
