@@ -75,4 +75,4 @@ def test_negative_density_is_a_fault_even_with_a_negative_pressure(run):
     apart = {f"problem/sod/{key}": value
              for key, value in dict(u_l=-0.5, u_r=0.5, rho_r=1, pres_r=1).items()}
     overstep = {"time/cfl": 10, "time/nlim": 1, "time/integrator": "rk1"}
-    assert "cons_density = -" in run("sod", apart, overstep, status=1).stderr
+    assert "cons_density = -" in run("sod", apart | overstep, status=1).stderr
