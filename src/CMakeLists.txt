@@ -3,10 +3,11 @@ add_library(meshpack::meshpack ALIAS meshpack)
 
 # Parsing Kokkos dominates compile time, so a unity build compiles each layer as one file.
 set_target_properties(meshpack PROPERTIES UNITY_BUILD_MODE GROUP)
-foreach(layer IN ITEMS core exec comm algorithm task mesh field exchange adapt solver io driver)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS meshpack/${layer}/*.cpp)
-  target_sources(meshpack PRIVATE ${sources})
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} meshpack/*.cpp)
+target_sources(meshpack PRIVATE ${sources})
+foreach(source IN LISTS sources)
+  string(REGEX REPLACE "^meshpack/([^/]+)/.*" "\\1" layer ${source})
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${layer})
 endforeach()
 
 configure_file(meshpack/core/config.hpp.in meshpack/core/config.hpp)

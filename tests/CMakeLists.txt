@@ -12,10 +12,10 @@ target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC meshpack::meshpack GTest::gmock GTest::gtest)
 meshpack_set_warnings(test_support)
 
-# meshpack_add_unit_tests(LAYER RANKS...) builds tests/LAYER/*.cpp into one program, and runs it
+# meshpack_add_unit_tests(LAYER RANKS...) builds the folder's *.cpp into one program, and runs it
 # once for each count of ranks: with two threads on one rank, and one thread a rank otherwise.
 function(meshpack_add_unit_tests layer)
-  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   meshpack_add_program(test_${layer} ${sources})
   target_link_libraries(test_${layer} PRIVATE test_support)
   set_target_properties(test_${layer} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
@@ -35,14 +35,13 @@ function(meshpack_add_unit_tests layer)
   endforeach()
 endfunction()
 
-foreach(layer IN ITEMS exec algorithm io)
-  meshpack_add_unit_tests(${layer} 1)
-endforeach()
-meshpack_add_unit_tests(task 1 2)
-meshpack_add_unit_tests(driver 1 2)
-meshpack_add_unit_tests(mesh 1 3)
-foreach(layer IN ITEMS comm field exchange adapt solver)
-  meshpack_add_unit_tests(${layer} 1 2 3 4)
+# A folder that has a CMakeLists.txt says there what it builds and runs.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+list(TRANSFORM folders REPLACE "/.*" "")
+foreach(folder IN LISTS folders)
+  if(MESHPACK_BUILD_EXAMPLES OR NOT folder STREQUAL regression)
+    add_subdirectory(${folder})
+  endif()
 endforeach()
 
 # The harness itself: when one rank fails and the other waits for it, the job fails and ends.
@@ -51,8 +50,4 @@ if(MESHPACK_HAS_MPI)
            ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_comm> --gtest_filter=Harness.*)
   set_tests_properties(harness.one_rank_fails PROPERTIES WILL_FAIL ON TIMEOUT 60
     ENVIRONMENT "${test_environment};MESHPACK_TEST_HARNESS=1")
-endif()
-
-if(MESHPACK_BUILD_EXAMPLES)
-  add_subdirectory(regression)
 endif()

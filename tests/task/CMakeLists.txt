@@ -1,0 +1,1 @@
+meshpack_add_unit_tests(task 1 2)
