@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include <meshpack/core/vec.hpp>
+
+namespace meshpack::detail {
+
+/// The points that a pen passes through.
+using Stroke = std::vector<Vec<2>>;
+
+/// A line of text as pen strokes, in units of a capital's height, upwards from the baseline.
+struct Lettering {
+  std::vector<Stroke> strokes;
+  Real width = 0;
+};
+
+/// Characters beyond printable ASCII come out as question marks.
+Lettering letter(std::string_view text);
+
+}  // namespace meshpack::detail

@@ -1,0 +1,68 @@
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include <meshpack/io/picture.hpp>
+#include <meshpack/io/picture_plot.hpp>
+#include <meshpack/io/whole_file.hpp>
+
+namespace meshpack {
+namespace {
+
+void check_plane(const Picture& picture, const MeshSpec& spec) {
+  if (picture.axis && (*picture.axis < x1 || *picture.axis > x3))
+    throw InputError("the axis of a picture must be x1, x2 or x3");
+  const detail::Plane plane(picture, spec);
+  const int normal = plane.normal;
+  if (spec.active(normal) && !spec.active(plane.across)) {
+    throw InputError(fmt::format(
+        "a slice normal to x{} holds a single cell, as the mesh has no other axis", normal + 1));
+  }
+  if (!(plane.position >= spec.lower[normal] && plane.position <= spec.upper[normal])) {
+    throw InputError(fmt::format("a slice at x{} = {} misses the mesh, which spans {} to {}",
+                                 normal + 1, plane.position, spec.lower[normal],
+                                 spec.upper[normal]));
+  }
+}
+
+void check_range(const Picture& picture) {
+  for (const std::optional<Real>& end : {picture.minimum, picture.maximum}) {
+    if (end && !detail::fits_scale(*end, picture.log_scale)) {
+      throw InputError(fmt::format("a {} scale cannot end at {}",
+                                   picture.log_scale ? "logarithmic" : "linear", *end));
+    }
+  }
+  if (picture.minimum && picture.maximum && *picture.minimum >= *picture.maximum) {
+    throw InputError(fmt::format("the minimum of a picture, {}, must be below its maximum, {}",
+                                 *picture.minimum, *picture.maximum));
+  }
+}
+
+}  // namespace
+
+void Picture::validate(const MeshSpec& spec) const {
+  const Field& field = variable.declaration();
+  if (component < 0 || component >= field.components()) {
+    throw InputError(fmt::format("'{}' has components 0 to {}, and not {}", field.name(),
+                                 field.components() - 1, component));
+  }
+  check_plane(*this, spec);
+  check_range(*this);
+}
+
+void write_picture(const Stream& stream, Fields& fields, const Picture& picture,
+                   const std::filesystem::path& path) {
+  const Mesh& mesh = fields.mesh();
+  const Communicator& ranks = mesh.communicator();
+  ranks.agree([&] { picture.validate(mesh.spec()); });
+  const detail::Slice slice = detail::gather_slice(stream, fields, picture);
+  ranks.agree([&] {
+    if (ranks.rank() != 0) return;
+    detail::WholeFile file(path);
+    detail::write_text(file.temporary(),
+                       detail::encode_png(detail::plot(picture, mesh.spec(), slice)));
+    file.commit();
+  });
+}
+
+}  // namespace meshpack
