@@ -5,4 +5,5 @@
 #include <meshpack/field/fields.hpp>
 #include <meshpack/field/loops.hpp>
 #include <meshpack/field/reductions.hpp>
+#include <meshpack/field/staggered.hpp>
 #include <meshpack/mesh.hpp>

@@ -54,8 +54,8 @@ class HostField {
   HostField(Fields& fields, const Field& field)
       : fields_(fields),
         field_(field),
-        strides_(fields.mesh().block_shape().strides()),
-        size_(fields.mesh().block_shape().padded().size()),
+        strides_(fields.pack(Stream(), field).strides()),
+        size_(fields.pack(Stream(), field).padded().size()),
         values_(size_ * field.components() * fields.mesh().blocks()) {
     copy(false);
   }

@@ -39,6 +39,14 @@ void Simulation::add_variable(detail::NamedVariable variable) {
     if (other.variable.declaration().name() == name)
       throw Error(fmt::format("there is already a variable named '{}'", name));
   }
+  if (!variable.criterion || variable.variable.declaration().staggered()) {
+    variable.criterion = [name](int, const detail::DerivativeOfOrder&,
+                                const Thresholds&) -> Criterion {
+      throw InputError(fmt::format(
+          "'{}' cannot be a reason to refine; choose a cell field, or a variable derived from one",
+          name));
+    };
+  }
   declare().variables.push_back(std::move(variable));
 }
 

@@ -33,13 +33,20 @@ class Simulation {
 
   Field add_field(std::string name, FieldProperties properties = {});
 
-  /// Sets a field to `function(x)` at the cell centres, again after each initial refinement.
+  /// Sets a field to `function(x)` where its values sit, again after each initial refinement.
   template <std::invocable<Vec<3>> Function>
   void initialize(const Field& field, const Function& function) {
     check_components(field, detail::AsVec<std::invoke_result_t<Function, Vec<3>>>::size,
                      "its initial condition returns");
     declare().initial_conditions.push_back(
         [=](const Stream& on, Fields& all) { detail::set_field(on, all, field, function); });
+  }
+
+  /// The same for an action on the host, which may use `fields()` and `ghosts()`. Initial
+  /// conditions run in the order in which they were given.
+  void initialize(std::function<void()> action) {
+    declare().initial_conditions.push_back(
+        [set = std::move(action)](const Stream&, Fields&) { set(); });
   }
 
   /// Advances a field by a ConservationLaw. Several fields take their steps one after another.
@@ -76,6 +83,16 @@ class Simulation {
                   }});
   }
 
+  /// Offers `function(pack, cell)` to snapshots; see `Variable::computed`.
+  template <std::invocable<const Pack&, const Cell&> Function>
+  void compute(std::string name, std::vector<std::string> component_names, const Field& source,
+               const Function& function) {
+    constexpr int components = detail::AsVec<std::invoke_result_t<Function, Pack, Cell>>::size;
+    const Field declaration(
+        std::move(name), {.components = components, .component_names = std::move(component_names)});
+    add_variable({Variable::computed(declaration, source, function), {}});
+  }
+
   /// Adds the integrals of `function(state)` over the domain as history columns. Without any, the
   /// columns are the totals of the conserved fields.
   template <class State, std::invocable<State> Function>
@@ -87,6 +104,13 @@ class Simulation {
     declare().history.push_back({std::move(names), [=](const Stream& on, Fields& all) {
                                    return detail::integrate<State>(on, all, field, 0, function);
                                  }});
+  }
+
+  /// Adds a column whose value `measure()` finds on the host. It runs on every rank.
+  void add_history(std::string name, std::function<Real()> measure) {
+    declare().history.push_back(
+        {{std::move(name)},
+         [value = std::move(measure)](const Stream&, Fields&) { return std::vector{value()}; }});
   }
 
   /// These three are as in GhostExchange. A deck's `ix1_bc` and its kin can then give the name.

@@ -17,7 +17,15 @@ struct SetCells {
   Pack pack;
 
   MESHPACK_INLINE void operator()(const Cell& cell) const {
-    if (pack.allocated(cell.block)) pack.store(cell, as_vec(function(pack.position(cell))));
+    if (!pack.allocated(cell.block)) return;
+    // Components that sit in one place share a call.
+    const bool by_axis = pack.centering() == Centering::face || pack.centering() == Centering::edge;
+    const int places = by_axis ? 3 : 1;
+    for (int place = 0; place < places; ++place) {
+      if (!pack.elements(place).contains(cell.index)) continue;
+      const auto values = as_vec(function(pack.position(cell, place)));
+      for (int n = place; n < values.size; n += places) pack(cell, n) = values[n];
+    }
   }
 };
 
@@ -52,7 +60,8 @@ void set_field(const Stream& stream, Fields& fields, const Field& field, const F
     fields.set_allocation(stream, field, {flags.begin(), flags.end()});
   }
   const Pack pack = fields.pack(stream, field);
-  for_each_cell(stream, "meshpack: initial condition", pack, SetCells<Function>{function, pack});
+  for_each_cell(stream, "meshpack: initial condition", pack, pack.elements(),
+                SetCells<Function>{function, pack});
 }
 
 template <class State, class Function>

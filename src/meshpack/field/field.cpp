@@ -13,11 +13,21 @@ struct Field::Declaration {
   std::optional<Field> original;
 };
 
+namespace {
+
+int arrays_of(const FieldProperties& properties) {
+  const bool by_axis =
+      properties.centering == Centering::face || properties.centering == Centering::edge;
+  return properties.components * (by_axis ? 3 : 1);
+}
+
+}  // namespace
+
 Field::Field(std::string name, FieldProperties properties) {
   const auto require = [&](bool condition, const char* cause) {
     if (!condition) throw Error(fmt::format("field '{}' {}", name, cause));
   };
-  const int count = properties.components;
+  const int count = arrays_of(properties);
   require(!name.empty(), "needs a name");
   require(name.find_first_of("/:,") == std::string::npos && name != ".",
           "has a name that decks and files cannot hold: avoid '/', ':' and ','");
@@ -33,6 +43,8 @@ Field::Field(std::string name, FieldProperties properties) {
   require(
       !properties.sparse || (properties.sparse->threshold >= 0 && properties.sparse->patience >= 1),
       "needs a threshold of at least 0 and a patience of at least 1 to be sparse");
+  require(!(properties.sparse || properties.conserved) || properties.centering == Centering::cell,
+          "cannot be sparse or conserved, since it is not cell-centred");
   declaration_ =
       std::make_shared<Declaration>(Declaration{std::move(name), std::move(properties), {}});
 }
@@ -51,6 +63,12 @@ Field Field::original() const { return declaration_->original.value_or(*this); }
 const std::string& Field::name() const { return declaration_->name; }
 
 const FieldProperties& Field::properties() const { return declaration_->properties; }
+
+int Field::components() const { return arrays_of(properties()); }
+
+Box Field::elements(const BlockShape& shape, int component) const {
+  return {shape.ghosts, shape.interior().upper + detail::stagger(shape, centering(), component)};
+}
 
 bool Field::has(Property property) const {
   if (property == Property::sparse) return properties().sparse.has_value();

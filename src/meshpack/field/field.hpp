@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <meshpack/core/numbers.hpp>
+#include <meshpack/field/centering.hpp>
 
 namespace meshpack {
 
@@ -21,25 +21,27 @@ struct Sparsity {
 struct FieldProperties {
   static constexpr int most_vectors = 32;
 
+  /// A face or edge field has three components for each of these, one for each axis.
   int components = 1;
+  Centering centering = Centering::cell;
   /// One for each component, or none to number them.
   std::vector<std::string> component_names{};
   /// Where each spatial vector starts among the components. A reflecting boundary flips the sign of
   /// the component that is normal to it.
   std::vector<int> vectors{};
-  /// It is the density of a quantity whose total is conserved.
+  /// It is the density of a quantity whose total is conserved. For cell fields.
   bool conserved = false;
   /// It is recomputed from other fields, so a user's boundary that has no function for it acts as
   /// outflow.
   bool derived = false;
-  /// It has storage only on the blocks that need it; see SparseTracker.
+  /// It has storage only on the blocks that need it; see SparseTracker. For cell fields.
   std::optional<Sparsity> sparse{};
 };
 
-/// A property by which a pack can choose fields.
+/// A property by which a pack can choose cell fields.
 enum class Property { conserved, derived, sparse };
 
-/// The handle of a cell-centred field: its name and properties, and no data. It is cheap to copy,
+/// The handle of a field: its name and properties, and no data. It is cheap to copy,
 /// compares by identity, and can be added to any number of `Fields`. It stays on the host.
 class Field {
  public:
@@ -56,7 +58,12 @@ class Field {
 
   const std::string& name() const;
   const FieldProperties& properties() const;
-  int components() const { return properties().components; }
+  Centering centering() const { return properties().centering; }
+  bool staggered() const { return centering() != Centering::cell; }
+  /// The count of its arrays on a block.
+  int components() const;
+  /// The indices of a component's elements in and on a block; for a cell field, the interior.
+  Box elements(const BlockShape& shape, int component) const;
   bool has(Property property) const;
   /// `NAME_COMPONENT`, or `NAME` alone for a scalar with no component name.
   std::string component_name(int component) const;

@@ -34,8 +34,9 @@ void FieldStore::add(const Stream& stream, const Field& field) {
   const std::vector<bool> wanted = field.is_scratch() ? (*this)[field.original()].allocation()
                                                       : std::vector<bool>(mesh_.blocks(), !sparse);
   const std::string label = fmt::format("fields of {} components", field.components());
+  const Box array = widened(mesh_.block_shape().padded(), mesh_.block_shape(), field.centering());
   SlabPool& pool =
-      pools_.try_emplace(field.components(), label, mesh_.block_shape(), field.components())
+      pools_.try_emplace({field.components(), field.staggered()}, label, array, field.components())
           .first->second;
   const int count = static_cast<int>(std::ranges::count(wanted, true)) + sparse;
   mesh_.communicator().agree([&] { reserve_in(stream, pool, count); });
@@ -67,15 +68,16 @@ void FieldStore::remove(const Field& field) {
 
 void FieldStore::reserve(const Stream& stream, const std::vector<int>& survivors,
                          const Wanted& wanted) {
-  std::map<int, int> growth;  // by pool; slots that fall vacant are used again at once
+  std::map<std::pair<int, bool>, int>
+      growth;  // by pool; slots that fall vacant are used again at once
   for (const Stored& stored : stored_) {
     const Field original = stored.field.original();
-    int& slots = growth[stored.field.components()];
+    int& slots = growth[{stored.field.components(), stored.field.staggered()}];
     for (int block = 0; block < std::ssize(survivors); ++block) slots += wanted(original, block);
     for (const Slot& slot : stored.slots) slots -= !!slot;
   }
   mesh_.communicator().agree([&] {
-    for (const auto& [components, slots] : growth) reserve_in(stream, pools_.at(components), slots);
+    for (const auto& [size, slots] : growth) reserve_in(stream, pools_.at(size), slots);
   });
 }
 
@@ -158,13 +160,13 @@ FieldStore::Stored& FieldStore::operator[](const Field& field) {
 
 std::size_t FieldStore::bytes_in_use() const {
   std::size_t total = 0;
-  for (const auto& [components, pool] : pools_) total += pool.bytes_in_use();
+  for (const auto& [size, pool] : pools_) total += pool.bytes_in_use();
   return total;
 }
 
 std::size_t FieldStore::bytes_reserved() const {
   std::size_t total = 0;
-  for (const auto& [components, pool] : pools_) total += pool.bytes_reserved();
+  for (const auto& [size, pool] : pools_) total += pool.bytes_reserved();
   return total;
 }
 

@@ -73,7 +73,7 @@ class FieldStore {
   Mesh mesh_;
   std::shared_ptr<std::uint64_t> revision_ = std::make_shared<std::uint64_t>(0);
   std::size_t memory_limit_ = SIZE_MAX;
-  std::map<int, SlabPool> pools_;  // fields with the same count of components share one
+  std::map<std::pair<int, bool>, SlabPool> pools_;  // by count of components, and staggering
   std::vector<Stored> stored_;
   std::vector<ValueSpan> taken_;
   Table<ValueSpan> taken_on_device_{"slots to zero"};

@@ -109,7 +109,8 @@ Pack Fields::pack(const Stream& stream, std::initializer_list<FieldSelector> sel
       chosen.push_back(find(*name));
     } else {
       for (const Field& candidate : all()) {
-        if (candidate.has(std::get<Property>(selector)) && !candidate.is_scratch())
+        if (candidate.has(std::get<Property>(selector)) && !candidate.is_scratch() &&
+            !candidate.staggered())
           chosen.push_back(candidate);
       }
     }
@@ -120,6 +121,10 @@ Pack Fields::pack(const Stream& stream, std::initializer_list<FieldSelector> sel
 Pack Fields::pack(const Stream& stream, std::span<const Field> fields) {
   std::vector<Field> distinct;
   for (const Field& field : fields) {
+    if (field.centering() != fields.front().centering()) {
+      throw Error(fmt::format("'{}' and '{}' differ in centring, and so need a pack each",
+                              fields.front().name(), field.name()));
+    }
     if (std::ranges::count(distinct, field) == 0) distinct.push_back(field);
   }
   auto& table = state_->packs.try_emplace(distinct, "pack", state_->policy).first->second;
@@ -143,12 +148,17 @@ Pack Fields::pack(const Stream& stream, std::span<const Field> fields) {
   handle.variables_ = static_cast<int>(variables.size());
   handle.table_ = table.rebuild(stream, handle.blocks_, handle.variables_, entry);
   handle.shape_ = mesh().block_shape();
-  handle.strides_ = handle.shape_.strides();
+  handle.centering_ = distinct.empty() ? Centering::cell : distinct.front().centering();
+  const Index3 extent = handle.padded().upper;
+  handle.strides_ = {1, extent[0], extent[0] * extent[1]};
   handle.lease_ = detail::PackLease({mesh(), distinct, this, store().revision(), revision()});
   return handle;
 }
 
 NeighborhoodPack Fields::neighborhood(const Stream& stream, const Field& field, Reach reach) {
+  if (field.staggered())
+    throw Error(
+        fmt::format("'{}' is not a cell field, so it has no neighbourhood pack", field.name()));
   const Pack own = pack(stream, field);
   auto& table = state_->neighborhoods.try_emplace({field, reach}, "neighborhood", state_->policy)
                     .first->second;

@@ -19,7 +19,7 @@ class FieldStore;
 /// The ownership policy of the views of views behind packs. Results do not depend on it.
 enum class PackPolicy { managed, unmanaged };
 
-/// Chooses fields for a pack: one by handle, one by name, or all that have a property.
+/// Chooses fields for a pack: one by handle, one by name, or all cell fields that have a property.
 using FieldSelector = std::variant<Field, std::string, Property>;
 
 /// The data of any number of fields on this rank's blocks of a mesh, and the packs that reach it.
@@ -56,7 +56,7 @@ class Fields {
   Pack pack(const Stream& stream, std::initializer_list<FieldSelector> selectors);
   Pack pack(const Stream& stream, std::span<const Field> fields);
 
-  /// A field's neighbourhood pack, cached in the same way.
+  /// A cell field's neighbourhood pack, cached in the same way.
   NeighborhoodPack neighborhood(const Stream& stream, const Field& field,
                                 Reach reach = Reach::faces);
 

@@ -39,6 +39,18 @@ struct CellLoop {
   }
 };
 
+template <class Body>
+struct EachElement {
+  Pack pack;
+  Body body;
+
+  MESHPACK_INLINE void operator()(const Cell& cell) const {
+    for (int variable = 0; variable < pack.variables(); ++variable) {
+      if (pack.elements(variable).contains(cell.index)) body(cell, variable);
+    }
+  }
+};
+
 }  // namespace detail
 
 /// Queues one kernel that calls `body(cell)` for each cell of `region` on each of the pack's
@@ -58,6 +70,13 @@ template <std::invocable<Cell> Body>
 void for_each_cell(const Stream& stream, const std::string& label, const Pack& pack,
                    const Body& body) {
   for_each_cell(stream, label, pack, pack.shape().interior(), body);
+}
+
+/// Likewise `body(cell, variable)` for each variable's faces, edges or nodes in and on each block.
+template <std::invocable<Cell, int> Body>
+void for_each_element(const Stream& stream, const std::string& label, const Pack& pack,
+                      const Body& body) {
+  for_each_cell(stream, label, pack, pack.elements(), detail::EachElement<Body>{pack, body});
 }
 
 }  // namespace meshpack

@@ -12,8 +12,9 @@ namespace meshpack {
 class Fields;
 
 /// The kernels' handle to a view of views over (block, variable), where each component of each
-/// chosen field is one variable. Capture it by value. It owns no data, and is current until its
-/// `Fields` changes storage or dies; after that, copying it or launching with it throws.
+/// chosen field is one variable; the fields have one centring. Capture it by value. It owns no
+/// data, and is current until its `Fields` changes storage or dies; after that, copying it or
+/// launching with it throws.
 class Pack {
  public:
   /// One variable on one block, as `(k, j, i)` with ghosts.
@@ -67,6 +68,31 @@ class Pack {
     return geometry(cell.block).center(cell.index);
   }
 
+  /// The middle of a variable's face, edge or node with that index.
+  MESHPACK_INLINE Vec<3> position(const Cell& cell, int variable) const {
+    Vec<3> x = position(cell);
+    const Index3 between = detail::stagger(shape_, centering_, variable);
+    MESHPACK_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (between[axis] != 0) x[axis] = geometry(cell.block).face(axis, cell.index[axis]);
+    }
+    return x;
+  }
+
+  MESHPACK_INLINE Centering centering() const { return centering_; }
+  /// The indices of a variable's elements in and on a block; for cell fields, the interior.
+  MESHPACK_INLINE Box elements(int variable) const {
+    return {shape_.ghosts, shape_.interior().upper + detail::stagger(shape_, centering_, variable)};
+  }
+  /// The least box that holds those of all variables.
+  MESHPACK_INLINE Box elements() const {
+    return detail::widened(shape_.interior(), shape_, centering_);
+  }
+  /// The indices of an array, ghosts included. A staggered one is longer by one on active axes.
+  MESHPACK_INLINE Box padded() const {
+    return detail::widened(shape_.padded(), shape_, centering_);
+  }
+
   MESHPACK_INLINE int variables() const { return variables_; }
   MESHPACK_INLINE const BlockShape& shape() const { return shape_; }
   MESHPACK_INLINE const Index3& strides() const { return strides_; }
@@ -93,6 +119,7 @@ class Pack {
   int variables_ = 0;
   int first_block_ = 0;
   int blocks_ = 0;
+  Centering centering_ = Centering::cell;
   BlockShape shape_{};
   Index3 strides_{};
   detail::PackLease lease_;

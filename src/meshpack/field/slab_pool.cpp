@@ -3,11 +3,11 @@
 
 namespace meshpack::detail {
 
-SlabPool::SlabPool(std::string label, const BlockShape& shape, int components)
+SlabPool::SlabPool(std::string label, const Box& array, int components)
     : label_(std::move(label)),
-      extent_(shape.padded().upper),
+      extent_(array.upper),
       components_(components),
-      slot_size_(static_cast<std::size_t>(components) * shape.padded().size()) {}
+      slot_size_(static_cast<std::size_t>(components) * array.size()) {}
 
 bool SlabPool::reserve(const Stream& stream, int count, std::size_t allowance) {
   const int missing = count - static_cast<int>(vacant_.size());

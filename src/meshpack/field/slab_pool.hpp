@@ -20,7 +20,7 @@ struct Slot {
 /// one is handed out again before the pool grows.
 class SlabPool {
  public:
-  SlabPool(std::string label, const BlockShape& shape, int components);
+  SlabPool(std::string label, const Box& array, int components);
 
   /// Makes sure of `count` vacant slots with at most `allowance` more bytes, and says if it could.
   bool reserve(const Stream& stream, int count, std::size_t allowance);

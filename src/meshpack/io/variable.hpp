@@ -13,9 +13,10 @@ namespace detail {
 struct Staging {
   Real* values;
   int components;
+  Index3 extent;
 
   MESHPACK_INLINE Real& operator()(const Pack& run, const Cell& cell, int component) const {
-    const Index3 n = run.shape().cells;
+    const Index3 n = extent;
     const std::size_t array =
         std::size_t{1} * (cell.block - run.first_block()) * components + component;
     return values[array * (n[0] * n[1] * n[2]) +
@@ -23,14 +24,25 @@ struct Staging {
   }
 };
 
+/// Turns a function of a cell's state into one of the cell.
 template <class State, class Function>
+struct OfState {
+  Function function;
+
+  MESHPACK_INLINE AsVec<std::invoke_result_t<Function, State>> operator()(const Pack& source,
+                                                                          const Cell& cell) const {
+    return as_vec(function(source.load_or_zero<State::size>(cell)));
+  }
+};
+
+template <class Function>
 struct StageDerived {
   Function function;
   Pack run;
   Staging staging;
 
   MESHPACK_INLINE void operator()(const Cell& cell) const {
-    const auto values = as_vec(function(run.load_or_zero<State::size>(cell)));
+    const auto values = as_vec(function(run, cell));
     MESHPACK_UNROLL
     for (int n = 0; n < values.size; ++n) staging(run, cell, n) = values[n];
   }
@@ -48,21 +60,36 @@ class Variable {
   /// returns a number or a Vec. `declaration` gives the name and the component names of the result.
   template <class State, class Function>
   static Variable derived(const Field& declaration, const Field& source, const Function& function) {
-    constexpr int results = detail::AsVec<std::invoke_result_t<Function, State>>::size;
-    return {declaration, results, source, State::size,
+    check_source(declaration, source, State::size);
+    return computed(declaration, source, detail::OfState<State, Function>{function});
+  }
+
+  /// The same for `function(pack, cell)`, which may read that cell, and its faces, edges or nodes,
+  /// in the source's pack.
+  template <std::invocable<const Pack&, const Cell&> Function>
+  static Variable computed(const Field& declaration, const Field& source,
+                           const Function& function) {
+    constexpr int results = detail::AsVec<std::invoke_result_t<Function, Pack, Cell>>::size;
+    return {declaration, results, source,
             [function](const Stream& stream, const Pack& run, const detail::Staging& staging) {
               for_each_cell(stream, "meshpack: derive a variable", run,
-                            detail::StageDerived<State, Function>{function, run, staging});
+                            detail::StageDerived<Function>{function, run, staging});
             }};
   }
 
   const Field& declaration() const { return declaration_; }
+  /// The shape of one component on one block: its cells, and one more on each active axis if it is
+  /// staggered. Where a component has no element, it holds zero.
+  Index3 extent(const BlockShape& shape) const;
   /// Queues the values of `count` blocks from `first` into device memory.
   void stage(const Stream& stream, Fields& fields, int first, int count, Real* values) const;
+  /// The inverse, for a field. Blocks without storage are skipped.
+  void load(const Stream& stream, Fields& fields, int first, int count, const Real* values) const;
 
  private:
   using Stager = std::function<void(const Stream&, const Pack& run, const detail::Staging&)>;
-  Variable(Field declaration, int results, Field source, int inputs, Stager stager);
+  Variable(Field declaration, int results, Field source, Stager stager);
+  static void check_source(const Field& declaration, const Field& source, int inputs);
 
   Field declaration_;
   Field source_;
