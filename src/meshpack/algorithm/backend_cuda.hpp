@@ -6,8 +6,10 @@
 
 #ifdef KOKKOS_ENABLE_CUDA
 
+#include <array>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
@@ -95,6 +97,23 @@ void sort_arrays(const Stream& stream, MemoryPool& memory, Key* keys,
       }
     });
   }
+}
+
+/// A stable sort by the lowest `bits` of unsigned keys, which has a pass for every few of them. The
+/// passes alternate between two arrays of each kind; the first holds the input, and then the
+/// result.
+template <class Key, class Value>
+void sort_low_bits(const Stream& stream, MemoryPool& memory, std::array<Key*, 2>& keys,
+                   std::array<Value*, 2>& values, int count, int bits) {
+  if (count < 2 || bits == 0) return;
+  cub::DoubleBuffer<Key> both_keys(keys[0], keys[1]);
+  cub::DoubleBuffer<Value> both_values(values[0], values[1]);
+  call_cub(stream, memory, "sorting", [&](void* workspace, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortPairs(workspace, bytes, both_keys, both_values, count, 0, bits,
+                                           stream.space().cuda_stream());
+  });
+  if (both_keys.Current() != keys[0]) std::swap(keys[0], keys[1]);
+  if (both_values.Current() != values[0]) std::swap(values[0], values[1]);
 }
 
 template <bool Inclusive, class T>
