@@ -1,15 +1,18 @@
 # Tests that drive the example programs as a user would.
 
-function(meshpack_python_has_modules result python)
-  execute_process(COMMAND ${python} -c "import h5py, numpy, pytest"
-                  RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+function(meshpack_python_runs_tests result python)
+  execute_process(COMMAND ${python} -c "${imports}" RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
   if(NOT status EQUAL 0)
     set(${result} FALSE PARENT_SCOPE)
   endif()
 endfunction()
 
+set(imports "import h5py, numpy, pytest")
 find_program(MESHPACK_TEST_PYTHON python3 PATHS ENV PATH /usr/bin NO_DEFAULT_PATH
-             VALIDATOR meshpack_python_has_modules DOC "A Python with numpy, h5py and pytest")
+             VALIDATOR meshpack_python_runs_tests DOC "A Python with numpy, h5py and pytest")
+set(imports "import yt.frontends.parthenon, h5py, pytest")
+find_program(MESHPACK_YT_PYTHON python3 PATHS ${PROJECT_SOURCE_DIR}/external/prefix/yt/bin ENV PATH
+             NO_DEFAULT_PATH VALIDATOR meshpack_python_runs_tests DOC "The same with yt 4.4")
 
 set(launcher "")
 if(MESHPACK_HAS_MPI)
@@ -19,8 +22,8 @@ endif()
 set(environment ${test_environment} PYTHONDONTWRITEBYTECODE=1
     MESHPACK_PROGRAMS=$<TARGET_FILE_DIR:hydro> "MESHPACK_LAUNCHER=${launcher}")
 
-function(meshpack_add_pytest name label file)
-  add_test(NAME ${name} COMMAND ${MESHPACK_TEST_PYTHON} -m pytest -q -ra -p no:cacheprovider
+function(meshpack_add_pytest name label python file)
+  add_test(NAME ${name} COMMAND ${python} -m pytest -q -ra -p no:cacheprovider
            --basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name} ${file})
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600 ENVIRONMENT "${environment}")
 endfunction()
@@ -30,17 +33,24 @@ if(NOT MESHPACK_TEST_PYTHON)
                   "/usr/bin can import numpy, h5py and pytest. Install those (on Debian: "
                   "python3-numpy, python3-h5py, python3-pytest), or set MESHPACK_TEST_PYTHON.")
 else()
-  meshpack_add_pytest(layout layout ${PROJECT_SOURCE_DIR}/tests/test_layout.py)
+  meshpack_add_pytest(layout layout ${MESHPACK_TEST_PYTHON} ${PROJECT_SOURCE_DIR}/tests/test_layout.py)
   if(MESHPACK_HAS_HDF5)
     file(GLOB files CONFIGURE_DEPENDS test_*.py)
+    list(FILTER files EXCLUDE REGEX "/test_yt.py$")
     foreach(file IN LISTS files)
       cmake_path(GET file STEM stem)
       string(REGEX REPLACE "^test_" "regression." name ${stem})
-      meshpack_add_pytest(${name} regression ${file})
+      meshpack_add_pytest(${name} regression ${MESHPACK_TEST_PYTHON} ${file})
     endforeach()
   else()
     message(WARNING "The regression tests are left out: they read snapshots, which need HDF5.")
   endif()
+endif()
+
+meshpack_add_pytest(viewers.yt viewers ${MESHPACK_YT_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_yt.py)
+if(NOT MESHPACK_YT_PYTHON OR NOT MESHPACK_HAS_HDF5)
+  message(STATUS "meshpack: the yt test is disabled; it needs HDF5, and external/bootstrap yt")
+  set_tests_properties(viewers.yt PROPERTIES DISABLED ON)
 endif()
 
 add_test(NAME package COMMAND ${CMAKE_COMMAND}

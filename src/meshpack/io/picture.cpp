@@ -46,6 +46,9 @@ void Picture::validate(const MeshSpec& spec) const {
     throw InputError(fmt::format("'{}' has components 0 to {}, and not {}", field.name(),
                                  field.components() - 1, component));
   }
+  if (field.staggered())
+    throw InputError(
+        fmt::format("a picture needs values in cells, and '{}' has none", field.name()));
   check_plane(*this, spec);
   check_range(*this);
 }

@@ -10,8 +10,11 @@ namespace {
 std::string xml_text(const std::string& text) {
   std::string escaped;
   for (const char letter : text) {
-    const bool special = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
-    escaped += special ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
+    if (std::string_view("<>&\"'\t\n\r").find(letter) != std::string_view::npos) {
+      escaped += fmt::format("&#{};", int{letter});
+    } else {  // XML cannot hold the other control characters in any form
+      escaped += static_cast<unsigned char>(letter) < ' ' ? '?' : letter;
+    }
   }
   return escaped;
 }
@@ -27,14 +30,19 @@ struct Slab {
   std::string shape;  ///< as the reader is to see it
 };
 
+// ParaView's Xdmf3 readers find no values in a standard HyperSlab, and its XDMF reader does not
+// know their own notation, `dataset|start:stride:count:extents`. So the item is a standard one that
+// also holds that notation as text. Both ignore namespaces and take the first ItemType; only the
+// Xdmf3 readers mind its letter case, and so fall back on the text.
 std::string slab_item(const Slab& slab) {
   return fmt::format(
-      "<DataItem ItemType=\"HyperSlab\" Dimensions=\"{}\" NumberType=\"Float\" Precision=\"{}\">"
-      "<DataItem Dimensions=\"3 {}\" NumberType=\"Int\" Format=\"XML\">{} {} {}</DataItem>"
-      "<DataItem Dimensions=\"{}\" NumberType=\"Float\" Precision=\"{}\" "
-      "Format=\"HDF\">{}</DataItem></DataItem>",
-      slab.shape, slab.precision, slab.rank, slab.start, slab.rank == 2 ? "1 1" : "1 1 1 1 1",
-      slab.count, slab.extents, slab.precision, xml_text(slab.dataset));
+      "<DataItem v3:ItemType=\"hyperslab\" v3:Format=\"HDF\" ItemType=\"HyperSlab\" "
+      "Dimensions=\"{0}\" NumberType=\"Float\" Precision=\"{1}\">{2}|{3}:{4}:{5}:{6}"
+      "<DataItem Dimensions=\"3 {7}\" NumberType=\"Int\" Format=\"XML\">{3} {4} {5}</DataItem>"
+      "<DataItem Dimensions=\"{6}\" NumberType=\"Float\" Precision=\"{1}\" Format=\"HDF\">{2}"
+      "</DataItem></DataItem>",
+      slab.shape, slab.precision, xml_text(slab.dataset), slab.start,
+      slab.rank == 2 ? "1 1" : "1 1 1 1 1", slab.count, slab.extents, slab.rank);
 }
 
 }  // namespace
@@ -44,9 +52,10 @@ std::string xdmf_text(const std::string& file_name, const Mesh& mesh, const Snap
   const int blocks = mesh.total_blocks();
   const std::string cells = fmt::format("{} {} {}", n[2], n[1], n[0]);
   std::string text = fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Xdmf Version=\"3.0\">\n<Domain>\n"
-      "<Grid Name=\"Mesh\" GridType=\"Collection\" CollectionType=\"Spatial\">\n<Time "
-      "Value=\"{}\"/>\n",
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+      "<Xdmf Version=\"3.0\" xmlns:v3=\"urn:meshpack:xdmf3\">\n<Domain>\n"
+      "<Grid Name=\"Mesh\" GridType=\"Collection\" CollectionType=\"Spatial\">\n"
+      "<Time Value=\"{}\"/>\n",
       snapshot.time);
   const auto out = std::back_inserter(text);
   for (int id = 0; id < blocks; ++id) {
@@ -65,6 +74,7 @@ std::string xdmf_text(const std::string& file_name, const Mesh& mesh, const Snap
     text += "</Geometry>\n";
     for (const Variable& variable : snapshot.variables) {
       const Field& field = variable.declaration();
+      if (field.staggered()) continue;  // ParaView's grids hold no values on faces or edges
       for (int component = 0; component < field.components(); ++component) {
         fmt::format_to(out, "<Attribute Name=\"{}\" Center=\"Cell\">{}</Attribute>\n",
                        xml_text(field.component_name(component)),
