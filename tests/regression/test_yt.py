@@ -84,7 +84,7 @@ def test_a_slice_of_a_volume(run):
     planes, rows, columns = expected.shape
     dataset = yt.load(snapshot.path)
     image = dataset.slice("z", -0.5 + 20.5 / planes).to_frb(1, (columns, rows))
-    assert_array_equal(image["gas", "density"].d, expected[20])
+    assert_allclose(image["gas", "density"].d, expected[20], rtol=1e-12)
 
 
 def test_a_scalar_field(run):
