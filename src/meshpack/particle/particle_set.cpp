@@ -8,7 +8,7 @@
 namespace meshpack {
 namespace {
 
-const std::string& checked_particle_name(const std::string& name) {
+std::string checked_particle_name(const std::string& name) {
   const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   if (!name.empty() && std::ranges::all_of(name, allowed)) return name;
   throw Error(fmt::format(

@@ -146,7 +146,7 @@ class ParticleSet {
   const std::vector<detail::AttributeDeclaration>& attributes() const { return attributes_; }
 
  private:
-  void check_declaration(const std::string& name, int components) const;
+  void check_declaration(const std::string& attribute, int components) const;
   std::int64_t share_of(std::int64_t count) const;
   Box interior() const { return store_.fields().mesh().block_shape().interior(); }
 
