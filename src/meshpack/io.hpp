@@ -1,7 +1,8 @@
 #pragma once
 
-// Decks, snapshots, pictures and history files.
+// Decks, snapshots, checkpoints, pictures and history files.
 #include <meshpack/field.hpp>
+#include <meshpack/io/checkpoint.hpp>
 #include <meshpack/io/deck.hpp>
 #include <meshpack/io/history.hpp>
 #include <meshpack/io/picture.hpp>

@@ -4,6 +4,29 @@ import h5py
 import numpy as np
 
 
+def checksum(dataset):
+    """As docs/output.md defines it."""
+    odd = np.uint64(0x9E3779B97F4A7C15)
+    terms = dataset[...].ravel().view(f"u{dataset.dtype.itemsize}").astype("u8")
+    terms ^= odd * np.arange(1, terms.size + 1, dtype="u8")
+    terms = (terms ^ terms >> np.uint64(32)) * odd
+    return (terms ^ terms >> np.uint64(32)).sum()
+
+
+def datasets(path):
+    """The values of every dataset, by path, after comparing them with their checksums."""
+    found = {}
+
+    def visit(name, item):
+        if isinstance(item, h5py.Dataset):
+            assert item.attrs["Checksum"] == checksum(item), f"{name} in {path}"
+            found[name] = item[...]
+
+    with h5py.File(path, "r") as file:
+        file.visititems(visit)
+    return found
+
+
 class Snapshot:
     """Arrays of cell values are indexed [block, k, j, i]; `snapshot[name]` is one component's."""
 

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import subprocess
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -40,6 +41,10 @@ def within(block, **values):
 HISTORY_EVERY_CYCLE = within("parthenon/output1", dt=-1, dn=1)
 
 
+def checkpoints(**keys):
+    return within("parthenon/output7", file_type="rst", **keys)
+
+
 @dataclass
 class Result:
     folder: Path
@@ -58,6 +63,10 @@ class Result:
 
     def snapshots(self):
         return [Snapshot(path) for path in sorted(self.folder.glob("*.phdf"))]
+
+    def checkpoint(self, number="final"):
+        (path,) = self.folder.glob(f"*.{number}.rhdf")
+        return path
 
     def history_text(self):
         (path,) = self.folder.glob("*.hst")
@@ -82,21 +91,17 @@ class Runner:
 
     def __call__(self, deck, overrides=None, flags=(), **options):
         """Runs the example deck named `deck`, with the program that it belongs to."""
-        path = DECKS[deck]
-        settings = [f"{key}={value}" for key, value in (overrides or {}).items()]
-        program = path.relative_to(EXAMPLES).parts[0]
-        return self.command(program, "-i", path, *flags, *settings, **options)
+        return self.command(*arguments_for(deck, overrides, flags), **options)
 
-    def command(self, program, *arguments, ranks=1, threads=1, status=0, folder=None):
-        """Runs a program in `folder`, and checks its status.
+    def restart(self, program, checkpoint, overrides=None, flags=(), **options):
+        return self.command(program, "-r", checkpoint, *flags, *_settings(overrides), **options)
+
+    def command(self, program, *arguments, ranks=1, threads=1, status=0, folder=None, wrapper=()):
+        """Runs a program in `folder`, by way of the command `wrapper`, and checks its status.
 
         Without a folder it gets an empty one, and tests that ask for the same run share it.
         """
-        words = [str(word) for word in (self._programs / program, *arguments)]
-        if ranks > 1:
-            if not self._launcher:
-                pytest.skip("needs an MPI launcher")
-            words = [word.replace("{ranks}", str(ranks)) for word in self._launcher] + words
+        words = [*map(str, wrapper), *self.words(program, *arguments, ranks=ranks)]
         if folder:
             return _execute(words, threads, status, folder)
         key = (*words, threads, status)
@@ -104,17 +109,56 @@ class Runner:
             self._results[key] = _execute(words, threads, status, self._new_folder())
         return self._results[key]
 
+    def words(self, program, *arguments, ranks=1):
+        """The whole command line."""
+        words = [str(word) for word in (self._programs / program, *arguments)]
+        if ranks == 1:
+            return words
+        if not self._launcher:
+            pytest.skip("needs an MPI launcher")
+        return [word.replace("{ranks}", str(ranks)) for word in self._launcher] + words
+
+
+def arguments_for(deck, overrides=None, flags=()):
+    """The program that an example deck belongs to, and its arguments."""
+    path = DECKS[deck]
+    return [path.relative_to(EXAMPLES).parts[0], "-i", path, *flags, *_settings(overrides)]
+
+
+def _settings(overrides):
+    return [f"{key}={value}" for key, value in (overrides or {}).items()]
+
+
+@contextmanager
+def running(words, folder, threads=1, **streams):
+    """A process that does not outlive the block."""
+    environment = {"OMP_PROC_BIND": "false", **os.environ, "OMP_NUM_THREADS": str(threads),
+                   "TERM": "xterm"}
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
+    with subprocess.Popen(words, cwd=folder, env=environment, stdin=subprocess.DEVNULL, text=True,
+                          **streams) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()  # unlike a kill, this lets a launcher stop its ranks
+            try:
+                process.wait(timeout=10)
+            except subprocess.TimeoutExpired:
+                process.kill()
+
+
+def finish(process, folder, status=0):
+    """Waits for the end of a process, and checks its status."""
+    try:
+        stdout, stderr = process.communicate(timeout=SECONDS_TO_A_HANG)
+    except subprocess.TimeoutExpired:
+        pytest.fail(f"{shlex.join(process.args)} hangs")
+    if process.returncode != status:
+        pytest.fail(f"{shlex.join(process.args)}\nended with status {process.returncode}, "
+                    f"not {status}:\n{stdout}{stderr}", pytrace=False)
+    return Result(folder, stdout, stderr)
+
 
 def _execute(words, threads, status, folder):
-    environment = {"OMP_PROC_BIND": "false", **os.environ, "OMP_NUM_THREADS": str(threads)}
-    with subprocess.Popen(words, cwd=folder, env=environment, stdin=subprocess.DEVNULL,
-                          stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            stdout, stderr = process.communicate(timeout=SECONDS_TO_A_HANG)
-        except subprocess.TimeoutExpired:
-            process.terminate()  # unlike a kill, this lets a launcher stop its ranks
-            pytest.fail(f"{shlex.join(words)} hangs")
-    if process.returncode != status:
-        pytest.fail(f"{shlex.join(words)}\nended with status {process.returncode}, not {status}:\n"
-                    f"{stdout}{stderr}", pytrace=False)
-    return Result(folder, stdout, stderr)
+    with running(words, folder, threads) as process:
+        return finish(process, folder, status)

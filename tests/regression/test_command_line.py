@@ -57,13 +57,6 @@ def test_run_ends_with_one_closing_line(run):
     assert re.fullmatch(r"zone-cycles/wallsecond = [1-9]\.\d\de\+\d\d", stdout.splitlines()[-1])
 
 
-def test_wall_limit_stops_an_endless_run_with_final_outputs(run):
-    endless = {"parthenon/time/tlim": 1e9, "parthenon/output0/dt": 1e9, "parthenon/output1/dt": 1e9}
-    result = run("sod", endless, flags=["-t", "00:00:01"])
-    assert "wall-time limit" in result.stdout
-    assert result.snapshot().time == result.history()["time"][-1] < 1e9
-
-
 @pytest.mark.parametrize("arguments, complaint", [
     ([], "-i"), (["-i", "missing.in"], "missing.in"), (["-i", DECKS["sod"], "-x"], "-x")],
     ids=["nothing", "missing deck", "unknown flag"])

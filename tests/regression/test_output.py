@@ -9,6 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from checks import assert_same_bits
+from phdf import datasets
 from runner import box, mesh, within
 
 END = 0.0123
@@ -102,6 +103,37 @@ def test_single_precision_and_compression(run, result):
 
 def test_several_ranks_write_the_same_compressed_files(run):
     assert_same_bits(run("blast", PACKED, ranks=3), run("blast", PACKED))
+
+
+@pytest.mark.parametrize("collective", [True, False])
+def test_several_ranks_write_the_same_datasets_with_sound_checksums(run, collective):
+    single = {**TWO_LEVELS, "parthenon/output0/single_precision_output": True}
+    spread = run("blast", {**single, "meshpack/exec/collective_output": collective}, ranks=3)
+    np.testing.assert_equal(datasets(spread.snapshot().path),
+                            datasets(run("blast", PACKED).snapshot().path))
+
+
+def test_pictures_come_when_due_and_follow_their_keys(run):
+    def pictures(ranks=1, **keys):
+        output = within("parthenon/output2", file_type="png", dt=0.01, **keys)
+        folder = run("blast", {**TWO_LEVELS, **output}, ranks=ranks).folder
+        return {path.name: path.read_bytes() for path in sorted(folder.glob("*.png"))}
+
+    plain = pictures()
+    assert list(plain) == [f"blast.out2.{number}.png" for number in ("00000", "00001", "final")]
+    assert all(image.startswith(b"\x89PNG\r\n") for image in plain.values())
+    assert pictures(ranks=2, variables="Cons_Density", slice_axis="x3") == plain
+    changes = [{"variables": "prim_pressure"}, {"slice_axis": "x1"}, {"slice_position": -0.4},
+               {"minimum": 0}, {"maximum": 9}, {"log_scale": "yes"}, {"outlines": "no"}]
+    images = [each["blast.out2.final.png"] for each in [plain, *(pictures(**c) for c in changes)]]
+    assert len(set(images)) == len(images)
+
+
+@pytest.mark.parametrize("key, value", [
+    ("variables", "entropy"), ("slice_position", 7), ("minimum", "0,5"), ("maximum", -1)])
+def test_a_picture_that_cannot_be_drawn_is_refused_by_its_key(run, key, value):
+    output = within("parthenon/output2", file_type="png", dt=1, log_scale=True, **{key: value})
+    assert f"output2/{key} = {value}:" in run("blast", output, status=2).stderr
 
 
 def read_hyperslab(item, folder):

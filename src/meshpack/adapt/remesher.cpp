@@ -131,6 +131,20 @@ class Remesher::State {
     return true;
   }
 
+  std::vector<int> counters() const {
+    const Mesh& mesh = ghosts_.fields().mesh();
+    return counted_mesh_ == mesh ? coarsen_counts_ : std::vector<int>(mesh.total_blocks());
+  }
+
+  void set_counters(std::vector<int> counters) {
+    const Mesh& mesh = ghosts_.fields().mesh();
+    if (std::ssize(counters) != mesh.total_blocks())
+      throw Error("a Remesher takes one counter for each of all blocks of its mesh");
+    coarsen_counts_ = std::move(counters);
+    counted_mesh_ = mesh;
+    refused_.clear();
+  }
+
  private:
   void hold_back_coarsening(const Mesh& mesh, std::vector<Tag>& tags) {
     if (counted_mesh_ != mesh) {
@@ -169,6 +183,12 @@ std::vector<Tag> Remesher::tag(const Stream& stream, Real time) {
 
 bool Remesher::remesh(const Stream& stream, const RemeshRequest& request) {
   return state_->remesh(stream, request);
+}
+
+std::vector<int> Remesher::counters() const { return state_->counters(); }
+
+void Remesher::set_counters(std::vector<int> counters) {
+  state_->set_counters(std::move(counters));
 }
 
 }  // namespace meshpack

@@ -51,6 +51,12 @@ class Remesher {
   /// If memory runs out on any rank, all throw, and the mesh and the fields are as they were.
   bool remesh(const Stream& stream, const RemeshRequest& request);
 
+  /// For each of all blocks, in how many remeshes in a row it has wished to coarsen. They are the
+  /// same on every rank, and are all that a checkpoint needs of a Remesher.
+  std::vector<int> counters() const;
+  /// Every rank passes what `counters` gave for a mesh of the same blocks.
+  void set_counters(std::vector<int> counters);
+
  private:
   class State;
   std::unique_ptr<State> state_;

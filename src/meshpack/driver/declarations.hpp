@@ -7,6 +7,7 @@
 
 #include <meshpack/adapt/criterion.hpp>
 #include <meshpack/exchange/ghost_exchange.hpp>
+#include <meshpack/io/saved_state.hpp>
 #include <meshpack/io/variable.hpp>
 #include <meshpack/solver/law_kernels.hpp>
 
@@ -40,6 +41,12 @@ struct HistoryColumns {
   std::function<std::vector<Real>(const Stream&, Fields&)> measure;
 };
 
+/// A program's own value that goes into checkpoints.
+struct KeptValue {
+  std::function<void(SavedState&)> save;
+  std::function<void(const SavedState&)> restore;
+};
+
 /// All that a program's set-up asks for, kept until there is a mesh.
 struct Declarations {
   std::vector<Field> fields;
@@ -52,6 +59,7 @@ struct Declarations {
   std::function<double(int block)> block_cost;
   std::vector<HistoryColumns> history;
   std::map<std::string, double> parameters;
+  std::map<std::string, KeptValue> state;
   std::vector<std::function<void(Real dt)>> after_step;
   std::vector<std::function<void()>> at_end;
   Real time_unit = 1;

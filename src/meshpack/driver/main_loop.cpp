@@ -10,16 +10,28 @@ namespace meshpack::detail {
 
 using Kokkos::Profiling::ScopedRegion;
 
-MainLoop::MainLoop(Simulation& simulation, const Settings& settings)
+namespace {
+
+constexpr const char* saved_counters = "meshpack:refinement counters";
+constexpr const char* saved_stable_step = "meshpack:stable step";
+
+}  // namespace
+
+MainLoop::MainLoop(Simulation& simulation, const Settings& settings,
+                   std::optional<CheckpointReader> checkpoint)
     : simulation_(simulation),
       program_(simulation.declarations()),
       settings_(settings),
-      outputs_(simulation.communicator(), simulation.output_folder(), settings.outputs, program_,
-               simulation.deck().text()),
+      checkpoint_(std::move(checkpoint)),
+      outputs_(simulation.communicator(), simulation.output_folder(), settings, program_,
+               simulation.deck().text(), [this](SavedState& state) { save(state); }),
       progress_(simulation.communicator(), settings.time),
-      fields_(Mesh(simulation.communicator(), settings.mesh.spec), settings.exec.packs),
+      fields_(checkpoint_ ? checkpoint_->mesh(settings.mesh.spec)
+                          : Mesh(simulation.communicator(), settings.mesh.spec),
+              settings.exec.packs),
       ghosts_(fields_, {.device_aware_mpi = settings.exec.device_aware_mpi}),
       remesher_(ghosts_, {.derefine_count = settings.mesh.derefine_count}) {
+  const ScopedRegion region("meshpack: set up");
   for (const Field& field : program_.fields) fields_.add(stream_, field);
   if (settings.mesh.sparse_margin > 0) sparse_.emplace(fields_, settings.mesh.sparse_margin);
   for (const auto& add_rule : program_.exchange_rules) add_rule(ghosts_);
@@ -35,30 +47,44 @@ MainLoop::MainLoop(Simulation& simulation, const Settings& settings)
   simulation.loop_ = this;
 }
 
-void MainLoop::run(const std::function<bool()>& out_of_time) {
+void MainLoop::run(const StopRequest& stop) {
+  bool stepped = false;
   try {
-    set_initial_state();
-    outputs_.write_due(stream_, fields_, clock_);
+    if (checkpoint_) {
+      resume(*std::exchange(checkpoint_, std::nullopt));
+    } else {
+      set_initial_state();
+      write_due_outputs();
+    }
+    std::optional<std::string> interruption;
     while (!finished()) {
-      if (out_of_time()) break;
+      interruption = stop.reason();
+      if (interruption) break;
+      stepped = true;
       progress_.begin_cycle(clock_, fields_.mesh());
       take_step();
       adapt_mesh();
       update_sparse_storage();
-      if (finished() || settings_.outputs.empty()) continue;
-      const ScopedRegion region("meshpack: output");
-      outputs_.write_due(stream_, fields_, clock_);
-      progress_.charge(Progress::Phase::output);
+      if (!finished()) write_due_outputs();
     }
     stream_.wait();
-    progress_.stop();
-    outputs_.write_final(stream_, fields_, clock_);
-    for (const auto& action : program_.at_end) action();
+    progress_.stop(clock_, fields_.mesh());
+    if (interruption) progress_.say("stopping " + *interruption);
+    end(interruption.has_value());
   } catch (const Error& error) {
-    if (clock_.cycle == 0 && dynamic_cast<const InputError*>(&error)) throw;
+    if (!stepped && dynamic_cast<const InputError*>(&error)) throw;
     throw Error(fmt::format("cycle {}, time {:.6g}: {}", clock_.cycle, clock_.time, error.what()));
   }
-  progress_.print_summary(clock_, fields_);
+  progress_.print_summary(fields_);
+}
+
+void MainLoop::end(bool interrupted) {
+  const ScopedRegion region("meshpack: end");
+  if (const auto checkpoint = outputs_.write_final(stream_, fields_, clock_, interrupted)) {
+    progress_.say("to go on, restart with -r " + checkpoint->lexically_normal().string());
+  }
+  if (interrupted) return;
+  for (const auto& action : program_.at_end) action();
 }
 
 bool MainLoop::finished() const {
@@ -81,7 +107,50 @@ void MainLoop::set_initial_state() {
   if (program_.block_cost) remesher_.remesh(stream_, {.costs = block_costs()});
   // A missing boundary function shows here, before any file is written.
   for (Solver& solver : solvers_) solver.step_graph(stream_);
-  measure_time_step();
+  clock_.dt = stable_time_step();
+}
+
+void MainLoop::resume(const CheckpointReader& checkpoint) {
+  const ScopedRegion region("meshpack: restart");
+  const Checkpoint& saved = checkpoint.contents();
+  // Derived fields are not saved, so they start as they did the first time.
+  if (std::ranges::any_of(program_.fields,
+                          [](const Field& field) { return field.has(Property::derived); })) {
+    for (const auto& set_field : program_.initial_conditions) set_field(stream_, fields_);
+  }
+  clock_ = {saved.time, saved.dt, saved.cycle};
+  checkpoint.read_fields(stream_, fields_);
+  for (const auto& [name, value] : program_.state) value.restore(saved.state);
+  if (saved.state.has(saved_counters))
+    remesher_.set_counters(saved.state.get<std::vector<int>>(saved_counters));
+  // New static regions. An adaptive mesh takes them up in its own remeshes.
+  for (bool changed = !settings_.mesh.adaptive; changed;)
+    changed = remesher_.remesh(stream_, {.time = clock_.time});
+  for (Solver& solver : solvers_) solver.step_graph(stream_);
+
+  // The saved step came out of the last one, and a fresh measurement may differ in its last bits.
+  // So it stands, unless the measurement shows that the deck has changed what is stable.
+  const Real stable = stable_time_step();
+  if (!saved.state.has(saved_stable_step) || saved.state.get<Real>(saved_stable_step) != stable)
+    clock_.dt = stable;
+  outputs_.resume(saved.state, clock_);
+  if (finished()) return progress_.say("this run has already reached its tlim or nlim");
+  write_due_outputs();
+}
+
+void MainLoop::save(SavedState& state) {
+  for (const auto& [name, value] : program_.state) value.save(state);
+  state.set(saved_counters, remesher_.counters());
+  state.set(saved_stable_step, stable_time_step());
+}
+
+void MainLoop::write_due_outputs() {
+  if (settings_.outputs.empty()) return;
+  const ScopedRegion region("meshpack: output");
+  if (outputs_.write_due(stream_, fields_, clock_, Outputs::Group::results))
+    progress_.charge(Progress::Phase::output);
+  if (outputs_.write_due(stream_, fields_, clock_, Outputs::Group::checkpoints))
+    progress_.charge(Progress::Phase::checkpoint);
 }
 
 void MainLoop::take_step() {
@@ -99,7 +168,7 @@ void MainLoop::take_step() {
                                                    ghosts_of(program_.evolutions[n].field)));
   }
   for (const auto& action : program_.after_step) action(dt);
-  if (!program_.after_step.empty()) measure_time_step();
+  if (!program_.after_step.empty()) clock_.dt = stable_time_step();
   progress_.charge(Progress::Phase::step);
 }
 
@@ -122,7 +191,7 @@ void MainLoop::adapt_mesh() {
   }
   // The host rebuilds plans while the device still moves data.
   for (Solver& solver : solvers_) solver.step_graph(stream_);
-  measure_time_step();
+  clock_.dt = stable_time_step();
   progress_.charge(Progress::Phase::remesh);
 }
 
@@ -133,9 +202,10 @@ void MainLoop::update_sparse_storage() {
   progress_.charge(Progress::Phase::sparse);
 }
 
-void MainLoop::measure_time_step() {
-  clock_.dt = std::numeric_limits<Real>::max();
-  for (Solver& solver : solvers_) clock_.dt = min(clock_.dt, solver.stable_time_step(stream_));
+Real MainLoop::stable_time_step() {
+  Real dt = std::numeric_limits<Real>::max();
+  for (Solver& solver : solvers_) dt = min(dt, solver.stable_time_step(stream_));
+  return dt;
 }
 
 std::vector<double> MainLoop::block_costs() const {

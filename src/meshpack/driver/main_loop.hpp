@@ -1,13 +1,14 @@
 #pragma once
 
 #include <deque>
-#include <functional>
+#include <optional>
 
 #include <meshpack/adapt/remesher.hpp>
 #include <meshpack/adapt/sparse_tracker.hpp>
 #include <meshpack/driver/outputs.hpp>
 #include <meshpack/driver/progress.hpp>
 #include <meshpack/driver/simulation.hpp>
+#include <meshpack/driver/stop_request.hpp>
 #include <meshpack/solver/solver.hpp>
 
 namespace meshpack::detail {
@@ -15,14 +16,15 @@ namespace meshpack::detail {
 /// A simulation under way: its mesh, fields and solvers, and the loop over cycles. Collective.
 class MainLoop {
  public:
-  /// The settings must outlive it.
-  MainLoop(Simulation& simulation, const Settings& settings);
+  /// The settings must outlive it. With a checkpoint, the run goes on from there.
+  MainLoop(Simulation& simulation, const Settings& settings,
+           std::optional<CheckpointReader> checkpoint);
   ~MainLoop() { simulation_.loop_ = nullptr; }
   MainLoop(const MainLoop&) = delete;
   MainLoop& operator=(const MainLoop&) = delete;
 
-  /// Runs to the end, or until `out_of_time`, which is collective, says to stop.
-  void run(const std::function<bool()>& out_of_time);
+  /// Runs to the end, or until it is asked to stop.
+  void run(const StopRequest& stop);
 
   const Clock& clock() const { return clock_; }
   const Stream& stream() const { return stream_; }
@@ -30,17 +32,22 @@ class MainLoop {
 
  private:
   void set_initial_state();
+  void resume(const CheckpointReader& checkpoint);
+  void save(SavedState& state);
+  void write_due_outputs();
+  void end(bool interrupted);
   void take_step();
   Ghosts ghosts_of(const Field& field) const;
   void adapt_mesh();
   void update_sparse_storage();
-  void measure_time_step();
+  Real stable_time_step();
   std::vector<double> block_costs() const;
   bool finished() const;
 
   Simulation& simulation_;
   const Declarations& program_;
   const Settings& settings_;
+  std::optional<CheckpointReader> checkpoint_;  // until it has been read
   Stream stream_;
   Clock clock_;
   Outputs outputs_;

@@ -96,18 +96,13 @@ std::vector<RefinedRegion> read_regions(Deck& deck, const MeshSpec& domain) {
 }
 
 Criterion read_criterion(Deck& deck, const std::string& block, const Declarations& program) {
-  std::vector<std::string> names;
-  std::vector<std::pair<const NamedVariable*, int>> choices;
-  for (const NamedVariable& named : program.variables) {
-    const Field& field = named.variable.declaration();
-    for (int n = field.component_name(0) == field.name() ? 0 : -1; n < field.components(); ++n) {
-      names.push_back(n < 0 ? field.name() : field.component_name(n));
-      choices.emplace_back(&named, max(n, 0));
-    }
-  }
-  const std::string name =
-      deck.choose_name(block + "/field", names, {}, "a component, or a variable for its first");
-  const auto [variable, component] = choices[std::ranges::find(names, name) - names.begin()];
+  const std::vector<NamedComponent> choices = named_components(program);
+  std::vector<std::string> names(choices.size());
+  std::ranges::transform(choices, names.begin(), &NamedComponent::name);
+  const NamedComponent& chosen = *std::ranges::find(
+      choices,
+      deck.choose_name(block + "/field", names, {}, "a component, or a variable for its first"),
+      &NamedComponent::name);
   const int order =
       deck.choose<int>(block + "/method", {{"derivative_order_1", 1}, {"derivative_order_2", 2}}, 1,
                        "the indicator");
@@ -119,10 +114,20 @@ Criterion read_criterion(Deck& deck, const std::string& block, const Declaration
   limits.max_level = deck.get_or(block + "/max_level", 30,
                                  "the finest level that this criterion asks for; the root is 0");
   deck.require(block + "/max_level", limits.max_level >= 0, "cannot be negative");
-  return variable->criterion(component, {order}, limits);
+  return chosen.variable->criterion(chosen.component, {order}, limits);
 }
 
 }  // namespace
+
+std::vector<NamedComponent> named_components(const Declarations& program) {
+  std::vector<NamedComponent> all;
+  for (const NamedVariable& named : program.variables) {
+    const Field& field = named.variable.declaration();
+    for (int n = field.component_name(0) == field.name() ? 0 : -1; n < field.components(); ++n)
+      all.push_back({n < 0 ? field.name() : field.component_name(n), &named, max(n, 0)});
+  }
+  return all;
+}
 
 std::vector<std::string> numbered_blocks(const Deck& deck, const std::string& prefix) {
   std::vector<std::string> blocks = deck.blocks_starting_with(prefix);
@@ -201,6 +206,27 @@ MeshSettings read_mesh_settings(Deck& deck, const Declarations& program) {
                                 "/refinement it gets none");
   }
   return settings;
+}
+
+void fit_to_saved_mesh(const Deck& deck, MeshSettings& settings, const MeshSpec& saved,
+                       int finest_level) {
+  MeshSpec& spec = settings.spec;
+  const auto require_same = [&](const std::string& key, auto now, auto then) {
+    deck.require(key, now == then,
+                 fmt::format("cannot change in a restart; the checkpoint has {}", then));
+  };
+  for (int axis = 0; axis < 3; ++axis) {
+    require_same(cells_key(mesh_block, axis), spec.cells[axis], saved.cells[axis]);
+    require_same(cells_key("parthenon/meshblock", axis), spec.block_cells[axis],
+                 saved.block_cells[axis]);
+    require_same(bound_key(mesh_block, axis, false), spec.lower[axis], saved.lower[axis]);
+    require_same(bound_key(mesh_block, axis, true), spec.upper[axis], saved.upper[axis]);
+  }
+  deck.require(mesh_block + "/numlevel", !settings.adaptive || spec.max_level >= finest_level,
+               fmt::format("the checkpoint has {} levels already", finest_level + 1));
+  spec.max_level =
+      max(spec.max_level, finest_level);  // a mesh that no longer adapts stays as it is
+  validate_against(deck, spec);
 }
 
 }  // namespace meshpack::detail

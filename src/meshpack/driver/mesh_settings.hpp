@@ -21,6 +21,18 @@ struct MeshSettings {
 
 MeshSettings read_mesh_settings(Deck& deck, const Declarations& program);
 
+/// Refuses the keys that contradict a checkpoint's mesh, and makes room for its levels.
+void fit_to_saved_mesh(const Deck& deck, MeshSettings& settings, const MeshSpec& saved,
+                       int finest_level);
+
+/// What a deck may call one component: its own name, or its variable's if it is the first.
+struct NamedComponent {
+  std::string name;
+  const NamedVariable* variable;
+  int component;
+};
+std::vector<NamedComponent> named_components(const Declarations& program);
+
 /// The blocks named `prefix` and a number or other suffix.
 std::vector<std::string> numbered_blocks(const Deck& deck, const std::string& prefix);
 

@@ -1,21 +1,46 @@
 #include <cstdio>
+#include <limits>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include <meshpack/driver/progress.hpp>
+#include <meshpack/driver/terminal.hpp>
 
 namespace meshpack::detail {
+namespace {
+
+constexpr std::chrono::milliseconds between_redraws{100};
+/// The rate and the time left follow the last one or two of these, as the mesh grows or shrinks.
+constexpr std::chrono::seconds averaging_time{10};
+
+/// A log on a full disk is no reason to end a run.
+void print_now(const std::string& text) {
+  std::fputs(text.c_str(), stdout);
+  std::fflush(stdout);
+}
+
+}  // namespace
+
+Progress::Progress(const Communicator& ranks, const TimeSettings& settings)
+    : speaks_(ranks.rank() == 0), on_terminal_(speaks_ && terminal_width()), settings_(settings) {}
 
 void Progress::begin_cycle(const Clock& clock, const Mesh& mesh) {
-  if (settings_.cycles_per_line > 0 && clock.cycle % settings_.cycles_per_line == 0)
-    print_line(clock, mesh);
   lap_ = Timer::now();
-  if (clock.cycle == 0 || clock.cycle == settings_.untimed_cycles) {
-    start_ = lap_;
-    zone_cycles_ = 0;
-    accounts_ = {};
+  if (cycles_ == 0 || cycles_ == settings_.untimed_cycles) start_timing(clock);
+  if (settings_.cycles_per_line > 0 &&
+      (on_terminal_ ? lap_ - shown_ >= between_redraws
+                    : cycles_ == 0 || clock.cycle % settings_.cycles_per_line == 0)) {
+    show(clock, mesh);
   }
+  ++cycles_;
   zone_cycles_ += static_cast<double>(mesh.total_cells());
+}
+
+void Progress::start_timing(const Clock& clock) {
+  timed_from_ = {lap_, clock, zone_cycles_};
+  recent_.fill(timed_from_);
+  accounts_ = {};
 }
 
 void Progress::charge(Phase phase) {
@@ -25,16 +50,64 @@ void Progress::charge(Phase phase) {
   ++account.count;
 }
 
-void Progress::stop() { elapsed_ = Timer::now() - start_; }
-
-void Progress::print_line(const Clock& clock, const Mesh& mesh) const {
-  if (!speaks_) return;
-  fmt::print("cycle={} time={:.8e} dt={:.8e} blocks={}\n", clock.cycle, clock.time, clock.dt,
-             mesh.total_blocks());
-  std::fflush(stdout);
+void Progress::stop(const Clock& clock, const Mesh& mesh) {
+  stopped_ = lap_ = Timer::now();
+  if (cycles_ == 0) start_timing(clock);
+  show(clock, mesh);
+  end_bar();
 }
 
-void Progress::print_summary(const Clock& clock, const Fields& fields) const {
+double Progress::seconds_left(const Mark& since, const Mark& now) const {
+  double stretches = std::numeric_limits<double>::infinity();  // like the one between the marks
+  if (now.clock.cycle > since.clock.cycle) {
+    stretches = (settings_.end - now.clock.time) / (now.clock.time - since.clock.time);
+    if (settings_.most_cycles >= 0) {
+      stretches = min(stretches, static_cast<double>(settings_.most_cycles - now.clock.cycle) /
+                                     static_cast<double>(now.clock.cycle - since.clock.cycle));
+    }
+  }
+  return stretches * Seconds(now.when - since.when).count();
+}
+
+void Progress::show(const Clock& clock, const Mesh& mesh) {
+  if (!speaks_) return;
+  const Mark now{lap_, clock, zone_cycles_};
+  shown_ = now.when;
+  const Mark since = recent_[0];
+  if (now.when - recent_[1].when >= averaging_time) recent_ = {recent_[1], now};
+  const double work = now.zone_cycles - since.zone_cycles;
+  const double rate = work > 0 ? work / Seconds(now.when - since.when).count() : 0;
+  const double left = seconds_left(since, now);
+  if (on_terminal_) return draw_bar(clock, mesh, rate, left);
+  print_now(fmt::format("cycle={} time={:.8e} dt={:.8e} blocks={} rate={:.2e} left={}\n",
+                        clock.cycle, clock.time, clock.dt, mesh.total_blocks(), rate,
+                        duration_text(left)));
+}
+
+void Progress::draw_bar(const Clock& clock, const Mesh& mesh, double rate, double left) {
+  double fraction = settings_.end > 0 ? clock.time / settings_.end : 1;
+  if (settings_.most_cycles > 0) {
+    fraction = max(fraction,
+                   static_cast<double>(clock.cycle) / static_cast<double>(settings_.most_cycles));
+  }
+  const std::vector<std::string> figures{
+      fmt::format("t={:.3e}", clock.time),           duration_text(left) + " left",
+      fmt::format("{} blocks", mesh.total_blocks()), fmt::format("{:.1e} cells/s", rate),
+      fmt::format("cycle {}", clock.cycle),          fmt::format("dt={:.1e}", clock.dt)};
+  print_now("\r" + progress_bar(fraction, figures, terminal_width().value_or(80)) + "\033[K");
+  bar_is_open_ = true;
+}
+
+void Progress::end_bar() {
+  if (std::exchange(bar_is_open_, false)) print_now("\n");
+}
+
+void Progress::say(const std::string& line) {
+  end_bar();
+  if (speaks_) print_now(line + "\n");
+}
+
+void Progress::print_summary(const Fields& fields) const {
   const Mesh& mesh = fields.mesh();
   const auto per_cell = [&](std::size_t bytes) {
     return mesh.communicator().all_reduce(static_cast<double>(bytes), Reduction::sum) /
@@ -43,19 +116,27 @@ void Progress::print_summary(const Clock& clock, const Fields& fields) const {
   const double in_use = per_cell(fields.bytes_in_use());
   const double reserved = per_cell(fields.bytes_reserved());
   if (!speaks_) return;
-  print_line(clock, mesh);
-  constexpr std::array names{"step", "tag", "remesh", "sparse", "output"};
-  fmt::print("\n{:<8}{:>10}{:>12}{:>12}\n", "phase", "count", "seconds", "ms each");
-  for (std::size_t n = 0; n < accounts_.size(); ++n) {
-    const auto& [count, time] = accounts_[n];
-    if (count > 0)
-      fmt::print("{:<8}{:>10}{:>12.4f}{:>12.4f}\n", names[n], count, time.count(),
-                 1e3 * time.count() / static_cast<double>(count));
-  }
-  fmt::print("\nfield bytes/cell = {:.1f} in use, {:.1f} reserved\n", in_use, reserved);
-  fmt::print("zone-cycles/wallsecond = {:.2e}\n",
-             zone_cycles_ > 0 ? zone_cycles_ / elapsed_.count() : 0);
-  std::fflush(stdout);
+
+  std::string text =
+      fmt::format("\n{:<10}{:>10}{:>12}{:>12}\n", "phase", "count", "seconds", "ms each");
+  const auto add_row = [&](const char* name, const Account& account) {
+    if (account.count == 0) return;
+    const double seconds = account.time.count();
+    text += fmt::format("{:<10}{:>10}{:>12.4f}{:>12.4f}\n", name, account.count, seconds,
+                        1e3 * seconds / static_cast<double>(account.count));
+  };
+  const Timer::time_point now = Timer::now();
+  constexpr std::array names{"step", "tag", "remesh", "sparse", "output", "checkpoint"};
+  add_row("start", {1, timed_from_.when - created_});
+  for (std::size_t n = 0; n < accounts_.size(); ++n) add_row(names[n], accounts_[n]);
+  add_row("end", {1, now - stopped_});
+  text += fmt::format("{:<20}{:>12.4f}\n", "total", Seconds(now - created_).count());
+
+  const double work = zone_cycles_ - timed_from_.zone_cycles;
+  text += fmt::format("\nfield bytes/cell = {:.1f} in use, {:.1f} reserved\n", in_use, reserved);
+  text += fmt::format("zone-cycles/wallsecond = {:.2e}\n",
+                      work > 0 ? work / Seconds(stopped_ - timed_from_.when).count() : 0);
+  print_now(text);
 }
 
 }  // namespace meshpack::detail

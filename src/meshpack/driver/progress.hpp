@@ -3,44 +3,69 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <optional>
+#include <string>
 
-#include <meshpack/driver/outputs.hpp>
+#include <meshpack/driver/clock.hpp>
+#include <meshpack/driver/settings.hpp>
 
 namespace meshpack::detail {
 
-/// Times a run, and prints its progress lines and its closing figures on rank 0.
+/// Times a run from its construction on. Rank 0 shows the progress, as a bar on a terminal and as
+/// plain lines elsewhere, and prints the closing figures.
 class Progress {
  public:
   /// `tag` covers the cycles that leave the mesh as it is, and `remesh` the whole of the others'.
-  enum class Phase { step, tag, remesh, sparse, output };
+  enum class Phase { step, tag, remesh, sparse, output, checkpoint };
 
-  Progress(const Communicator& ranks, const TimeSettings& settings)
-      : speaks_(ranks.rank() == 0), settings_(settings) {}
+  Progress(const Communicator& ranks, const TimeSettings& settings);
+  ~Progress() { end_bar(); }
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
 
   /// Call before each step. Timing starts afresh after the untimed cycles.
   void begin_cycle(const Clock& clock, const Mesh& mesh);
   /// Charges the time since the last call to a phase.
   void charge(Phase phase);
   /// Call when the last cycle has ended, and the device has drained.
-  void stop();
-  void print_summary(const Clock& clock, const Fields& fields) const;
+  void stop(const Clock& clock, const Mesh& mesh);
+  void say(const std::string& line);
+  /// Collective.
+  void print_summary(const Fields& fields) const;
 
  private:
   using Timer = std::chrono::steady_clock;
+  using Seconds = std::chrono::duration<double>;
   struct Account {
     std::int64_t count = 0;
-    std::chrono::duration<double> time{};
+    Seconds time{};
+  };
+  /// How far the run had come at some moment.
+  struct Mark {
+    Timer::time_point when;
+    Clock clock;
+    double zone_cycles;
   };
 
-  void print_line(const Clock& clock, const Mesh& mesh) const;
+  void start_timing(const Clock& clock);
+  void show(const Clock& clock, const Mesh& mesh);
+  void draw_bar(const Clock& clock, const Mesh& mesh, double rate, double left);
+  void end_bar();
+  double seconds_left(const Mark& since, const Mark& now) const;
 
   bool speaks_;
+  bool on_terminal_;
+  bool bar_is_open_ = false;
   TimeSettings settings_;
-  Timer::time_point start_ = Timer::now();
-  Timer::time_point lap_ = start_;
-  std::chrono::duration<double> elapsed_{};
+  std::int64_t cycles_ = 0;  // since this process started
   double zone_cycles_ = 0;
-  std::array<Account, 5> accounts_{};
+  Timer::time_point created_ = Timer::now();
+  Timer::time_point lap_ = created_;
+  Timer::time_point shown_{};
+  Mark timed_from_{};
+  Timer::time_point stopped_{};
+  std::array<Mark, 2> recent_{};  // rates are measured from the older
+  std::array<Account, 6> accounts_{};
 };
 
 }  // namespace meshpack::detail

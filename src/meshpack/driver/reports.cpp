@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include <meshpack/driver/reports.hpp>
-#include <meshpack/mesh/refinement.hpp>
+#include <meshpack/io/file_contents.hpp>
 #include <meshpack/solver/step_graph.hpp>
 
 namespace meshpack::detail {
@@ -35,11 +35,14 @@ double field_bytes_per_block(const Settings& settings, const Declarations& progr
 
 std::string help_text(const std::string& program_name, const Deck& deck) {
   std::string text = fmt::format(
-      "usage: {0} -i DECK [-d DIR] [-t HH:MM:SS] [block/key=value ...]\n\n"
+      "usage: {0} -i DECK [-d DIR] [-t HH:MM:SS] [block/key=value ...]\n"
+      "       {0} -r FILE.rhdf [-i DECK] [-d DIR] [-t HH:MM:SS] [block/key=value ...]\n\n"
       "  -i DECK      the input deck; block/key=value overrides it\n"
+      "  -r FILE      go on from a checkpoint; -i and overrides change its deck\n"
       "  -d DIR       the output folder, which is created (default: .)\n"
-      "  -t HH:MM:SS  stop after this wall time, and write the final outputs\n"
-      "  -n           check the deck, and stop\n"
+      "  -t HH:MM:SS  stop after this wall time, with a checkpoint; SIGTERM and SIGUSR1 do the "
+      "same\n"
+      "  -n           check the deck and the checkpoint, and stop\n"
       "  -m RANKS     print the mesh, its partition and the memory per rank, and stop\n"
       "  -c           print how this program was built\n"
       "  -h           print this; with -i DECK, list the keys that {0} reads for that deck\n"
@@ -61,7 +64,8 @@ std::string help_text(const std::string& program_name, const Deck& deck) {
 Deck deck_with_every_block() {
   return Deck::parse(
       "<mesh>\nnx1 = 16\nx1min = 0\nx1max = 1\n<time>\ntlim = 1\n<static_refinementN>\nlevel = 1\n"
-      "<refinementN>\nfield = FIELD\n<outputN>\nfile_type = hdf5\ndt = -1\n",
+      "<refinementN>\nfield = FIELD\n<outputN>\nfile_type = hdf5\ndt = -1\n"
+      "<outputP>\nfile_type = png\ndt = -1\n",
       "the built-in deck");
 }
 
@@ -69,13 +73,13 @@ std::string build_text() {
   return fmt::format(
       "meshpack {}\nKokkos {}.{}.{} on {}\nMPI: {}\nHDF5: {}\nReal: {} bytes\ncompiler: {}\n",
       MESHPACK_VERSION, KOKKOS_VERSION_MAJOR, KOKKOS_VERSION_MINOR, KOKKOS_VERSION_PATCH,
-      ExecutionSpace::name(), MESHPACK_HAS_MPI ? "yes" : "no", MESHPACK_HAS_HDF5 ? "yes" : "no",
-      sizeof(Real), __VERSION__);
+      ExecutionSpace::name(), MESHPACK_HAS_MPI ? "yes" : "no", hdf5_kind(), sizeof(Real),
+      __VERSION__);
 }
 
-std::string plan_text(const Settings& settings, const Declarations& program, int ranks) {
+std::string plan_text(const Settings& settings, const Declarations& program, const BlockTree& tree,
+                      int ranks) {
   const MeshSpec& spec = settings.mesh.spec;
-  const BlockTree tree = initial_tree(spec);
   const Index3 block = spec.block_shape().cells;
   std::string text =
       fmt::format("mesh: {} x {} x {} root cells, in {} blocks of {} x {} x {}\n", spec.cells[0],

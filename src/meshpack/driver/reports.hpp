@@ -17,7 +17,8 @@ Deck deck_with_every_block();
 std::string build_text();
 
 /// For -m: the blocks, their partition and the memory of the fullest rank.
-std::string plan_text(const Settings& settings, const Declarations& program, int ranks);
+std::string plan_text(const Settings& settings, const Declarations& program, const BlockTree& tree,
+                      int ranks);
 
 /// Throws an InputError if the root blocks, or one refined region, cannot fit in memory.
 /// Collective.

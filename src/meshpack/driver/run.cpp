@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
+#include <set>
 #include <thread>
 
 #include <fmt/core.h>
@@ -12,6 +14,7 @@
 #include <meshpack/driver/command_line.hpp>
 #include <meshpack/driver/main_loop.hpp>
 #include <meshpack/driver/reports.hpp>
+#include <meshpack/mesh/refinement.hpp>
 
 namespace meshpack {
 namespace {
@@ -44,16 +47,43 @@ void start_kokkos(std::optional<Session>& session, std::vector<std::string> argu
   session.emplace(count, pointers.data());
 }
 
-Deck load_deck(const Communicator& ranks, const CommandLine& command) {
-  if (command.restart)
-    throw InputError("this version writes no checkpoints, so it cannot restart from one");
-  std::string bytes;
-  ranks.agree([&] {
-    if (ranks.rank() == 0) bytes = Deck::read_file(*command.deck);
-  });
-  Deck deck = Deck::parse(ranks.broadcast(bytes), command.deck->string());
+Deck load_deck(const Communicator& ranks, const CommandLine& command,
+               const std::optional<CheckpointReader>& checkpoint) {
+  Deck deck;
+  if (checkpoint) deck = Deck::parse(checkpoint->contents().deck, command.restart->string());
+  if (command.deck) {
+    std::string bytes;
+    ranks.agree([&] {
+      if (ranks.rank() == 0) bytes = Deck::read_file(*command.deck);
+    });
+    deck.merge(Deck::parse(ranks.broadcast(bytes), command.deck->string()));
+  }
   for (const std::string& assignment : command.overrides) deck.apply_override(assignment);
   return deck;
+}
+
+/// A key that only some ranks read is not unused.
+std::vector<std::string> warnings_of_all_ranks(const Communicator& ranks, const Deck& deck) {
+  const std::vector<std::string> mine = deck.warnings();
+  const std::set<std::string> own(mine.begin(), mine.end());
+  std::vector<std::string> common;
+  const std::int64_t count =
+      ranks.all_reduce(ranks.rank() == 0 ? std::int64_t{std::ssize(mine)} : 0, Reduction::max);
+  for (std::int64_t n = 0; n < count; ++n) {
+    std::string warning = ranks.broadcast(ranks.rank() == 0 ? mine[n] : "");
+    if (ranks.all_reduce(std::int64_t{own.contains(warning)}, Reduction::min) != 0)
+      common.push_back(std::move(warning));
+  }
+  return common;
+}
+
+void check_saved_state(const Declarations& program, const CheckpointReader& checkpoint,
+                       const std::filesystem::path& path) {
+  try {
+    for (const auto& [name, value] : program.state) value.restore(checkpoint.contents().state);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot read {}: {}", path.string(), error.what()));
+  }
 }
 
 std::string help_without_a_deck(const std::string& program) {
@@ -71,30 +101,42 @@ void run_program(const Communicator& ranks, const std::string& program, const Co
     if (ranks.rank() == 0) std::fputs(text.c_str(), to);
   };
   if (command.show_build) return say(stdout, build_text());
-  if (command.show_help && !command.deck) return say(stdout, help_without_a_deck(program));
+  if (command.show_help && !command.deck && !command.restart)
+    return say(stdout, help_without_a_deck(program));
 
-  Deck deck = load_deck(ranks, command);
+  std::optional<CheckpointReader> checkpoint;
+  if (command.restart) checkpoint.emplace(ranks, *command.restart);
+  Deck deck = load_deck(ranks, command, checkpoint);
+  const StopRequest stop(ranks, started, command.wall_limit_seconds);
   start_kokkos(kokkos, kokkos_arguments(program, command, ranks));
   Simulation simulation(ranks, std::move(deck), command.output_folder);
   set_up(simulation);
   const Declarations& declared = simulation.declarations();
-  const Settings settings = read_settings(simulation.deck(), declared, program);
+  Settings settings = read_settings(simulation.deck(), declared, program);
   if (command.show_help) return say(stdout, help_text(program, simulation.deck()));
-  for (const auto& warnings : {simulation.deck().warnings(), settings.mesh.warnings}) {
+  if (checkpoint) {
+    fit_to_saved_mesh(simulation.deck(), settings.mesh, checkpoint->saved_spec(),
+                      std::ranges::max(checkpoint->saved_keys(), {}, &BlockKey::level).level);
+    check_saved_state(declared, *checkpoint, *command.restart);
+  }
+  for (const auto& warnings :
+       {warnings_of_all_ranks(ranks, simulation.deck()), settings.warnings}) {
     for (const std::string& warning : warnings) say(stderr, "warning: " + warning + "\n");
   }
-  if (command.plan_ranks) return say(stdout, plan_text(settings, declared, *command.plan_ranks));
+  const MeshSpec& spec = settings.mesh.spec;
+  if (command.plan_ranks) {
+    const BlockTree tree = checkpoint ? checkpoint->mesh(spec).tree() : initial_tree(spec);
+    return say(stdout, plan_text(settings, declared, tree, *command.plan_ranks));
+  }
   check_memory(ranks, settings, declared);
-  if (command.check_only) return say(stdout, command.deck->string() + " is fine\n");
-
-  MainLoop(simulation, settings).run([&] {
-    if (!command.wall_limit_seconds) return false;
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started;
-    if (ranks.all_reduce(elapsed.count(), Reduction::max) < *command.wall_limit_seconds)
-      return false;
-    say(stdout, "stopping at the wall-time limit\n");
-    return true;
-  });
+  if (command.check_only) {
+    if (checkpoint) {
+      checkpoint->mesh(spec);
+      checkpoint->verify(declared.fields);
+    }
+    return say(stdout, (checkpoint ? command.restart : command.deck)->string() + " is fine\n");
+  }
+  MainLoop(simulation, settings, std::move(checkpoint)).run(stop);
 }
 
 /// Most errors reach every rank, and are printed once. A rank that finds itself alone ends the job,

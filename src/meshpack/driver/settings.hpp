@@ -1,12 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include <meshpack/driver/mesh_settings.hpp>
-#include <meshpack/io/snapshot.hpp>
+#include <meshpack/driver/output_settings.hpp>
 
 namespace meshpack::detail {
 
@@ -25,24 +24,17 @@ struct ExecSettings {
   PackPolicy packs;
   bool device_aware_mpi;
   bool replay;
-};
-
-struct OutputSettings {
-  enum class Kind { snapshot, history };
-
-  Kind kind;
-  std::string stem;  ///< of its files' names: "STEM.ID"
-  Real dt;           ///< exactly one of these two is not negative
-  std::int64_t dn;
-  Snapshot contents;  ///< its variables and their encoding
+  bool collective_output;
 };
 
 /// Everything that the driver takes from a deck, checked against what the program declared.
 struct Settings {
+  std::string stem;  ///< of file names
   MeshSettings mesh;
   TimeSettings time;
   ExecSettings exec;
   std::vector<OutputSettings> outputs;  ///< those that are switched on
+  std::vector<std::string> warnings;
 
   SolverOptions solver_options(const Scheme& scheme) const;
 };

@@ -50,6 +50,13 @@ void Simulation::add_variable(detail::NamedVariable variable) {
   declare().variables.push_back(std::move(variable));
 }
 
+void Simulation::keep(const std::string& name, detail::KeptValue value) {
+  SavedState trial;
+  value.save(trial);  // which checks the name
+  if (name.starts_with("meshpack:") || !declare().state.try_emplace(name, std::move(value)).second)
+    throw Error(fmt::format("the name '{}' for saved state is taken", name));
+}
+
 void Simulation::check_components(const Field& field, int components, const char* of_what) const {
   if (std::ranges::count(declarations_.fields, field) == 0) {
     throw Error(

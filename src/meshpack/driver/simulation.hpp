@@ -143,11 +143,21 @@ class Simulation {
   /// Makes the deck's `tlim` count in this unit, such as a wave's period.
   void count_end_time_in(Real unit) { declare().time_unit = unit; }
 
+  /// A host value that lives as long as the Simulation, and that checkpoints keep: any type that a
+  /// SavedState takes. It must be the same on every rank. A restart sets it after the set-up.
+  template <detail::Savable T>
+  T& add_state(const std::string& name, T initial) {
+    const auto value = std::make_shared<T>(std::move(initial));
+    keep(name, {[name, value](SavedState& state) { state.set(name, *value); },
+                [name, value](const SavedState& state) { *value = state.get<T>(name); }});
+    return *value;
+  }
+
   /// Runs on every rank after each step, and may change the fields.
   void after_step(std::function<void(Real dt)> action) {
     declare().after_step.push_back(std::move(action));
   }
-  /// Runs on every rank after the last step.
+  /// Runs on every rank when the run has reached `tlim` or `nlim`; not if it is stopped earlier.
   void at_end(std::function<void()> action) { declare().at_end.push_back(std::move(action)); }
 
   // These are for the functions above that run on the host. They throw during set-up.
@@ -167,6 +177,7 @@ class Simulation {
   detail::Declarations& declare();
   detail::MainLoop& loop() const;
   void add_variable(detail::NamedVariable variable);
+  void keep(const std::string& name, detail::KeptValue value);
   void check_components(const Field& field, int components, const char* of_what) const;
 
   Communicator ranks_;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -9,7 +8,10 @@
 
 #include <hdf5.h>
 
-// The few HDF5 calls that snapshots need, with owned handles, and exceptions for failures.
+#include <meshpack/io/file_contents.hpp>
+
+// The HDF5 calls that our files need, with owned handles. A failure throws an Error with the bare
+// reason.
 
 namespace meshpack::detail {
 
@@ -41,40 +43,36 @@ class QuietHdf5 {
   void* printer_data_ = nullptr;
 };
 
-template <class T>
-hid_t hdf5_type() {
-  if constexpr (std::same_as<T, double>) return H5T_NATIVE_DOUBLE;
-  if constexpr (std::same_as<T, float>) return H5T_NATIVE_FLOAT;
-  if constexpr (std::same_as<T, std::int32_t>) return H5T_NATIVE_INT32;
-  if constexpr (std::same_as<T, std::int64_t>) return H5T_NATIVE_INT64;
-  if constexpr (std::same_as<T, std::uint64_t>) return H5T_NATIVE_UINT64;
-}
+void check_hdf5(hid_t status);
 
-using Hdf5Extents = std::vector<hsize_t>;
+enum class FileAccess { create, change, read };
 
-Hdf5Handle create_hdf5_file(const std::filesystem::path& path);
-Hdf5Handle create_group(hid_t parent, const std::string& name);
-/// A compressed dataset has one chunk for each value of its first two indices.
-Hdf5Handle create_dataset(hid_t parent, const std::string& name, hid_t type,
-                          const Hdf5Extents& extents, int compression_level = 0);
-/// Writes `count` values of the first index from `first` on, and all of the other indices.
-void write_rows(hid_t dataset, hsize_t first, hsize_t count, hid_t type, const void* values);
+/// For this rank alone.
+Hdf5Handle open_hdf5_file(const std::filesystem::path& path, FileAccess access);
+/// For all ranks to change; collective. It needs a parallel HDF5.
+Hdf5Handle open_hdf5_file(const std::filesystem::path& path, const Communicator& ranks);
 
-/// With no extents, a scalar.
-void write_attribute(hid_t parent, const std::string& name, hid_t type, const Hdf5Extents& extents,
-                     const void* values);
-void set_attribute(hid_t parent, const std::string& name, const std::string& text);
-void set_attribute(hid_t parent, const std::string& name, const std::vector<std::string>& texts);
+/// Creates a group and those above it, unless they exist.
+void require_group(hid_t file, const std::string& name);
+/// Unless it is compressed, its space in the file is settled here.
+Hdf5Handle create_dataset(hid_t file, const Dataset& dataset, std::int64_t rows,
+                          int compression_level);
+Hdf5Handle open_dataset(hid_t file, const std::string& name);
+/// What an open dataset holds, and in how many rows.
+std::pair<Dataset, std::int64_t> describe_dataset(hid_t handle, const std::string& name);
+/// The paths of all datasets.
+std::vector<std::string> dataset_names(hid_t file);
 
-template <class T>
-  requires std::is_arithmetic_v<T>
-void set_attribute(hid_t parent, const std::string& name, T value) {
-  write_attribute(parent, name, hdf5_type<T>(), {}, &value);
-}
+/// With `collective`, every rank that has the file open must call it, if only with no rows.
+void write_rows(hid_t handle, const Dataset& dataset, std::int64_t first, std::int64_t count,
+                const void* rows, bool collective = false);
+void read_rows(hid_t handle, const Dataset& dataset, std::int64_t first, std::int64_t count,
+               void* rows);
 
-template <class T>
-void set_attribute(hid_t parent, const std::string& name, const std::vector<T>& values) {
-  write_attribute(parent, name, hdf5_type<T>(), {values.size()}, values.data());
-}
+void write_attribute(hid_t file, const Attribute& attribute);
+/// Throws unless it has `count` numbers.
+void read_attribute(hid_t file, const std::string& owner, const std::string& name, NumberType type,
+                    std::size_t count, void* numbers);
+std::vector<std::string> attribute_names(hid_t file, const std::string& owner);
 
 }  // namespace meshpack::detail

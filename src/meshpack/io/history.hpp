@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,11 +15,17 @@ namespace meshpack {
 class HistoryFile {
  public:
   /// Starts the file anew, with a heading that names the columns.
+  ///
+  /// With `resume_at` it continues the file, after the rows whose first column is at most that
+  /// value. If that drops any rows, or the columns differ, the earlier file is kept as `PATH.1`, or
+  /// under the next number that is free.
   HistoryFile(Communicator ranks, std::filesystem::path path,
-              const std::vector<std::string>& columns);
+              const std::vector<std::string>& columns, std::optional<double> resume_at = {});
 
   /// Adds a row at full precision. It is with the operating system when this returns.
   void append(std::span<const double> row);
+  /// Waits until the rows are on the disk.
+  void flush() const;
 
  private:
   Communicator ranks_;

@@ -2,19 +2,32 @@
 
 #if MESHPACK_HAS_HDF5
 
-#include <meshpack/io/hdf5_file.hpp>
+#include <cstring>
+#include <set>
+
+#include <fmt/core.h>
 
 namespace meshpack::detail {
 namespace {
 
 constexpr std::int32_t parthenon_format = 4;
-constexpr std::int32_t meshpack_format = 1;
 
 std::vector<std::int32_t> as_list(const Index3& values) {
   return {values[0], values[1], values[2]};
 }
 
-void write_info(hid_t file, const Mesh& mesh, const Snapshot& snapshot) {
+void check_snapshot(const Snapshot& snapshot) {
+  if (snapshot.compression_level < 0 || snapshot.compression_level > 9)
+    throw Error("a compression level is from 0 to 9");
+  std::set<std::string> taken{"Info", "Input", "Levels", "Locations", "Params", "Restart"};
+  for (const Variable& variable : snapshot.variables) {
+    const std::string& name = variable.declaration().name();
+    if (!taken.insert(name).second)
+      throw Error(fmt::format("cannot write the variable '{}': files use that name already", name));
+  }
+}
+
+void add_info(FileContents& file, const Mesh& mesh, const Snapshot& snapshot) {
   const MeshSpec& spec = mesh.spec();
   std::vector<double> domain;
   std::vector<std::string> boundaries;
@@ -27,37 +40,38 @@ void write_info(hid_t file, const Mesh& mesh, const Snapshot& snapshot) {
   std::vector<std::uint64_t> counts;
   for (const Variable& variable : snapshot.variables) {
     const Field& field = variable.declaration();
+    if (field.staggered()) continue;  // readers take all that is listed for cell values
     datasets.push_back(field.name());
     counts.push_back(field.components());
     for (int n = 0; n < field.components(); ++n) components.push_back(field.component_name(n));
   }
 
-  const Hdf5Handle info = create_group(file, "Info");
-  set_attribute(info, "OutputFormatVersion", parthenon_format);
-  set_attribute(info, "MeshpackFormat", meshpack_format);
-  set_attribute(info, "NumMeshBlocks", mesh.total_blocks());
-  set_attribute(info, "MaxLevel", mesh.tree().finest_level());
-  set_attribute(info, "NCycle",
-                static_cast<std::int32_t>(min<std::int64_t>(snapshot.cycle, INT32_MAX)));
-  set_attribute(info, "NumDims", spec.active(2) ? 3 : spec.active(1) ? 2 : 1);
-  set_attribute(info, "MeshBlockSize", as_list(mesh.block_shape().cells));
-  set_attribute(info, "RootGridSize", as_list(spec.cells));
-  set_attribute(info, "Time", double{snapshot.time});
-  set_attribute(info, "dt", double{snapshot.dt});
-  set_attribute(info, "RootGridDomain", domain);
-  set_attribute(info, "Coordinates", "UniformCartesian");
-  set_attribute(info, "BoundaryConditions", boundaries);
-  set_attribute(info, "NumComponents", counts);
-  set_attribute(info, "OutputDatasetNames", datasets);
-  set_attribute(info, "ComponentNames", components);
+  const auto set = [&](const char* name, const auto& value) {
+    file.set_attribute("Info", name, value);
+  };
+  set("OutputFormatVersion", parthenon_format);
+  set("MeshpackFormat", meshpack_format);
+  set("NumMeshBlocks", mesh.total_blocks());
+  set("MaxLevel", mesh.tree().finest_level());
+  set("NCycle", static_cast<std::int32_t>(min<std::int64_t>(snapshot.cycle, INT32_MAX)));
+  set("NumDims", spec.active(2) ? 3 : spec.active(1) ? 2 : 1);
+  set("MeshBlockSize", as_list(mesh.block_shape().cells));
+  set("RootGridSize", as_list(spec.cells));
+  set("Time", double{snapshot.time});
+  set("dt", double{snapshot.dt});
+  set("RootGridDomain", domain);
+  set("Coordinates", std::string("UniformCartesian"));
+  set("BoundaryConditions", boundaries);
+  set("NumComponents", counts);
+  set("OutputDatasetNames", datasets);
+  set("ComponentNames", components);
 }
 
-void write_blocks_places(hid_t file, const Mesh& mesh) {
-  const hsize_t blocks = mesh.total_blocks();
+void add_blocks_places(FileContents& file, const Mesh& mesh) {
   const BlockShape& shape = mesh.block_shape();
   std::vector<std::int64_t> levels;
   std::vector<double> faces[3];
-  for (int id = 0; id < mesh.total_blocks(); ++id) {
+  for (int id = mesh.first_id(); mesh.owns(id); ++id) {
     const BlockGeometry geometry = mesh.geometry(id);
     levels.push_back(geometry.level);
     for (int axis = 0; axis < 3; ++axis) {
@@ -69,56 +83,56 @@ void write_blocks_places(hid_t file, const Mesh& mesh) {
       }
     }
   }
-  write_rows(create_dataset(file, "Levels", H5T_NATIVE_INT64, {blocks}), 0, blocks,
-             H5T_NATIVE_INT64, levels.data());
-  const Hdf5Handle locations = create_group(file, "Locations");
+  file.add_part("Levels", std::move(levels));
   for (int axis = 0; axis < 3; ++axis) {
-    const Hdf5Handle dataset = create_dataset(locations, {"xyz"[axis]}, H5T_NATIVE_DOUBLE,
-                                              {blocks, faces[axis].size() / blocks});
-    write_rows(dataset, 0, blocks, H5T_NATIVE_DOUBLE, faces[axis].data());
+    file.add_part(fmt::format("Locations/{}", "xyz"[axis]), std::move(faces[axis]),
+                  {shape.cells[axis] + 1});
   }
+}
+
+/// The parameters that any rank has. Where ranks differ, the lowest wins.
+std::map<std::string, double> joined_parameters(const Communicator& ranks,
+                                                std::map<std::string, double> parameters) {
+  const auto as_bytes = [&] {
+    std::string bytes;
+    for (const auto& [name, value] : parameters) {
+      bytes.append(reinterpret_cast<const char*>(&value), sizeof(value));
+      bytes.append(name.c_str()).push_back('\0');
+    }
+    return bytes;
+  };
+  std::string mine = as_bytes();
+  if (ranks.broadcast(mine) == mine) mine.clear();  // as it nearly always is
+  const std::vector<char> all = ranks.all_gather<char>(mine);
+  for (std::size_t at = 0; at < all.size();) {
+    double value = 0;
+    std::memcpy(&value, &all[at], sizeof(value));
+    const std::string name = &all[at + sizeof(value)];
+    parameters.try_emplace(name, value);
+    at += sizeof(value) + name.size() + 1;
+  }
+  return parameters;
 }
 
 }  // namespace
 
-struct PhdfFile::Handles {
-  explicit Handles(const std::filesystem::path& path) : file(create_hdf5_file(path)) {}
-
-  QuietHdf5 quiet;
-  Hdf5Handle file;
-  std::vector<Hdf5Handle> datasets;
-};
-
-PhdfFile::PhdfFile(const std::filesystem::path& path, const Mesh& mesh, const Snapshot& snapshot)
-    : handles_(std::make_unique<Handles>(path)) {
-  const hid_t file = handles_->file;
-  write_info(file, mesh, snapshot);
-  write_blocks_places(file, mesh);
-  set_attribute(create_group(file, "Input"), "File", snapshot.deck);
-  const Hdf5Handle parameters = create_group(file, "Params");
-  for (const auto& [name, value] : snapshot.parameters) set_attribute(parameters, name, value);
-
-  const Index3 cells = mesh.block_shape().cells;
-  const hid_t type = snapshot.single_precision ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
-  for (const Variable& variable : snapshot.variables) {
-    const std::vector<int> extents{mesh.total_blocks(), variable.declaration().components(),
-                                   cells[2], cells[1], cells[0]};
-    handles_->datasets.push_back(create_dataset(file, variable.declaration().name(), type,
-                                                {extents.begin(), extents.end()},
-                                                snapshot.compression_level));
-  }
+FileContents phdf_contents(BlockRows& rows, const Snapshot& snapshot) {
+  const Mesh& mesh = rows.mesh();
+  const auto parameters = joined_parameters(mesh.communicator(), snapshot.parameters);
+  FileContents file{.groups = {"Params"}};
+  mesh.communicator().agree([&] {
+    check_snapshot(snapshot);
+    add_info(file, mesh, snapshot);
+    file.set_attribute("Input", "File", snapshot.deck);
+    for (const auto& [name, value] : parameters) file.set_attribute("Params", name, value);
+    add_blocks_places(file, mesh);
+    for (const Variable& variable : snapshot.variables) {
+      file.parts.push_back(rows.part(variable.declaration().name(), variable, rows.all_blocks(),
+                                     snapshot.compression_level, snapshot.single_precision));
+    }
+  });
+  return file;
 }
-
-void PhdfFile::write_blocks(int variable, int first_id, int count, const Real* values) {
-  write_rows(handles_->datasets[variable], first_id, count, hdf5_type<Real>(), values);
-}
-
-void PhdfFile::close() {
-  for (Hdf5Handle& dataset : handles_->datasets) dataset.close();
-  handles_->file.close();
-}
-
-PhdfFile::~PhdfFile() = default;
 
 }  // namespace meshpack::detail
 

@@ -1,29 +1,14 @@
 #pragma once
 
-#include <filesystem>
-#include <memory>
-#include <vector>
-
+#include <meshpack/io/block_rows.hpp>
 #include <meshpack/io/snapshot.hpp>
 
 namespace meshpack::detail {
 
-/// The HDF5 layout of a snapshot, written by one rank. Failures throw an Error with the bare
-/// reason.
-class PhdfFile {
- public:
-  /// Writes everything but the variables' values.
-  PhdfFile(const std::filesystem::path& path, const Mesh& mesh, const Snapshot& snapshot);
-  ~PhdfFile();
-  PhdfFile(const PhdfFile&) = delete;
-  PhdfFile& operator=(const PhdfFile&) = delete;
+/// The newest `MeshpackFormat`: the one that we write.
+inline constexpr std::int32_t meshpack_format = 1;
 
-  void write_blocks(int variable, int first_id, int count, const Real* values);
-  void close();
-
- private:
-  struct Handles;
-  std::unique_ptr<Handles> handles_;
-};
+/// The layout of a snapshot, which a checkpoint extends; see docs/output.md. Collective.
+FileContents phdf_contents(BlockRows& rows, const Snapshot& snapshot);
 
 }  // namespace meshpack::detail

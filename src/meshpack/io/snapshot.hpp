@@ -17,9 +17,12 @@ struct Snapshot {
   Real dt = 0;
   std::int64_t cycle = 0;
   std::string deck{};
-  std::map<std::string, double> parameters{};
+  std::map<std::string, double> parameters{};  ///< those of all ranks are written
   bool single_precision = false;
   int compression_level = 0;  ///< of deflate, from 0 (none) to 9
+  /// With a parallel HDF5, each rank writes its own blocks. False sends them through rank 0, as a
+  /// serial HDF5 and compression do. The file is the same.
+  bool collective = true;
 };
 
 /// Writes a .phdf file, and an XDMF description beside it; see docs/output.md. Each appears under

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string_view>
+
+// Writing files so that neither a kill nor a full disk leaves part of one under its name. Failures
+// throw an Error with the path and the system's reason.
 
 namespace meshpack::detail {
 
@@ -14,7 +18,11 @@ class WholeFile {
   WholeFile(const WholeFile&) = delete;
   WholeFile& operator=(const WholeFile&) = delete;
 
+  static std::filesystem::path temporary_for(const std::filesystem::path& path) {
+    return path.string() + ".partial";
+  }
   const std::filesystem::path& temporary() const { return temporary_; }
+  /// Waits for the bytes to reach the disk, and then renames.
   void commit();
 
  private:
@@ -24,8 +32,38 @@ class WholeFile {
 
 enum class WriteMode { replace, append };
 
-/// Throws an Error with the path and the system's reason if any byte cannot be written.
+/// A failure to append leaves the file as it was.
 void write_text(const std::filesystem::path& path, std::string_view text,
                 WriteMode mode = WriteMode::replace);
+
+/// Waits until what this machine has written to the file is on the disk.
+void flush_to_disk(const std::filesystem::path& path);
+
+/// Whether this process may write to an existing file, up to this size.
+bool may_write(const std::filesystem::path& path, std::int64_t bytes);
+
+/// Room on the disk for a file that another writer fills.
+class DiskRoom {
+ public:
+  /// Creates the file, or empties it.
+  explicit DiskRoom(std::filesystem::path path);
+  ~DiskRoom();
+  DiskRoom(const DiskRoom&) = delete;
+  DiskRoom& operator=(const DiskRoom&) = delete;
+
+  /// Throws the bare reason unless the file can grow by this much. Its size does not change.
+  void reserve(std::int64_t bytes);
+  /// False if the file system sets no room aside, so that `reserve` could only look for it.
+  bool guaranteed() const { return guaranteed_; }
+  /// Has the disk begin on what has been written, so that a later flush finds less to wait for.
+  void start_flush() const;
+  /// Gives back the room beyond the file's end.
+  void release();
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_;
+  bool guaranteed_ = true;
+};
 
 }  // namespace meshpack::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <meshpack/driver/declarations.hpp>
+#include <meshpack/io/deck.hpp>
+#include <meshpack/io/picture.hpp>
+
+// The deck's keys for one output. Every error names its key.
+
+namespace meshpack::detail {
+
+struct OutputSettings {
+  enum class Kind { snapshot, history, checkpoint, picture };
+
+  Kind kind;
+  std::string id;  ///< the second part of its files' names
+  Real dt = -1;    ///< exactly one of these two is not negative
+  std::int64_t dn = -1;
+  std::vector<Variable> variables{};
+  bool single_precision = false;
+  int compression_level = 0;
+  std::optional<Picture> picture{};
+
+  const char* extension() const;
+};
+
+/// Nothing if the output is switched off.
+std::optional<OutputSettings> read_output(Deck& deck, const std::string& block,
+                                          const Declarations& program,
+                                          std::vector<std::string>& warnings);
+
+/// A part of a file's name, which must not lead out of the output folder or break an XDMF path.
+std::string read_file_name_part(Deck& deck, const std::string& key, const std::string& fallback,
+                                const char* help);
+
+}  // namespace meshpack::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include <meshpack/driver/clock.hpp>
+#include <meshpack/io/saved_state.hpp>
+
+namespace meshpack::detail {
+
+/// When an output is due, and the number of its next file.
+class Schedule {
+ public:
+  /// Every `dt` of time; or if that is negative, every `dn` cycles.
+  Schedule(Real dt, std::int64_t dn) : dt_(dt), dn_(dn) {}
+
+  /// If an output is due, counts it and returns its number. That is at the start, and then at the
+  /// first cycle on or after each multiple of the interval; never twice in a cycle.
+  std::optional<std::int64_t> take_turn(const Clock& clock);
+
+  void save(SavedState& state, const std::string& name) const;
+  /// Goes on counting where `save` left off. A new interval applies from `clock` on.
+  void restore(const SavedState& state, const std::string& name, const Clock& clock);
+
+ private:
+  Real dt_;
+  std::int64_t dn_;
+  Real next_time_ = 0;
+  std::int64_t count_ = 0;
+  std::int64_t last_cycle_ = -1;
+};
+
+}  // namespace meshpack::detail

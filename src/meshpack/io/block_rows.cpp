@@ -1,0 +1,94 @@
+#include <meshpack/core/config.hpp>
+
+#if MESHPACK_HAS_HDF5
+
+#include <cstring>
+#include <numeric>
+#include <span>
+
+#include <meshpack/exec/memory.hpp>
+#include <meshpack/io/block_rows.hpp>
+#include <meshpack/io/file_reader.hpp>
+
+namespace meshpack::detail {
+namespace {
+
+/// Calls `visit(position, count)` for each stretch of consecutive numbers.
+template <class Visit>
+void for_each_stretch(std::span<const int> numbers, const Visit& visit) {
+  for (std::size_t start = 0, end = 1; start < numbers.size(); start = end++) {
+    while (end < numbers.size() && numbers[end] == numbers[end - 1] + 1) ++end;
+    visit(start, static_cast<int>(end - start));
+  }
+}
+
+void narrow_in_place(Real* values, std::size_t count) {
+  for (std::size_t n = 0; n < count; ++n) {
+    const auto narrow = static_cast<float>(values[n]);
+    std::memcpy(reinterpret_cast<char*>(values) + n * sizeof(float), &narrow, sizeof(float));
+  }
+}
+
+}  // namespace
+
+Dataset dataset_of(const std::string& name, const Variable& variable, const BlockShape& shape,
+                   NumberType type) {
+  const Index3 extent = variable.extent(shape);
+  return {name, type, {variable.declaration().components(), extent[2], extent[1], extent[0]}};
+}
+
+std::vector<int> BlockRows::all_blocks() const {
+  std::vector<int> blocks(mesh().blocks());
+  std::iota(blocks.begin(), blocks.end(), 0);
+  return blocks;
+}
+
+Real* BlockRows::make_room(std::size_t values) {
+  grow_to(stream_, on_host_, "rows of a file on the host", values);
+  if (!device_is_host) grow_to(stream_, on_device_, "rows of a file", values);
+  return on_host_.data();
+}
+
+DatasetPart BlockRows::part(const std::string& name, const Variable& variable,
+                            std::vector<int> blocks, int compression_level, bool single_precision) {
+  Dataset dataset = dataset_of(name, variable, mesh().block_shape(),
+                               single_precision ? NumberType::float32 : number_type<Real>());
+  const std::size_t width = dataset.row_values();
+  const std::int64_t rows = std::ssize(blocks);
+  const auto stage = [this, variable, all = std::move(blocks), width, single_precision](
+                         std::int64_t first, std::int64_t count) -> const void* {
+    const std::span<const int> batch = std::span(all).subspan(first, count);
+    Real* const values = make_room(count * width);
+    for_each_stretch(batch, [&](std::size_t row, int length) {
+      variable.stage(stream_, fields_, batch[row], length, on_device() + row * width);
+    });
+    if (!device_is_host) copy_bytes(stream_, values, on_device(), count * width * sizeof(Real));
+    stream_.wait();
+    if (single_precision) narrow_in_place(values, count * width);
+    return values;
+  };
+  return {std::move(dataset), rows, stage, compression_level};
+}
+
+void BlockRows::load(const FileReader& file, const std::string& name, const Field& field,
+                     const std::vector<int>& blocks, std::int64_t first_row) {
+  const Variable variable(field);
+  const Dataset dataset = dataset_of(name, variable, mesh().block_shape());
+  const std::size_t width = dataset.row_values();
+  file.read_batches(
+      dataset, first_row, std::ssize(blocks),
+      [&](std::int64_t, std::int64_t count) -> void* { return make_room(count * width); },
+      [&](std::int64_t first, std::int64_t count) {
+        const std::span<const int> batch = std::span(blocks).subspan(first, count);
+        if (!device_is_host)
+          copy_bytes(stream_, on_device(), on_host_.data(), count * width * sizeof(Real));
+        for_each_stretch(batch, [&](std::size_t row, int length) {
+          variable.load(stream_, fields_, batch[row], length, on_device() + row * width);
+        });
+        stream_.wait();  // the next batch goes into the same buffer
+      });
+}
+
+}  // namespace meshpack::detail
+
+#endif

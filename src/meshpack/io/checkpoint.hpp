@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+
+#include <meshpack/field/fields.hpp>
+#include <meshpack/io/saved_state.hpp>
+
+namespace meshpack {
+namespace detail {
+class FileReader;
+}
+
+/// What a checkpoint holds beside the mesh and the fields, and how. Rank 0's values are saved.
+struct Checkpoint {
+  Real time = 0;
+  Real dt = 0;
+  std::int64_t cycle = 0;
+  std::string deck{};
+  std::map<std::string, double> parameters{};
+  SavedState state{};
+  /// These two are as in a Snapshot, and are not read back.
+  int compression_level = 0;
+  bool collective = true;
+};
+
+/// Writes a .rhdf file with the mesh and every field that is not derived or scratch, without ghost
+/// cells; see docs/restart.md. It appears under its name only when it is whole and on the disk.
+/// Collective, and waits for the device; if it fails, all ranks throw.
+void write_checkpoint(const Stream& stream, Fields& fields, const Checkpoint& checkpoint,
+                      const std::filesystem::path& path);
+
+/// An open checkpoint, from any count of ranks and any device. Copies share the file. Every call
+/// but `contents` is collective. If the file is truncated, corrupted, foreign or too new, or does
+/// not fit the request, all ranks throw an InputError with its name and the cause.
+class CheckpointReader {
+ public:
+  /// Reads all but the fields. It does not need Kokkos to be running.
+  CheckpointReader(const Communicator& ranks, const std::filesystem::path& path);
+
+  const Checkpoint& contents() const { return contents_; }
+
+  /// The saved mesh, dealt out evenly to the ranks.
+  Mesh mesh() const { return mesh(spec_); }
+  /// The saved blocks under another description, which may differ in its boundaries, ghost layers
+  /// and regions, and in `max_level` so long as the blocks stay within it.
+  Mesh mesh(const MeshSpec& spec) const;
+
+  /// Sets each field that is not derived or scratch from the saved one of its name, and gives
+  /// sparse fields their saved storage. `fields` must have the saved blocks, in any partition.
+  /// Ghost cells then need filling. Waits for the device. After an error the values are
+  /// meaningless.
+  void read_fields(const Stream& stream, Fields& fields) const;
+
+  /// Checks that these fields could be read, and every checksum, without storing any of them.
+  void verify(std::span<const Field> fields = {}) const;
+
+  /// For the library's own driver.
+  const MeshSpec& saved_spec() const { return spec_; }
+  std::span<const BlockKey> saved_keys() const { return keys_; }
+
+ private:
+  void check_field(const Field& field) const;
+
+  std::shared_ptr<const detail::FileReader> file_;
+  Checkpoint contents_;
+  MeshSpec spec_;
+  std::vector<BlockKey> keys_;
+};
+
+}  // namespace meshpack

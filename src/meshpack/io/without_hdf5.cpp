@@ -1,0 +1,38 @@
+// Snapshots and checkpoints in a build that has no HDF5.
+#include <meshpack/io/checkpoint.hpp>
+#include <meshpack/io/file_contents.hpp>
+#include <meshpack/io/snapshot.hpp>
+
+#if !MESHPACK_HAS_HDF5
+
+namespace meshpack {
+namespace {
+
+[[noreturn]] void throw_no_hdf5(const std::string& action) {
+  throw InputError("cannot " + action + ": this build of meshpack has no HDF5");
+}
+
+}  // namespace
+
+const char* detail::hdf5_kind() { return "no"; }
+
+void write_snapshot(const Stream&, Fields&, const Snapshot&, const std::filesystem::path& path) {
+  throw_no_hdf5("write " + path.string());
+}
+
+void write_checkpoint(const Stream&, Fields&, const Checkpoint&,
+                      const std::filesystem::path& path) {
+  throw_no_hdf5("write " + path.string());
+}
+
+CheckpointReader::CheckpointReader(const Communicator&, const std::filesystem::path& path) {
+  throw_no_hdf5("read " + path.string());
+}
+
+Mesh CheckpointReader::mesh(const MeshSpec&) const { throw_no_hdf5("read a mesh"); }
+void CheckpointReader::read_fields(const Stream&, Fields&) const { throw_no_hdf5("read fields"); }
+void CheckpointReader::verify(std::span<const Field>) const { throw_no_hdf5("verify a file"); }
+
+}  // namespace meshpack
+
+#endif
