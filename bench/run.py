@@ -14,6 +14,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 UNIFORM_DECK = HERE / "decks" / "uniform_hydro.in"
+MHD_DECK = HERE / "decks" / "uniform_mhd.in"
 BLAST_DECK = HERE / "decks" / "adaptive_blast.in"
 SPARSE_DECK = HERE.parent / "example" / "sparse_advection" / "sparse_advection.in"
 
@@ -119,6 +120,7 @@ class Build:
     programs: Path
     on_gpu: bool
     athena: Path | None
+    athena_mhd: Path | None
 
     def simulate(self, program: str, deck: Path, *overrides: Overrides) -> Summary:
         settings = [f"{key}={value}" for group in overrides for key, value in group.items()]
@@ -151,30 +153,43 @@ def athena_rate(athena: Path, block: int) -> float:
     return float(find(r"^zone-cycles/cpu_second = (\S+)", output))
 
 
-def hydro(build: Build) -> None:
-    targets: dict[int, Target | None]
+def uniform(build: Build, program: str, deck: Path, gpu_targets: Mapping[int, float | None],
+            athena: Path | None, least_lead: float) -> Summary:
+    """Sweeps the block size, and returns the run with 16^3 blocks."""
     if build.on_gpu:
-        print("hydro: 256^3 cells")
-        cells, length = 256, {}
-        targets = {8: at_least(1.7e9), 16: at_least(2.4e9), 32: None, 128: at_least(2.4e9)}
+        print(f"{program}: 256^3 cells")
+        cells, length, targets = 256, {}, gpu_targets
     else:
-        print(f"hydro: {CPU_CELLS}^3 cells on one thread")
+        print(f"{program}: {CPU_CELLS}^3 cells on one thread")
         cells, length = CPU_CELLS, {"parthenon/time/nlim": CPU_CYCLES}
-        targets = {8: None, 16: None, 32: None}
+        targets = dict.fromkeys((8, 16, 32))
     runs = {}
     for block, target in targets.items():
-        runs[block] = build.simulate("hydro", UNIFORM_DECK, cube(cells, block), length)
-        show(f"{block}^3 blocks: zone-cycles/s", runs[block].rate, target)
-        if build.athena and not build.on_gpu:
-            peer = athena_rate(build.athena, block)
+        runs[block] = build.simulate(program, deck, cube(cells, block), length)
+        show(f"{block}^3 blocks: zone-cycles/s", runs[block].rate,
+             at_least(target) if target else None)
+        if athena and not build.on_gpu:
+            peer = athena_rate(athena, block)
             show("  Athena++: zone-cycles/s", peer)
             show("  meshpack over Athena++", runs[block].rate / peer,
-                 at_least(2) if block == 16 else None)
-    show("16^3 blocks: field bytes a cell", runs[16].bytes_reserved, at_most(200))
-    if build.athena and build.on_gpu:
+                 at_least(least_lead) if block == 16 else None)
+    if athena and build.on_gpu:
         print("  Athena++ is compared with CPU builds only")
-    elif not build.athena and not build.on_gpu:
-        print("  the target with 16^3 blocks is twice Athena++; --athena measures that")
+    elif not athena and not build.on_gpu:
+        print(f"  the target with 16^3 blocks is {least_lead:g} times Athena++; see --help")
+    return runs[16]
+
+
+def hydro(build: Build) -> None:
+    targets = {8: 1.7e9, 16: 2.4e9, 32: None, 128: 2.4e9}
+    run = uniform(build, "hydro", UNIFORM_DECK, targets, build.athena, least_lead=2)
+    show("16^3 blocks: field bytes a cell", run.bytes_reserved, at_most(200))
+
+
+def mhd(build: Build) -> None:
+    targets = {8: None, 16: 7e8, 32: None, 128: 7e8}
+    run = uniform(build, "mhd", MHD_DECK, targets, build.athena_mhd, least_lead=1.5)
+    show("16^3 blocks: field bytes a cell", run.bytes_reserved)
 
 
 def replay(build: Build) -> None:
@@ -244,10 +259,12 @@ def pass_on(name: str, build: Build) -> None:
 
 SECTIONS: dict[str, Callable[[Build], None]] = {
     "hydro": hydro,
+    "mhd": mhd,
     "replay": replay,
     "adaptive": adaptive,
     "sparse": sparse,
-    **{name: partial(pass_on, name) for name in ("packs", "remesh", "streams", "tasks")},
+    **{name: partial(pass_on, name)
+       for name in ("packs", "remesh", "streams", "tasks", "particles", "dump")},
 }
 
 
@@ -260,6 +277,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="the folder of built programs, build/PRESET/bin")
     parser.add_argument("--athena", type=Path, metavar="PATH",
                         help="an Athena++ built for linear_wave with HLLC, to time in turn")
+    parser.add_argument("--athena-mhd", type=Path, metavar="PATH",
+                        help="the same with magnetic fields and HLLD")
     arguments = parser.parse_intermixed_args()
     for section in arguments.sections:
         if section not in SECTIONS:
@@ -277,7 +296,8 @@ def main() -> int:
         return 1
     print(kokkos)
     build = Build(programs, on_gpu=kokkos.split()[-1] not in ("OpenMP", "Serial", "Threads"),
-                  athena=arguments.athena.resolve() if arguments.athena else None)
+                  athena=arguments.athena and arguments.athena.resolve(),
+                  athena_mhd=arguments.athena_mhd and arguments.athena_mhd.resolve())
     status = 0
     for section in arguments.sections or SECTIONS:
         print(flush=True)

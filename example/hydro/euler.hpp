@@ -10,11 +10,12 @@ struct Floors {
   Real least_pressure;
 };
 
-/// The Euler equations, as a meshpack::ConservationLaw.
-template <class Riemann>
+/// The Euler equations, as a meshpack::ConservationLaw. Another `Gas` may add a vector to the
+/// state.
+template <class Riemann, class Gas = IdealGas>
 struct Euler {
-  using State = hydro::State;
-  IdealGas gas;
+  using State = typename Gas::State;
+  Gas gas;
   Floors floors;
 
   MESHPACK_INLINE State to_primitive(const State& u) const { return gas.to_primitive(u); }
@@ -25,7 +26,8 @@ struct Euler {
 
   MESHPACK_INLINE Real max_speed(int axis, const State& w) const {
     // With a negative pressure too, a negative density would pass for a sound one.
-    const Real speed = ::fabs(turned(axis, w)[velocity]) + gas.sound_speed(w);
+    const State along = turned(axis, w);
+    const Real speed = ::fabs(along[velocity]) + gas.fastest_wave(along);
     return w[density] > 0 ? speed : NAN;
   }
 
@@ -36,23 +38,25 @@ struct Euler {
   /// Leaves a state above the floors exactly as it is, and a NaN a NaN.
   MESHPACK_INLINE State repair(State u) const {
     if (floors.least_density > 0) u[density] = mp::max(floors.least_density, u[density]);
-    if (floors.least_pressure > 0) {
-      // In a very cold flow, rounding could lose a floor that is small beside the kinetic energy.
-      const Real least = mp::mul_add(1 + 1e-15, kinetic_energy(u),
-                                     gas.energy_per_pressure * floors.least_pressure);
-      u[energy] = mp::max(least, u[energy]);
-    }
+    if (floors.least_pressure > 0)
+      u[energy] = mp::max(gas.energy_at_pressure(u, floors.least_pressure), u[energy]);
     return u;
   }
 
  private:
-  /// Swaps the first vector component with that of `axis`.
+  /// Swaps the first component of each vector with that of `axis`.
   MESHPACK_INLINE static State turned(int axis, const State& s) {
-    return {s[0],
-            axis == 0   ? s[1]
-            : axis == 1 ? s[2]
-                        : s[3],
-            axis == 1 ? s[1] : s[2], axis == 2 ? s[1] : s[3], s[4]};
+    State t = s;
+    MESHPACK_UNROLL
+    for (int n = 1; n < State::size; n += 4) {
+      const Real x = s[n];
+      const Real y = s[n + 1];
+      const Real z = s[n + 2];
+      t[n] = axis == 0 ? x : axis == 1 ? y : z;
+      t[n + 1] = axis == 1 ? x : y;
+      t[n + 2] = axis == 2 ? x : z;
+    }
+    return t;
   }
 };
 

@@ -1,29 +1,12 @@
 // The Euler equations for an ideal gas, with the standard test problems.
 #include <meshpack/meshpack.hpp>
 
-#include "euler.hpp"
 #include "problems.hpp"
+#include "set_up.hpp"
 
 namespace hydro {
 
-struct Pressure {
-  using State = hydro::State;
-  IdealGas gas;
-
-  MESHPACK_INLINE Real operator()(const State& u) const { return gas.to_primitive(u)[pressure]; }
-};
-
-/// The norm of the halved central differences, over the value.
-struct RelativeGradient {
-  MESHPACK_INLINE Real operator()(const mp::Neighbors& p) const {
-    const mp::Vec<3> difference = p.upper - p.lower;
-    const Real squared = mp::max(mp::dot(difference, difference), 1e-100 * p.center * p.center);
-    return mp::fast_sqrt_ratio(squared, 4 * p.center * p.center);
-  }
-};
-
 void add_outputs(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas) {
-  sim.set_parameter("Hydro/AdiabaticIndex", gas.gamma);
   sim.derive<State>(
       "prim", {"density", "velocity_1", "velocity_2", "velocity_3", "pressure"}, cons,
       KOKKOS_LAMBDA(const State& u) { return gas.to_primitive(u); });
@@ -33,29 +16,11 @@ void add_outputs(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas
       });
 }
 
-void add_refinement(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas) {
-  mp::Deck& deck = sim.deck();
-  if (deck.choose_name("refinement/type", {"none", "pressure_gradient"}, "none",
-                       "a criterion for an adaptive mesh") == "none")
-    return;
-  const std::string key = "refinement/threshold_pressure_gradient";
-  const auto threshold =
-      deck.get<Real>(key, "refine above this, and coarsen below a quarter of it");
-  deck.require(key, threshold > 0, "must be positive");
-  sim.add_criterion(
-      {cons, Pressure{gas}, RelativeGradient{}, {.refine = threshold, .coarsen = threshold / 4}});
-}
-
 void set_up(mp::Simulation& sim) {
   mp::Deck& deck = sim.deck();
   deck.choose_name("hydro/fluid", {"euler"}, "euler", "the equations");
-  deck.choose_name("hydro/eos", {"adiabatic"}, "adiabatic", "the equation of state");
-  const auto gamma = deck.get<Real>("hydro/gamma", "the adiabatic index");
-  deck.require("hydro/gamma", gamma > 1, "must be above 1");
-  const IdealGas gas{gamma};
-  const Floors floors{
-      deck.get_or<Real>("hydro/dfloor", -1, "the least density; negative for none"),
-      deck.get_or<Real>("hydro/pfloor", -1, "the least pressure; negative for none")};
+  const IdealGas gas = read_gas(sim);
+  const Floors floors = read_floors(deck);
 
   const mp::Field cons = sim.add_field(
       "cons", {.components = State::size,

@@ -15,8 +15,13 @@ inline constexpr int velocity = 1;
 inline constexpr int energy = 4;
 inline constexpr int pressure = 4;
 
+MESHPACK_INLINE Real kinetic_energy(const State& u) {
+  return 0.5 * ((u[1] * u[1] + u[2] * u[2]) + u[3] * u[3]) / u[density];
+}
+
 /// An adiabatic gas. Sums over axes go (x1 + x2) + x3, so that swapping x1 and x2 changes no bit.
 struct IdealGas {
+  using State = hydro::State;
   Real gamma;
   Real energy_per_pressure = 1 / (gamma - 1);
 
@@ -40,10 +45,22 @@ struct IdealGas {
   MESHPACK_INLINE Real sound_speed(const State& w) const {
     return mp::fast_sqrt_ratio(gamma * w[pressure], w[density]);
   }
-};
+  /// Relative to the gas, along the first axis.
+  MESHPACK_INLINE Real fastest_wave(const State& w) const { return sound_speed(w); }
 
-MESHPACK_INLINE Real kinetic_energy(const State& u) {
-  return 0.5 * ((u[1] * u[1] + u[2] * u[2]) + u[3] * u[3]) / u[density];
-}
+  /// The total energy that gives a conserved state this pressure. It errs upwards, since in a very
+  /// cold flow rounding could lose a pressure that is small beside the kinetic energy.
+  MESHPACK_INLINE Real energy_at_pressure(const State& u, Real p) const {
+    return mp::mul_add(1 + 1e-15, kinetic_energy(u), energy_per_pressure * p);
+  }
+
+  /// The flux through a surface that moves at `speed` along the first axis.
+  MESHPACK_INLINE State flux_across(const State& w, Real speed) const {
+    const Real approach = w[1] - speed;
+    const Real mass = w[density] * approach;
+    return {mass, mp::mul_add(mass, w[1], w[pressure]), mass * w[2], mass * w[3],
+            mp::mul_add(total_energy(w), approach, w[pressure] * w[1])};
+  }
+};
 
 }  // namespace hydro

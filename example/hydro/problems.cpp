@@ -1,81 +1,24 @@
 #include "problems.hpp"
 
 #include <numbers>
-#include <optional>
 #include <string>
 
+#include "blast.hpp"
+
 namespace hydro {
-namespace {
-
-Real read_positive(mp::Deck& deck, const std::string& key, std::optional<Real> fallback,
-                   const char* help) {
-  const Real value = fallback ? deck.get_or(key, *fallback, help) : deck.get<Real>(key, help);
-  deck.require(key, value > 0, "must be positive");
-  return value;
-}
-
-State read_side(mp::Deck& deck, const std::string& side, Real default_density,
-                Real default_pressure) {
-  return {read_positive(deck, "problem/sod/rho_" + side, default_density, "density"),
-          deck.get_or<Real>("problem/sod/u_" + side, 0, "velocity"), 0, 0,
-          read_positive(deck, "problem/sod/pres_" + side, default_pressure, "pressure")};
-}
-
-void require_a_plane(mp::Simulation& sim) {
-  sim.deck().require("job/problem_id", sim.domain().active(0) && sim.domain().active(1),
-                     "needs more than one cell along x1 and x2");
-}
-
-}  // namespace
 
 void set_up_sod(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas) {
-  const State left = gas.to_conserved(read_side(sim.deck(), "l", 1, 1));
-  const State right = gas.to_conserved(read_side(sim.deck(), "r", 0.125, 0.1));
-  const Real middle = (sim.domain().lower[0] + sim.domain().upper[0]) / 2;
-  const Real split = sim.deck().get_or("problem/sod/x_discont", middle,
-                                       "where the states meet; by default the middle");
+  const std::string block = "problem/sod/";
+  const State left = gas.to_conserved(read_side(sim.deck(), block, "l", 1, 1));
+  const State right = gas.to_conserved(read_side(sim.deck(), block, "r", 0.125, 0.1));
+  const Real split = read_discontinuity(sim, block);
   sim.initialize(
       cons, KOKKOS_LAMBDA(mp::Vec<3> x) { return mp::select(x[0] < split, left, right); });
 }
 
 void set_up_blast(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas) {
-  mp::Deck& deck = sim.deck();
-  const std::string block = "problem/blast/";
-  const Real ambient_pressure =
-      read_positive(deck, block + "pressure_ambient", {}, "outside the blast");
-  const Real pressure_ratio =
-      read_positive(deck, block + "pressure_ratio", {}, "inside over outside");
-  const Real ambient_density =
-      read_positive(deck, block + "density_ambient", 1, "outside the blast");
-  const Real density_ratio = read_positive(deck, block + "density_ratio", 1, "inside over outside");
-  const Real outer =
-      read_positive(deck, block + "radius_outer", {}, "where the ratios have fallen to 1");
-  const Real inner = deck.get_or(block + "radius_inner", outer,
-                                 "within which they hold in full; by default the outer");
-  deck.require(block + "radius_inner", inner >= 0 && inner <= outer,
-               "must be from 0 to radius_outer");
-  mp::Vec<3> center;
-  mp::Vec<3> counts;  // an inactive axis adds no distance
-  for (int axis = 0; axis < 3; ++axis) {
-    center[axis] =
-        deck.get_or<Real>(block + "x" + std::to_string(axis + 1) + "_0", 0, "the centre");
-    counts[axis] = sim.domain().active(axis) ? 1 : 0;
-  }
-
-  sim.initialize(
-      cons, KOKKOS_LAMBDA(mp::Vec<3> x) {
-        mp::Vec<3> offset = x - center;
-        for (int axis = 0; axis < 3; ++axis) offset[axis] *= counts[axis];
-        const Real radius = Kokkos::sqrt(mp::dot(offset, offset));
-        const Real share = radius >= outer   ? 0
-                           : radius <= inner ? 1
-                                             : (outer - radius) / (outer - inner);
-        const auto factor = [share](Real ratio) {
-          return share == 0 ? 1 : share == 1 ? ratio : Kokkos::pow(ratio, share);
-        };
-        return gas.to_conserved({ambient_density * factor(density_ratio), 0, 0, 0,
-                                 ambient_pressure * factor(pressure_ratio)});
-      });
+  const Blast blast(sim);
+  sim.initialize(cons, KOKKOS_LAMBDA(mp::Vec<3> x) { return gas.to_conserved(blast(x)); });
 }
 
 // Lecoanet et al. (2016), equation 8, moved so that the box is centred on the origin.

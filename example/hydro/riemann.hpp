@@ -7,11 +7,12 @@
 
 namespace hydro {
 
-/// Two waves, with the speeds of Einfeldt (1988).
+/// Two waves, with the speeds of Einfeldt (1988). It serves any gas.
 struct Hlle {
-  MESHPACK_INLINE static State flux(const IdealGas& gas, const State& left, const State& right) {
-    const Real sound_left = gas.sound_speed(left);
-    const Real sound_right = gas.sound_speed(right);
+  template <class Gas, class State>
+  MESHPACK_INLINE static State flux(const Gas& gas, const State& left, const State& right) {
+    const Real sound_left = gas.fastest_wave(left);
+    const Real sound_right = gas.fastest_wave(right);
     const Real root_left = mp::fast_sqrt_ratio(left[density], 1);
     const Real root_right = mp::fast_sqrt_ratio(right[density], 1);
     const Real scale = mp::fast_reciprocal(root_left + root_right);
@@ -27,16 +28,7 @@ struct Hlle {
     const Real slowest = mp::min(0.0, mp::min(left[1] - sound_left, mean_velocity - mean_sound));
     const Real fastest = mp::max(0.0, mp::max(right[1] + sound_right, mean_velocity + mean_sound));
     return mp::fast_reciprocal(fastest - slowest) *
-           (fastest * flux_across(gas, left, slowest) - slowest * flux_across(gas, right, fastest));
-  }
-
- private:
-  /// The flux of a state through a surface that moves at `speed`.
-  MESHPACK_INLINE static State flux_across(const IdealGas& gas, const State& w, Real speed) {
-    const Real approach = w[1] - speed;
-    const Real mass = w[density] * approach;
-    return {mass, mp::mul_add(mass, w[1], w[pressure]), mass * w[2], mass * w[3],
-            mp::mul_add(gas.total_energy(w), approach, w[pressure] * w[1])};
+           (fastest * gas.flux_across(left, slowest) - slowest * gas.flux_across(right, fastest));
   }
 };
 

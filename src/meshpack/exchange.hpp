@@ -2,5 +2,6 @@
 
 // Ghost cells, boundary conditions, and the operators between levels.
 #include <meshpack/exchange/ghost_exchange.hpp>
+#include <meshpack/exchange/potential.hpp>
 #include <meshpack/field.hpp>
 #include <meshpack/task.hpp>

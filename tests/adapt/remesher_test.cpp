@@ -1,47 +1,11 @@
 #include <gmock/gmock.h>
 
-#include <meshpack/adapt.hpp>
-
-#include "support/meshes.hpp"
+#include "adaptive.hpp"
+#include "support/staggered.hpp"
 #include "support/tools_counter.hpp"
 
 namespace meshpack::test {
 namespace {
-
-struct Adaptive {
-  Adaptive(const Communicator& ranks, const MeshSpec& spec, int derefine_count = 0)
-      : fields(Mesh(ranks, spec)), remesher(ghosts, {.derefine_count = derefine_count}) {}
-
-  /// `wish(id)` must be the same on every rank.
-  template <class Wish>
-  bool remesh(const Wish& wish) {
-    std::vector<Tag> tags;
-    for (int id = fields.mesh().first_id(); fields.mesh().owns(id); ++id) tags.push_back(wish(id));
-    return remesher.remesh(stream, {.tags = tags});
-  }
-
-  /// Refines a block or two, and coarsens what it can in every third round.
-  bool stir(int round) {
-    const int blocks = fields.mesh().total_blocks();
-    return remesh([&](int id) {
-      return id == (7 + 13 * round) % blocks && blocks < 120 ? Tag::refine
-             : round % 3 == 2                                ? Tag::coarsen
-                                                             : Tag::keep;
-    });
-  }
-
-  Stream stream;
-  Fields fields;
-  GhostExchange ghosts{fields};
-  Remesher remesher;
-};
-
-struct Continued {
-  KOKKOS_FUNCTION void operator()(const Pack& u, const GhostCell& ghost) const {
-    u(ghost.cell) =
-        u(ghost.nearest) + dot(u.position(ghost.cell) - u.position(ghost.nearest), {1, -2, 0.5});
-  }
-};
 
 TEST(Remesher, EveryFieldFollowsConservedWithinBoundsAndWithTheBitsOfOneRank) {
   std::mt19937 random(12);
@@ -74,7 +38,7 @@ TEST(Remesher, ProlongsAndRestrictsLinearDataExactly) {
   for (int trial = 0; trial < 6; ++trial) {
     Adaptive run(Communicator::world(), random_spec(random, {"continued"}, 2));
     const Field field = run.fields.add(run.stream, "linear");
-    run.ghosts.add_boundary("continued", field, Continued{});
+    run.ghosts.add_boundary("continued", field, ContinuedLinearly{});
     set_interior(run.fields, field, linear);
     for (int round = 0; round < 6; ++round) run.stir(round);
     const std::vector<Real> moved = all_values(run.fields, field);

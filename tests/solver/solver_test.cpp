@@ -187,7 +187,7 @@ TEST(Solver, APackWaitsOnlyForTheMessagesThatItNeeds) {
   detail::GhostFill& fill = problem.ghosts.exchanger().ghost_fill(
       problem.stream, problem.fields.pack(problem.stream, problem.u), {Reach::faces, true});
   const std::vector<detail::BlockGroup> groups =
-      detail::group_blocks(problem.fields, problem.u, fill.messages(), 1);
+      detail::group_blocks(problem.fields, problem.u, fill.messages(), Reach::faces, 1);
   ASSERT_EQ(groups.size(), 3U);
   EXPECT_THAT(groups[0].blocks, testing::ElementsAre(1));
   EXPECT_THAT(groups[0].needs.messages, testing::IsEmpty());

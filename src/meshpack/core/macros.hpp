@@ -25,3 +25,10 @@
 #define MESHPACK_UNROLL
 #define MESHPACK_VECTORIZE
 #endif
+
+// Precedes a short loop whose body is too large to repeat.
+#if defined(__CUDA_ARCH__)
+#define MESHPACK_NO_UNROLL _Pragma("unroll 1")
+#else
+#define MESHPACK_NO_UNROLL
+#endif

@@ -18,12 +18,15 @@ double field_bytes_per_block(const Settings& settings, const Declarations& progr
   std::vector<Field> fields = program.fields;
   for (const Evolution& evolution : program.evolutions) {
     const std::vector<Field> scratch =
-        Registers(evolution.field, settings.solver_options(evolution.scheme)).scratch();
+        Registers(evolution.field, settings.solver_options(evolution.scheme),
+                  evolution.kernels->faces())
+            .scratch();
     fields.insert(fields.end(), scratch.begin(), scratch.end());
   }
-  const double values = settings.mesh.spec.block_shape().padded().size();
+  const BlockShape shape = settings.mesh.spec.block_shape();
   double bytes = 0;
   for (const Field& field : fields) {
+    const double values = widened(shape.padded(), shape, field.centering()).size();
     const double per_component =
         sizeof(Pack::Block) + (field.has(Property::sparse) ? 0 : values * sizeof(Real));
     bytes += field.components() * per_component + 7 * sizeof(NeighborhoodPack::Entry);

@@ -33,6 +33,18 @@ Scheme Simulation::read_scheme(const std::string& block) {
                        "redo cells that turn unphysical with first-order fluxes")};
 }
 
+void Simulation::add_evolution(detail::Evolution evolution) {
+  const Field& field = evolution.field;
+  check_components(field, evolution.kernels->components(), "its law's State has");
+  if (evolution.scheme.first_order_flux_correct && !evolution.kernels->admissible_prolongation()) {
+    throw InputError("first_order_flux_correct cannot be used for field '" + field.name() +
+                     "', whose law admits every state");
+  }
+  if (std::ranges::count(declare().evolutions, field, &detail::Evolution::field) > 0)
+    throw Error("field '" + field.name() + "' has a law already");
+  declare().evolutions.push_back(std::move(evolution));
+}
+
 void Simulation::add_variable(detail::NamedVariable variable) {
   const std::string& name = variable.variable.declaration().name();
   for (const detail::NamedVariable& other : declare().variables) {

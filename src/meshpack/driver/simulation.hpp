@@ -52,15 +52,13 @@ class Simulation {
   /// Advances a field by a ConservationLaw. Several fields take their steps one after another.
   template <class Law>
   void evolve(const Field& field, const Law& law, const Scheme& scheme = {}) {
-    check_components(field, Law::State::size, "its law's State has");
-    if (scheme.first_order_flux_correct && !detail::HasAdmissible<Law>) {
-      throw InputError("first_order_flux_correct cannot be used for field '" + field.name() +
-                       "', whose law admits every state");
-    }
-    for (const detail::Evolution& other : declare().evolutions) {
-      if (other.field == field) throw Error("field '" + field.name() + "' has a law already");
-    }
-    declare().evolutions.push_back({field, std::make_shared<detail::KernelsOf<Law>>(law), scheme});
+    add_evolution({field, std::make_shared<detail::KernelsOf<Law>>(law), scheme});
+  }
+  /// The same for a MagnetizedLaw, whose magnetic field is the face field `faces`.
+  template <class Law>
+  void evolve(const Field& field, const Field& faces, const Law& law, const Scheme& scheme = {}) {
+    check_components(faces, 3, "a magnetic field has");
+    add_evolution({field, std::make_shared<detail::KernelsOf<Law>>(law, faces), scheme});
   }
 
   /// The scheme that the keys `reconstruction` and `first_order_flux_correct` of a deck block
@@ -176,6 +174,7 @@ class Simulation {
 
   detail::Declarations& declare();
   detail::MainLoop& loop() const;
+  void add_evolution(detail::Evolution evolution);
   void add_variable(detail::NamedVariable variable);
   void keep(const std::string& name, detail::KeptValue value);
   void check_components(const Field& field, int components, const char* of_what) const;

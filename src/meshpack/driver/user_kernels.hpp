@@ -19,8 +19,7 @@ struct SetCells {
   MESHPACK_INLINE void operator()(const Cell& cell) const {
     if (!pack.allocated(cell.block)) return;
     // Components that sit in one place share a call.
-    const bool by_axis = pack.centering() == Centering::face || pack.centering() == Centering::edge;
-    const int places = by_axis ? 3 : 1;
+    const int places = placements(pack.centering());
     for (int place = 0; place < places; ++place) {
       if (!pack.elements(place).contains(cell.index)) continue;
       const auto values = as_vec(function(pack.position(cell, place)));

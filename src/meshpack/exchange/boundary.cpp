@@ -4,7 +4,8 @@ namespace meshpack::detail {
 
 struct Outflow {
   MESHPACK_INLINE void operator()(const Pack& u, const GhostCell& ghost) const {
-    for (int n = 0; n < u.variables(); ++n) u(ghost.cell, n) = u(ghost.nearest, n);
+    for (int n = ghost.component; n < u.variables(); n += placements(u.centering()))
+      u(ghost.cell, n) = u(ghost.nearest, n);
   }
 };
 
@@ -13,10 +14,12 @@ struct Reflecting {
   int vector_count;
 
   MESHPACK_INLINE void operator()(const Pack& u, const GhostCell& ghost) const {
-    for (int n = 0; n < u.variables(); ++n) u(ghost.cell, n) = u(ghost.mirror, n);
+    for (int n = ghost.component; n < u.variables(); n += placements(u.centering()))
+      u(ghost.cell, n) = u(ghost.mirror, n);
     for (int vector = 0; vector < vector_count; ++vector) {
       const int normal = vectors[vector] + ghost.axis;
-      if (normal < u.variables()) u(ghost.cell, normal) = -u(ghost.cell, normal);
+      if (normal < u.variables() && normal % placements(u.centering()) == ghost.component)
+        u(ghost.cell, normal) = -u(ghost.cell, normal);
     }
   }
 };

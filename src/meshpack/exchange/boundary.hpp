@@ -8,7 +8,8 @@
 
 namespace meshpack {
 
-/// A ghost cell beyond an end of the domain, as a boundary condition sees it.
+/// A ghost cell beyond an end of the domain, as a boundary condition sees it. For a staggered field
+/// it is a face, edge or node; those in the boundary itself are not ghosts, and can be `nearest`.
 struct GhostCell {
   Cell cell;     ///< the one to set
   Cell mirror;   ///< its image in the boundary
@@ -16,6 +17,9 @@ struct GhostCell {
   int axis;      ///< the boundary's normal
   int outward;   ///< -1 at the lower end, 1 at the upper
   Real time;
+  /// Of a face or edge field, the condition sets only this component, 0 to 2, and every third after
+  /// it.
+  int component;
 };
 
 namespace detail {
@@ -31,6 +35,7 @@ struct BoundaryPatch {
   int block;
   int axis;
   int outward;
+  int component;
   Box box;
 };
 
@@ -53,16 +58,19 @@ struct BoundaryKernel {
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const BoundaryPatch patch = patches[team.league_rank()];
     if (!pack.allocated(patch.block)) return;
-    const Box interior = pack.shape().interior();
+    const Box interior = pack.elements(patch.component);
     const Index3 normal = 1 * static_cast<Axis>(patch.axis);
     const int last =
         patch.outward < 0 ? dot(interior.lower, normal) : dot(interior.upper, normal) - 1;
+    // The mirror is half a cell beyond the last cell, but right at the last staggered element.
+    const int gap =
+        patch.outward * (1 - dot(stagger(pack.shape(), pack.centering(), patch.component), normal));
     const Real now = time.on_device ? *time.on_device : time.value;
     for_each_index(team, patch.box, [&](const Index3& index) {
       const Cell cell{patch.block, index};
       const int beyond = dot(index, normal) - last;
-      condition(pack, GhostCell{cell, cell - (2 * beyond - patch.outward) * normal,
-                                cell - beyond * normal, patch.axis, patch.outward, now});
+      condition(pack, GhostCell{cell, cell - (2 * beyond - gap) * normal, cell - beyond * normal,
+                                patch.axis, patch.outward, now, patch.component});
     });
   }
 };

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <meshpack/exchange/exchanger.hpp>
 
 namespace meshpack::detail {
@@ -30,6 +32,16 @@ void Exchanger::check_owner(const Pack& pack) const {
     throw Error("an exchange needs a whole pack, not a partition");
 }
 
+void Exchanger::forget_removed_fields() {
+  const std::vector<Field> present = fields_->all();
+  const auto lacks_one = [&](const std::vector<Field>& fields) {
+    return std::ranges::any_of(
+        fields, [&](const Field& field) { return std::ranges::count(present, field) == 0; });
+  };
+  std::erase_if(fills_, [&](const auto& fill) { return lacks_one(fill.first.first); });
+  std::erase_if(flux_rounds_, [&](const auto& round) { return lacks_one(round.first); });
+}
+
 GhostFill& Exchanger::ghost_fill(const Stream& stream, const Pack& pack, const GhostScope& scope) {
   check_owner(pack);
   ForMesh<GhostPlan>& ghosts = ghost_plans_[scope];
@@ -41,8 +53,10 @@ GhostFill& Exchanger::ghost_fill(const Stream& stream, const Pack& pack, const G
   }
   const std::pair key(pack.fields(), scope);
   auto fill = fills_.find(key);
-  if (fill == fills_.end())
-    fill = fills_.emplace(key, GhostFill{scope, new_mailbox(), new_mailbox()}).first;
+  if (fill == fills_.end()) {
+    forget_removed_fields();
+    fill = fills_.emplace(key, GhostFill{scope, new_mailbox(), new_mailbox(), new_mailbox()}).first;
+  }
   fill->second.prepare(stream, *fields_, rules_, ghosts.plan, pack);
   return fill->second;
 }

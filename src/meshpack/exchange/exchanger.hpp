@@ -49,6 +49,7 @@ class Exchanger {
   };
 
   void check_owner(const Pack& pack) const;
+  void forget_removed_fields();
 
   Fields* fields_;
   Communicator ranks_;

@@ -6,6 +6,11 @@ namespace meshpack::detail {
 namespace {
 
 void check_state_size(const Field& field, int state_size) {
+  if (field.staggered()) {
+    throw Error(fmt::format(
+        "field '{}' is staggered, so its restriction and prolongation cannot be replaced",
+        field.name()));
+  }
   if (state_size == 1 || state_size == field.components()) return;
   throw Error(fmt::format("field '{}' has {} components, but its operator's State has {}",
                           field.name(), field.components(), state_size));

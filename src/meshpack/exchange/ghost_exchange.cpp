@@ -8,7 +8,9 @@ namespace {
 
 detail::GhostFill& fill_of(detail::Exchanger& exchanger, const Stream& stream,
                            const detail::GhostTarget& target) {
-  return exchanger.ghost_fill(stream, target.pack, {target.reach, target.in_place});
+  return exchanger.ghost_fill(stream, target.pack,
+                              {target.reach, target.in_place, target.pack.centering(),
+                               detail::Depth::all, target.pack.centering() != Centering::cell});
 }
 
 detail::GhostFill& start_fill(detail::Exchanger& exchanger, const Stream& stream,
@@ -49,10 +51,20 @@ void GhostExchange::finish(const Stream& stream, const detail::GhostTarget& targ
   sync_wait(steps.finish(stream));
 }
 
+void GhostExchange::synchronize(const Stream& stream, const Pack& pack) {
+  if (pack.centering() == Centering::cell) return;
+  detail::GhostFill& steps =
+      exchanger_->ghost_fill(stream, pack, detail::shared_elements(pack.centering()));
+  steps.start(stream, {});
+  sync_wait(exchanger_->post_all());
+  sync_wait(steps.finish(stream));
+}
+
 void GhostExchange::run_flux_round(const Stream& stream, const Pack& carrier, int components,
                                    const detail::FluxLauncher& launcher) {
-  if (carrier.fields().size() != 1 || carrier.variables() != components) {
-    throw Error(fmt::format("the carrier of a flux of {0} components must be one field of {0}",
+  if (carrier.fields().size() != 1 || carrier.variables() != components ||
+      carrier.centering() != Centering::cell) {
+    throw Error(fmt::format("the carrier of a flux of {0} components must be one cell field of {0}",
                             components));
   }
   sync_wait(exchanger_->flux_round(stream, carrier).run(stream, launcher));

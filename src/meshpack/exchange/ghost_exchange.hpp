@@ -51,7 +51,7 @@ class GhostExchange {
     rules().add_boundary(name, field, detail::boundary_launcher(name, condition));
   }
 
-  /// Replace how a field goes to a coarser or a finer level, in ghosts and in a remesh.
+  /// Replace how a cell field goes to a coarser or a finer level, in ghosts and in a remesh.
   template <Restriction Operator>
   void set_restriction(const Field& field, const Operator& restrict_cells) {
     rules().set_restriction(field, Operator::State::size,
@@ -64,7 +64,7 @@ class GhostExchange {
 
   /// Given a Pack, fills every ghost cell. Given a NeighborhoodPack, fills the few that it reads.
   /// Work queued on `stream` afterwards sees them. It waits for messages, and so on one rank it
-  /// does not block. Boundary conditions are told `time`.
+  /// does not block. Boundary conditions are told `time`. Staggered fields are synchronized first.
   void fill(const Stream& stream, const detail::GhostTarget& target, Real time = 0);
   /// The same for a coroutine to await, which lets other tasks run while messages are under way.
   Task<> fill_async(Stream stream, detail::GhostTarget target, Real time = 0);
@@ -74,6 +74,11 @@ class GhostExchange {
   /// rank, each on the stream that began it.
   void begin(const Stream& stream, const detail::GhostTarget& target, Real time = 0);
   void finish(const Stream& stream, const detail::GhostTarget& target);
+
+  /// Gives each face, edge or node that blocks share the value of its one owner: the finest of
+  /// them, and among equals the highest. On the edge fluxes of constrained transport, this is the
+  /// correction at level interfaces. It waits for messages as `fill` does.
+  void synchronize(const Stream& stream, const Pack& pack);
 
   /// Flux correction for a scheme of your own. Evaluates `flux(cell, axis)`, the flux through the
   /// cell's lower face, on the fine side of every level interface, and leaves the means in the

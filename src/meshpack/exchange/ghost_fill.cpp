@@ -5,7 +5,7 @@ namespace meshpack::detail {
 PackTransfers::PackTransfers(const Stream& stream, Fields& fields, const FieldRules& rules,
                              const Pack& pack, bool across_levels)
     : pack_(pack) {
-  if (!across_levels) return;
+  if (!across_levels || pack.centering() != Centering::cell) return;
   for (const Field& field : pack.fields()) {
     fields_.push_back({fields.neighborhood(stream, field), pack.variable(field),
                        rules.restriction(field), rules.prolongation(field)});
@@ -16,6 +16,10 @@ void PackTransfers::operator()(const Stream& stream, const TransfersByKind& tran
                                Real* buffer) const {
   const Endpoints endpoints{pack_, buffer};
   copy_transfers(stream, transfers[TransferKind::copy], endpoints);
+  if (pack_.centering() != Centering::cell) {
+    restrict_elements(stream, transfers[TransferKind::restriction], endpoints);
+    prolong_elements(stream, transfers[TransferKind::prolongation], endpoints);
+  }
   for (const PerField& field : fields_) {
     const LevelArguments arguments{field.source, endpoints, field.first_variable};
     field.restriction(stream, transfers[TransferKind::restriction], arguments);
@@ -28,7 +32,7 @@ void GhostFill::prepare(const Stream& stream, Fields& fields, const FieldRules& 
   if (pack_.current() && rules_revision_ == rules.revision()) return;
   const Mesh& mesh = pack.mesh();
   // Ranks in the middle of the domain must refuse an unknown name too, or they would wait for ever.
-  for (int end = 0; end < 6; ++end) {
+  for (int end = 0; end < 6 && scope_.depth != Depth::none; ++end) {
     if (!mesh.spec().active(end / 2) || mesh.spec().periodic(end / 2)) continue;
     for (const Field& field : pack.fields())
       rules.boundary(mesh.spec().boundaries[end / 2][end % 2], field);
@@ -42,8 +46,9 @@ void GhostFill::prepare(const Stream& stream, Fields& fields, const FieldRules& 
   }
   transfers_ = PackTransfers(stream, fields, rules, pack, mesh.tree().has_interfaces());
   mesh.communicator().agree([&] {
-    direct_.prepare(stream, plan.direct(), pack.variables());
-    prolonged_.prepare(stream, plan.prolonged(), pack.variables());
+    shared_.prepare(stream, plan.shared(), variables_per_transfer(pack));
+    direct_.prepare(stream, plan.direct(), variables_per_transfer(pack));
+    prolonged_.prepare(stream, plan.prolonged(), variables_per_transfer(pack));
   });
   plan_ = &plan;
   pack_ = pack;
@@ -54,18 +59,23 @@ void GhostFill::prepare(const Stream& stream, Fields& fields, const FieldRules& 
 void GhostFill::start(const Stream& stream, const BoundaryTime& time) {
   time_ = time;
   in_flight_ = true;
-  direct_.send(stream, std::cref(transfers_));
-  transfers_(stream, plan_->direct().local(), nullptr);
+  start_phase(stream, first_mailbox(), scope_.synchronizes ? plan_->shared() : plan_->direct());
   if (scope_.reach == Reach::faces) apply_boundaries(stream);
 }
 
+void GhostFill::start_phase(const Stream& stream, Mailbox& mailbox, const TransferPlan& plan) {
+  mailbox.send(stream, std::cref(transfers_));
+  transfers_(stream, plan.local(), nullptr);
+}
+
 Task<> GhostFill::complete(const Stream& stream) {
-  co_await post();  // a rank of fine blocks alone sends in the first phase, and receives nothing
+  co_await direct_
+      .post();  // a rank of fine blocks alone sends in the first phase, and receives nothing
   if (scope_.reach == Reach::all) apply_boundaries(stream);
   if (pack_.mesh().tree().has_interfaces()) {
-    prolonged_.send(stream, std::cref(transfers_));
-    transfers_(stream, plan_->prolonged().local(), nullptr);
+    start_phase(stream, prolonged_, plan_->prolonged());
     co_await prolonged_.finish(stream, pack_);
+    plan_->refined().preserve_divergence(stream, pack_);
     // Where an interface meets an end of the domain, corner ghosts come from prolonged ones.
     if (scope_.reach == Reach::all) apply_boundaries(stream);
   }
@@ -74,6 +84,10 @@ Task<> GhostFill::complete(const Stream& stream) {
 }
 
 Task<> GhostFill::finish(const Stream& stream) {
+  if (scope_.synchronizes) {
+    co_await shared_.finish(stream, pack_);
+    start_phase(stream, direct_, plan_->direct());
+  }
   for (int message = 0; message < std::ssize(messages()); ++message)
     co_await receive(stream, message);
   co_await complete(stream);

@@ -33,11 +33,15 @@ class PackTransfers {
 };
 
 /// The steps of filling one pack's ghosts: `start`, `receive` for each message in any order, and
-/// `complete`. Between remeshes they allocate nothing and never wait for the device on one rank.
+/// `complete`. A fill that synchronizes has only `start` and `finish`. Between remeshes they
+/// allocate nothing and never wait for the device on one rank.
 class GhostFill {
  public:
-  GhostFill(const GhostScope& scope, Mailbox direct, Mailbox prolonged)
-      : scope_(scope), direct_(std::move(direct)), prolonged_(std::move(prolonged)) {}
+  GhostFill(const GhostScope& scope, Mailbox shared, Mailbox direct, Mailbox prolonged)
+      : scope_(scope),
+        shared_(std::move(shared)),
+        direct_(std::move(direct)),
+        prolonged_(std::move(prolonged)) {}
 
   /// Gets ready for a pack and a plan, unless it is ready.
   void prepare(const Stream& stream, Fields& fields, const FieldRules& rules, const GhostPlan& plan,
@@ -50,8 +54,8 @@ class GhostFill {
   const std::vector<TransferPlan::Message>& messages() const {
     return plan_->direct().receives().each;
   }
-  bool try_post() { return direct_.try_post(); }
-  Task<> post() { return direct_.post(); }
+  bool try_post() { return first_mailbox().try_post(); }
+  Task<> post() { return first_mailbox().post(); }
   Task<> receive(const Stream& stream, int message) {
     return direct_.receive(stream, message, pack_);
   }
@@ -69,9 +73,12 @@ class GhostFill {
     BoundaryPatches patches;
   };
 
+  Mailbox& first_mailbox() { return scope_.synchronizes ? shared_ : direct_; }
+  void start_phase(const Stream& stream, Mailbox& mailbox, const TransferPlan& plan);
   void apply_boundaries(const Stream& stream) const;
 
   GhostScope scope_;
+  Mailbox shared_;
   Mailbox direct_;
   Mailbox prolonged_;
   const GhostPlan* plan_ = nullptr;

@@ -40,15 +40,19 @@ bool touches_an_end(const Mesh& mesh, int id) {
 
 /// The ghosts that a condition sets at one end of a block. With edges and corners the axes take
 /// turns, and each covers all that the neighbours and the earlier axes have filled.
-Box boundary_box(const Mesh& mesh, int id, int axis, int outward, Reach reach) {
+Box boundary_box(const Mesh& mesh, int id, int axis, int outward, int component,
+                 const GhostScope& scope) {
   const BlockShape shape = mesh.block_shape();
   Box box = shape.region(outward * static_cast<Axis>(axis));
-  for (int other = 0; other < 3 && reach == Reach::all; ++other) {
+  for (int other = 0; other < 3 && scope.reach == Reach::all; ++other) {
     if (other == axis) continue;
     if (other < axis || !is_at_end(mesh, id, other, -1)) box.lower[other] -= shape.ghosts[other];
     if (other < axis || !is_at_end(mesh, id, other, 1)) box.upper[other] += shape.ghosts[other];
   }
-  return box;
+  const Index3 between = stagger(shape, scope.centering, component);
+  box.upper += between;
+  (outward > 0 ? box.lower[axis] : box.upper[axis]) += outward * between[axis];
+  return intersection(box, reach_of(shape, scope.centering, component, scope.depth));
 }
 
 }  // namespace
@@ -56,9 +60,15 @@ Box boundary_box(const Mesh& mesh, int id, int axis, int outward, Reach reach) {
 void GhostPlan::rebuild(const Stream& stream, const Mesh& mesh, const GhostScope& scope) {
   const BlockShape shape = mesh.block_shape();
   const std::vector<Index3> directions = directions_within(scope.reach, shape);
+  TransferList shared(mesh, mesh);
   TransferList direct(mesh, mesh);
   TransferList prolonged(mesh, mesh);
   for (const int id : blocks_near_rank(mesh, directions)) {
+    if (scope.centering != Centering::cell) {
+      element_sources_.add(mesh, id, scope.centering, scope.depth,
+                           scope.synchronizes ? &shared : nullptr, direct, prolonged);
+      continue;
+    }
     const PlacedBlock to{id, mesh.key(id)};
     // A boundary condition at an edge or a corner reads the block's own ghosts.
     const bool reads_in_place =
@@ -71,12 +81,26 @@ void GhostPlan::rebuild(const Stream& stream, const Mesh& mesh, const GhostScope
       });
     }
   }
+  if (scope.synchronizes) shared_.rebuild(stream, std::move(shared));
   direct_.rebuild(stream, std::move(direct));
   prolonged_.rebuild(stream, std::move(prolonged));
-  plan_boundaries(stream, mesh, scope.reach);
+  plan_boundaries(stream, mesh, scope);
+  if (scope.centering == Centering::face && scope.depth == Depth::all)
+    plan_refined_boxes(stream, mesh);
 }
 
-void GhostPlan::plan_boundaries(const Stream& stream, const Mesh& mesh, Reach reach) {
+void GhostPlan::plan_refined_boxes(const Stream& stream, const Mesh& mesh) {
+  const BlockShape& shape = mesh.block_shape();
+  for (const Index3& direction : directions_within(Reach::all, shape)) {
+    for (int block = 0; block < mesh.blocks(); ++block) {
+      if (mesh.tree().neighbor(mesh.first_id() + block, direction) == BlockTree::coarser)
+        refined_.add(shape, block, shape.region(direction));
+    }
+  }
+  refined_.upload(stream);
+}
+
+void GhostPlan::plan_boundaries(const Stream& stream, const Mesh& mesh, const GhostScope& scope) {
   std::map<std::pair<int, std::string>, std::vector<BoundaryPatch>>
       passes;  // by turn and condition
   for (int block = 0; block < mesh.blocks(); ++block) {
@@ -85,10 +109,14 @@ void GhostPlan::plan_boundaries(const Stream& stream, const Mesh& mesh, Reach re
       const int axis = end / 2;
       const int outward = end % 2 == 0 ? -1 : 1;
       if (!is_at_end(mesh, id, axis, outward)) continue;
-      auto& pass = passes[{reach == Reach::all ? axis : 0, mesh.spec().boundaries[axis][end % 2]}];
-      const BoxPieces pieces(boundary_box(mesh, id, axis, outward, reach),
-                             cells_per_boundary_patch);
-      for (int n = 0; n < pieces.size(); ++n) pass.push_back({block, axis, outward, pieces[n]});
+      const std::pair turn(scope.reach == Reach::all ? axis : 0,
+                           mesh.spec().boundaries[axis][end % 2]);
+      for (int component = 0; component < placements(scope.centering); ++component) {
+        const BoxPieces pieces(boundary_box(mesh, id, axis, outward, component, scope),
+                               cells_per_boundary_patch);
+        for (int n = 0; n < pieces.size(); ++n)
+          passes[turn].push_back({block, axis, outward, component, pieces[n]});
+      }
     }
   }
 
@@ -104,6 +132,8 @@ void GhostPlan::plan_boundaries(const Stream& stream, const Mesh& mesh, Reach re
 }
 
 void GhostPlan::make_visible(const Stream& stream) const {
+  shared_.make_visible(stream);
+  refined_.make_visible(stream);
   direct_.make_visible(stream);
   prolonged_.make_visible(stream);
   boundary_patches_.make_visible(stream);

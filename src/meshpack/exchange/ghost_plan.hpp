@@ -4,7 +4,8 @@
 #include <vector>
 
 #include <meshpack/exchange/boundary.hpp>
-#include <meshpack/exchange/transfer_plan.hpp>
+#include <meshpack/exchange/element_holders.hpp>
+#include <meshpack/exchange/element_operators.hpp>
 
 namespace meshpack::detail {
 
@@ -12,9 +13,18 @@ namespace meshpack::detail {
 struct GhostScope {
   Reach reach;
   bool in_place;  ///< readers use a neighbourhood pack, so same-rank neighbours need no copy
+  /// The rest is for staggered fields, whose reach is `all`.
+  Centering centering = Centering::cell;
+  Depth depth = Depth::all;
+  bool synchronizes = false;  ///< whether shared elements first take their owners' values
 
   friend auto operator<=>(const GhostScope&, const GhostScope&) = default;
 };
+
+/// No ghosts, but the elements that blocks share.
+inline GhostScope shared_elements(Centering centering) {
+  return {Reach::all, false, centering, Depth::none, true};
+}
 
 /// All that a fill does on one mesh, whatever the fields.
 class GhostPlan {
@@ -28,18 +38,26 @@ class GhostPlan {
   void rebuild(const Stream& stream, const Mesh& mesh, const GhostScope& scope);
   void make_visible(const Stream& stream) const;
 
+  /// Before the phases: from the owners of shared elements to their other holders.
+  const TransferPlan& shared() const { return shared_; }
   /// The first phase: copies from the same level, and restrictions from a finer one.
   const TransferPlan& direct() const { return direct_; }
   /// The second phase. Its slopes read the coarse blocks' ghosts, which the first has filled.
   const TransferPlan& prolonged() const { return prolonged_; }
+  /// The ghosts of a face field that the second phase fills.
+  const RefinedBoxes& refined() const { return refined_; }
   /// In the order in which they must run.
   const std::vector<BoundaryPass>& boundary_passes() const { return boundary_passes_; }
 
  private:
-  void plan_boundaries(const Stream& stream, const Mesh& mesh, Reach reach);
+  void plan_boundaries(const Stream& stream, const Mesh& mesh, const GhostScope& scope);
+  void plan_refined_boxes(const Stream& stream, const Mesh& mesh);
 
+  ElementSources element_sources_;
+  TransferPlan shared_;
   TransferPlan direct_;
   TransferPlan prolonged_;
+  RefinedBoxes refined_;
   Table<BoundaryPatch> boundary_patches_{"boundary patches"};
   std::vector<BoundaryPass> boundary_passes_;
 };

@@ -7,6 +7,14 @@
 #include <meshpack/field/neighborhood_pack.hpp>
 
 namespace meshpack {
+namespace detail {
+
+/// The one of less magnitude, or zero if their signs differ.
+MESHPACK_INLINE Real minmod(Real a, Real b) {
+  return max(min(a, b), Real(0)) + min(max(a, b), Real(0));
+}
+
+}  // namespace detail
 
 /// A cell's value and its six neighbours'. Along an inactive axis they repeat the centre.
 template <class T>
@@ -47,8 +55,7 @@ struct MinmodProlongation {
       for (int axis = 0; axis < 3; ++axis) {
         const Real below = coarse.center[n] - coarse.lower[axis][n];
         const Real above = coarse.upper[axis][n] - coarse.center[n];
-        quarter[axis] =
-            Real(0.25) * (max(min(below, above), Real(0)) + min(max(below, above), Real(0)));
+        quarter[axis] = Real(0.25) * detail::minmod(below, above);
       }
       MESHPACK_UNROLL
       for (int child = 0; child < 8; ++child) {

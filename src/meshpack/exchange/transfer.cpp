@@ -7,7 +7,9 @@ struct CopyTransfer {
 
   MESHPACK_INLINE void operator()(const Team& team, const Transfer& transfer) const {
     const Box box{{}, transfer.extent};
-    for (int variable = 0; variable < endpoints.pack.variables(); ++variable) {
+    const int step = placements(endpoints.pack.centering());
+    for (int variable = step > 1 ? transfer.axis : 0; variable < endpoints.pack.variables();
+         variable += step) {
       const Patch from = endpoints.patch(transfer, transfer.from, variable);
       const Patch to = endpoints.patch(transfer, transfer.to, variable);
       if (!to.data) continue;

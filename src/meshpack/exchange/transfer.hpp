@@ -19,13 +19,14 @@ struct Place {
   Index3 corner;
 };
 
-/// A box of cells to fill, small enough for one team. The source of a prolongation has its corner
-/// in half cells; that of a flux at the cell whose lower face comes first.
+/// A box of cells or other elements to fill, small enough for one team. The source of a
+/// prolongation has its corner in half cells; that of a flux at the cell whose lower face comes
+/// first.
 struct Transfer {
   Place from;
   Place to;
   Index3 extent;               ///< at the destination's level
-  int axis;                    ///< of a flux
+  int axis;                    ///< of a flux, or of the faces or edges that it moves
   std::int64_t buffer_offset;  ///< in cells, if either end is a buffer
 };
 
@@ -46,6 +47,11 @@ struct Patch {
   }
 };
 
+/// How many of a pack's variables one transfer moves.
+MESHPACK_INLINE int variables_per_transfer(const Pack& pack) {
+  return pack.variables() / placements(pack.centering());
+}
+
 /// The blocks and the message buffer that the places of transfers refer to.
 struct Endpoints {
   Pack pack;
@@ -54,8 +60,8 @@ struct Endpoints {
   MESHPACK_INLINE Patch patch(const Transfer& transfer, const Place& place, int variable) const {
     if (place.block == Place::buffer) {
       const int plane = transfer.extent[0] * transfer.extent[1];
-      return {buffer + transfer.buffer_offset * pack.variables() +
-                  variable * plane * transfer.extent[2],
+      return {buffer + transfer.buffer_offset * variables_per_transfer(pack) +
+                  variable / placements(pack.centering()) * plane * transfer.extent[2],
               transfer.extent[0], plane};
     }
     Real* const corner = pack.allocated(place.block, variable)

@@ -51,13 +51,18 @@ TransferPlan::Messages lay_out_messages(EntriesByRank& by_rank) {
 }  // namespace
 
 void TransferList::add(const PlacedBlock& from, const PlacedBlock& to, const Box& box) {
-  if (from.key.level > to.key.level) {
-    const Box covered = intersection(box, footprint(source_.block_shape(), from.key, to.key));
-    append(TransferKind::restriction, from, to, covered, 0);
-  } else {
-    append(from.key.level < to.key.level ? TransferKind::prolongation : TransferKind::copy, from,
-           to, box, 0);
-  }
+  const bool finer = from.key.level > to.key.level;
+  add_elements(from, to,
+               finer ? intersection(box, footprint(source_.block_shape(), from.key, to.key)) : box,
+               0);
+}
+
+void TransferList::add_elements(const PlacedBlock& from, const PlacedBlock& to, const Box& box,
+                                int component) {
+  append(from.key.level > to.key.level   ? TransferKind::restriction
+         : from.key.level < to.key.level ? TransferKind::prolongation
+                                         : TransferKind::copy,
+         from, to, box, component);
 }
 
 void TransferList::add_flux(const PlacedBlock& from, const PlacedBlock& to, int axis, bool upper) {

@@ -25,6 +25,8 @@ class TransferList {
 
   /// Fills what `from` covers of a box on `to`, by copy, restriction or prolongation.
   void add(const PlacedBlock& from, const PlacedBlock& to, const Box& box);
+  /// The same for one component's faces, edges or nodes, all of which `from` holds.
+  void add_elements(const PlacedBlock& from, const PlacedBlock& to, const Box& box, int component);
   /// Puts the mean flux through a finer neighbour's face into the first ghost layer beyond a face
   /// of `to`.
   void add_flux(const PlacedBlock& from, const PlacedBlock& to, int axis, bool upper);

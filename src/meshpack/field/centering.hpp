@@ -12,6 +12,11 @@ enum class Centering { cell, face, edge, node };
 
 namespace detail {
 
+/// In how many different places a field's components sit; they take turns.
+MESHPACK_INLINE constexpr int placements(Centering centering) {
+  return centering == Centering::face || centering == Centering::edge ? 3 : 1;
+}
+
 /// 1 on each active axis along which a component's elements lie between cells.
 MESHPACK_INLINE constexpr Index3 stagger(const BlockShape& shape, Centering centering,
                                          int component) {

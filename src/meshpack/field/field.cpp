@@ -13,21 +13,11 @@ struct Field::Declaration {
   std::optional<Field> original;
 };
 
-namespace {
-
-int arrays_of(const FieldProperties& properties) {
-  const bool by_axis =
-      properties.centering == Centering::face || properties.centering == Centering::edge;
-  return properties.components * (by_axis ? 3 : 1);
-}
-
-}  // namespace
-
 Field::Field(std::string name, FieldProperties properties) {
   const auto require = [&](bool condition, const char* cause) {
     if (!condition) throw Error(fmt::format("field '{}' {}", name, cause));
   };
-  const int count = arrays_of(properties);
+  const int count = properties.components * detail::placements(properties.centering);
   require(!name.empty(), "needs a name");
   require(name.find_first_of("/:,") == std::string::npos && name != ".",
           "has a name that decks and files cannot hold: avoid '/', ':' and ','");
@@ -49,8 +39,13 @@ Field::Field(std::string name, FieldProperties properties) {
       std::make_shared<Declaration>(Declaration{std::move(name), std::move(properties), {}});
 }
 
-Field Field::scratch(std::string name) const {
+Field Field::scratch(std::string name, std::optional<Centering> centering) const {
   FieldProperties alike = properties();
+  alike.centering = centering.value_or(alike.centering);
+  if (alike.centering != this->centering()) {
+    alike.component_names.clear();
+    alike.vectors.clear();
+  }
   alike.conserved = false;
   alike.derived = true;
   Field field(std::move(name), alike);
@@ -64,7 +59,7 @@ const std::string& Field::name() const { return declaration_->name; }
 
 const FieldProperties& Field::properties() const { return declaration_->properties; }
 
-int Field::components() const { return arrays_of(properties()); }
+int Field::components() const { return properties().components * detail::placements(centering()); }
 
 Box Field::elements(const BlockShape& shape, int component) const {
   return {shape.ghosts, shape.interior().upper + detail::stagger(shape, centering(), component)};

@@ -49,8 +49,8 @@ class Field {
   explicit Field(std::string name, FieldProperties properties = {});
 
   /// A derived field that is laid out, allocated and bounded like this one, for an intermediate
-  /// stage. It loses its values in a remesh.
-  Field scratch(std::string name) const;
+  /// stage. It can take another centring. It loses its values in a remesh.
+  Field scratch(std::string name, std::optional<Centering> centering = {}) const;
   /// The field that `scratch` was called on, or else this one.
   Field original() const;
 

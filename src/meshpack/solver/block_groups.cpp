@@ -21,6 +21,13 @@ GhostNeeds needs_of(const Mesh& mesh, int id, const std::vector<TransferPlan::Me
   return needs;
 }
 
+/// With edges and corners, a block waits for the whole fill unless it reads only its own rank's.
+GhostNeeds needs_all_round(const Mesh& mesh, int id, const std::vector<Index3>& directions) {
+  return {.levels = std::ranges::any_of(directions, [&](const Index3& direction) {
+            return !mesh.owns(mesh.tree().neighbor(id, direction));
+          })};
+}
+
 void absorb(GhostNeeds& needs, const GhostNeeds& more) {
   needs.levels = needs.levels || more.levels;
   needs.messages.insert(needs.messages.end(), more.messages.begin(), more.messages.end());
@@ -39,16 +46,19 @@ int blocks_worth_a_launch(const Mesh& mesh) {
 
 std::vector<BlockGroup> group_blocks(Fields& fields, const Field& field,
                                      const std::vector<TransferPlan::Message>& messages,
-                                     int pack_size) {
+                                     Reach reach, int pack_size) {
   const Mesh& mesh = fields.mesh();
   const bool alone = mesh.blocks() == mesh.total_blocks();  // so there is nothing to overlap
   const std::vector<bool> allocated = fields.store()[field].allocation();
+  const std::vector<Index3> directions = directions_within(reach, mesh.block_shape());
   std::map<GhostNeeds, std::vector<int>> by_needs;
   for (int block = 0; block < mesh.blocks(); ++block) {
     if (!allocated[block]) continue;
     GhostNeeds needs;
-    absorb(needs, alone ? GhostNeeds{.levels = mesh.tree().has_interfaces()}
-                        : needs_of(mesh, mesh.first_id() + block, messages));
+    const int id = mesh.first_id() + block;
+    absorb(needs, alone ? GhostNeeds{.levels = reach == Reach::all || mesh.tree().has_interfaces()}
+                  : reach == Reach::all ? needs_all_round(mesh, id, directions)
+                                        : needs_of(mesh, id, messages));
     by_needs[needs].push_back(block);
   }
 

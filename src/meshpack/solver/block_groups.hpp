@@ -27,6 +27,6 @@ struct BlockGroup {
 /// only while each still fills the device.
 std::vector<BlockGroup> group_blocks(Fields& fields, const Field& field,
                                      const std::vector<TransferPlan::Message>& messages,
-                                     int pack_size);
+                                     Reach reach, int pack_size);
 
 }  // namespace meshpack::detail

@@ -19,19 +19,47 @@ struct FaceFlux {
   Reconstruction reconstruction;
   bool checks_trouble;
   NeighborhoodPack troubled;  ///< positive in cells whose faces are to be of first order
+  Pack faces;                 ///< of a magnetized law
+
+  MESHPACK_INLINE State primitive(const Cell& cell) const {
+    return to_primitive(law, in.load<State::size>(cell));
+  }
 
   MESHPACK_INLINE State operator()(const Cell& cell, int axis) const {
-    const Index3 normal = 1 * static_cast<Axis>(axis);
-    const auto primitive = [&](int n) {
-      return to_primitive(law, in.load<State::size>(cell + n * normal));
-    };
-    const bool first_order = reconstruction == Reconstruction::dc ||
-                             (checks_trouble && troubled(cell) + troubled(cell - normal) > 0);
-    const Edges<State> sides = first_order ? states_at_face<PiecewiseConstant>(law, primitive)
-                               : reconstruction == Reconstruction::plm
-                                   ? states_at_face<PiecewiseLinear>(law, primitive)
-                                   : states_at_face<PiecewiseParabolic>(law, primitive);
-    return law.flux(axis, sides.lower, sides.upper);
+    const bool first_order =
+        reconstruction == Reconstruction::dc ||
+        (checks_trouble && troubled(cell) + troubled(cell - static_cast<Axis>(axis)) > 0);
+    return between(cell, axis,
+                   first_order                             ? sides<PiecewiseConstant>(cell, axis)
+                   : reconstruction == Reconstruction::plm ? sides<PiecewiseLinear>(cell, axis)
+                                                           : sides<PiecewiseParabolic>(cell, axis));
+  }
+
+  /// The same for a method that is known when compiling.
+  template <class Method>
+  MESHPACK_INLINE State by(const Cell& cell, int axis) const {
+    return between(cell, axis, sides<Method>(cell, axis));
+  }
+
+  template <class Method>
+  MESHPACK_INLINE Edges<State> sides(const Cell& cell, int axis) const {
+    return states_at_face<Method>(
+        law, [&](int n) { return primitive(cell + n * static_cast<Axis>(axis)); });
+  }
+
+  MESHPACK_INLINE State between([[maybe_unused]] const Cell& cell, int axis,
+                                Edges<State> states) const {
+    if constexpr (MagnetizedLaw<Law>) {
+      const Real normal = faces(cell, axis);
+      MESHPACK_UNROLL
+      for (int n = 0; n < 3; ++n) {
+        Real& left = states.lower[Law::magnetic_field + n];
+        Real& right = states.upper[Law::magnetic_field + n];
+        left = n == axis ? normal : left;
+        right = n == axis ? normal : right;
+      }
+    }
+    return law.flux(axis, states.lower, states.upper);
   }
 };
 
@@ -65,7 +93,9 @@ struct RedoTrouble {
       if (out.shape().active(axis))
         trouble += flux.troubled(cell - normal) + flux.troubled(cell + normal);
     }
-    out.store(cell, repair(flux.law, trouble > 0 ? redo(cell) : trial.out.load<State::size>(cell)));
+    const State state = trouble > 0 ? redo(cell) : trial.out.load<State::size>(cell);
+    // A magnetized state is whole only once its faces have advanced.
+    out.store(cell, MagnetizedLaw<Law> ? state : repair(flux.law, state));
   }
 
   MESHPACK_INLINE State redo(const Cell& cell) const {

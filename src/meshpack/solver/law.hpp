@@ -9,9 +9,8 @@ namespace meshpack {
 /// A system of conservation laws, written once for every backend. All members run on the device.
 ///
 ///     using State = Vec<N>;
-///     State flux(int axis, State left, State right) const;  // Riemann flux of two primitive
-///     states Real max_speed(int axis, State primitive) const;      // fastest signal, for the time
-///     step
+///     State flux(int axis, State left, State right) const;  // of two primitive states
+///     Real max_speed(int axis, State primitive) const;      // fastest signal, for the time step
 ///
 /// It may also have any of these:
 ///
@@ -25,6 +24,20 @@ concept ConservationLaw =
     requires(const Law& law, int axis, const typename Law::State& state) {
       { law.flux(axis, state, state) } -> std::same_as<typename Law::State>;
       { law.max_speed(axis, state) } -> std::convertible_to<Real>;
+    };
+
+/// A law with a magnetic field, which lives on faces and advances by constrained transport. Three
+/// components of the state, primitive and conserved alike, hold its mean over the cell. The two
+/// states that `flux` gets have the face's own normal field, and the flux of the first component
+/// says which way the fluid flows. `source` and `repair` must leave the field alone.
+///
+///     static constexpr int magnetic_field;           // where those three start
+///     Vec<3> electric_field(State primitive) const;  // -v x B
+template <class Law>
+concept MagnetizedLaw =
+    ConservationLaw<Law> && requires(const Law& law, const typename Law::State& state) {
+      requires Law::magnetic_field > 0 && Law::magnetic_field + 3 <= Law::State::size;
+      { law.electric_field(state) } -> std::same_as<Vec<3>>;
     };
 
 namespace detail {
@@ -57,6 +70,11 @@ constexpr void check_law() {
   static_assert(
       HasAdmissible<Law> || !requires { &Law::admissible; },
       "write `bool admissible(State) const`");
+  static_assert(
+      MagnetizedLaw<Law> || !requires { &Law::electric_field; },
+      "write `Vec<3> electric_field(State) const`, and `static constexpr int magnetic_field` for "
+      "the "
+      "first of three components after the density");
 }
 
 template <class Law>

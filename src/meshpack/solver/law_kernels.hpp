@@ -1,8 +1,12 @@
 #pragma once
 
+#include <optional>
+
 #include <meshpack/field/reductions.hpp>
-#include <meshpack/solver/cell_kernels.hpp>
+#include <meshpack/solver/face_kernels.hpp>
 #include <meshpack/solver/host_kernel.hpp>
+#include <meshpack/solver/magnetic_host_kernel.hpp>
+#include <meshpack/solver/magnetic_tile_kernel.hpp>
 #include <meshpack/solver/tile_kernel.hpp>
 
 namespace meshpack::detail {
@@ -14,6 +18,8 @@ class LawKernels {
   virtual ~LawKernels() = default;
 
   virtual int components() const = 0;
+  /// The magnetic field of a magnetized law.
+  virtual std::optional<Field> faces() const = 0;
   /// Empty unless the law says which states are admissible.
   virtual LevelLauncher admissible_prolongation() const = 0;
 
@@ -28,6 +34,9 @@ class LawKernels {
   virtual void redo_trouble(const Stream& stream, const Stage& trial,
                             const NeighborhoodPack& troubled, const Pack& out) const = 0;
   virtual void measure(const Stream& stream, const Pack& state, StepControl* control) const = 0;
+  /// See CenterField.
+  virtual void center_field(const Stream& stream, const Pack& cells, const Pack& faces,
+                            bool repairs, StepControl* control) const = 0;
   /// The least `RankFault`. Collective.
   virtual Real first_fault(const Stream& stream, const Pack& state) const = 0;
 };
@@ -35,9 +44,18 @@ class LawKernels {
 template <class Law>
 class KernelsOf : public LawKernels {
  public:
-  explicit KernelsOf(const Law& law) : law_(law) { check_law<Law>(); }
+  explicit KernelsOf(const Law& law) : law_(law) {
+    check_law<Law>();
+    static_assert(!MagnetizedLaw<Law>, "a magnetized law needs a face field too");
+  }
+  KernelsOf(const Law& law, const Field& faces) : law_(law), faces_(faces) {
+    check_law<Law>();
+    static_assert(MagnetizedLaw<Law>,
+                  "a law with a face field needs `magnetic_field` and `electric_field`");
+  }
 
   int components() const override { return Law::State::size; }
+  std::optional<Field> faces() const override { return faces_; }
 
   LevelLauncher admissible_prolongation() const override {
     if constexpr (HasAdmissible<Law>) {
@@ -75,6 +93,10 @@ class KernelsOf : public LawKernels {
     if constexpr (HasAdmissible<Law>) {
       for_each_cell(stream, "meshpack: redo troubled cells", out,
                     RedoTrouble<Law>{face_flux(trial, &troubled), trial, out});
+      if constexpr (MagnetizedLaw<Law>) {
+        for_each_element(stream, "meshpack: redo troubled edges", trial.faces.edges,
+                         RedoEdges<Law>{face_flux(trial, &troubled), trial.faces.edges});
+      }
     }
   }
 
@@ -83,6 +105,18 @@ class KernelsOf : public LawKernels {
     if (work.teams() == 0) return;
     Kokkos::parallel_for("meshpack: time step", teams<PackWork::threads>(stream, work.teams()),
                          MeasureRates<Law>{work, {law_, state}, control});
+  }
+
+  void center_field([[maybe_unused]] const Stream& stream, [[maybe_unused]] const Pack& cells,
+                    [[maybe_unused]] const Pack& faces, [[maybe_unused]] bool repairs,
+                    [[maybe_unused]] StepControl* control) const override {
+    if constexpr (MagnetizedLaw<Law>) {
+      const PackWork work(cells, cells.shape().interior(), 2048);
+      if (work.teams() == 0) return;
+      Kokkos::parallel_for("meshpack: centre the magnetic field",
+                           teams<PackWork::threads, 2>(stream, work.teams()),
+                           CenterField<Law>{work, law_, cells, faces, repairs, control});
+    }
   }
 
   Real first_fault(const Stream& stream, const Pack& state) const override {
@@ -95,18 +129,27 @@ class KernelsOf : public LawKernels {
   template <class Method>
   void launch_stage(const Stream& stream, const Stage& stage, const BlockList& list) const {
     if constexpr (device_is_host) {
-      launch_host_stage<Law, Method>(stream, law_, stage, list);
+      using March = std::conditional_t<MagnetizedLaw<Law>, MagneticMarch<Law, Method>,
+                                       HostMarch<Law, Method>>;
+      launch_marches<March>(stream, law_, stage, list);
+    } else if constexpr (MagnetizedLaw<Law>) {
+      launch_magnetic_tile_stage<Law, Method>(stream, face_flux(stage, nullptr), stage, list);
     } else {
       launch_tile_stage<Law, Method>(stream, law_, stage, list);
     }
   }
 
   FaceFlux<Law> face_flux(const Stage& stage, const NeighborhoodPack* troubled) const {
-    return {law_, stage.in, stage.reconstruction, troubled != nullptr,
-            troubled ? *troubled : NeighborhoodPack()};
+    return {law_,
+            stage.in,
+            stage.reconstruction,
+            troubled != nullptr,
+            troubled ? *troubled : NeighborhoodPack(),
+            stage.faces.in};
   }
 
   Law law_;
+  std::optional<Field> faces_;
 };
 
 }  // namespace meshpack::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <meshpack/exchange/level_operators.hpp>
 #include <meshpack/exec/fast_math.hpp>
 #include <meshpack/solver/law.hpp>
 
@@ -46,12 +47,12 @@ struct PiecewiseParabolic {
     const Real up = face(w[2], w[3], bend, bend_above) - center;
 
     const Real own_bend = 6 * (up - down);
-    const Real allowed = smaller(own_bend, slack * smaller(bend, smaller(bend_below, bend_above)));
+    const Real allowed = minmod(own_bend, slack * minmod(bend, minmod(bend_below, bend_above)));
     const Real quotient = fast_divide(allowed, own_bend);
     const Real ratio = ::fabs(own_bend) > 1e-290 ? quotient : 0;
     const bool extremum = min(down * up, (center - w[1]) * (w[3] - center)) <= 0;
-    const Real monotone_down = smaller(down, 2 * up);
-    const Real monotone_up = smaller(up, 2 * down);
+    const Real monotone_down = minmod(down, 2 * up);
+    const Real monotone_up = minmod(up, 2 * down);
     return {center - (extremum ? ratio * down : monotone_down),
             center + (extremum ? ratio * up : monotone_up)};
   }
@@ -59,15 +60,10 @@ struct PiecewiseParabolic {
  private:
   static constexpr Real slack = 1.25;
 
-  /// The one of less magnitude, or zero if their signs differ.
-  MESHPACK_INLINE static Real smaller(Real a, Real b) {
-    return max(min(a, b), Real(0)) + min(max(a, b), Real(0));
-  }
-
   /// The fourth-order value between two cells, flattened if it is an extremum that is not smooth.
   MESHPACK_INLINE static Real face(Real a, Real b, Real bend_a, Real bend_b) {
     const Real bend = Real(0.5) * (bend_a + bend_b);
-    const Real limited = smaller(bend, slack * smaller(bend_a, bend_b));
+    const Real limited = minmod(bend, slack * minmod(bend_a, bend_b));
     const bool extremum = ::fabs(bend) > 3 * ::fabs(b - a);
     return Real(0.5) * (a + b) - (extremum ? limited : bend) * Real(1.0 / 6);
   }

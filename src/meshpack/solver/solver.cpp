@@ -21,7 +21,7 @@ class Solver::State {
         field_(field),
         options_(options),
         kernels_(std::move(kernels)),
-        registers_(field, options),
+        registers_(field, options, kernels_->faces()),
         stage_times_(detail::stage_times(options.integrator)),
         control_(detail::allocate<DeviceView<detail::StepControl>>(stream, "step control")),
         control_on_host_("step control on the host") {
@@ -43,6 +43,7 @@ class Solver::State {
 
   Real stable_time_step(const Stream& stream) {
     const Pack state = fields_.pack(stream, field_);
+    center_field(stream);
     control_on_host_() = {};
     with_control(stream, [&] { kernels_->measure(stream, state, control_.data()); });
     return await_time_step(stream);
@@ -51,6 +52,7 @@ class Solver::State {
   Real advance(const Stream& stream, Real time, Real dt, Ghosts ghosts) {
     if (!(dt >= 0) || !std::isfinite(time + dt))
       throw Error(fmt::format("cannot step by {} from time {}", dt, time));
+    if (centered_at_ != fields_.revision()) center_field(stream);
     TaskGraph& tasks = step(stream);
     graph_->skip_first_fill(ghosts == Ghosts::filled);
     if (std::exchange(last_ghosts_, ghosts) != ghosts) forget_recording();
@@ -93,6 +95,18 @@ class Solver::State {
       throw Error(fmt::format("field '{}' has {} components, but the law's State has {}",
                               field_.name(), field_.components(), kernels_->components()));
     }
+    if (const std::optional<Field> faces = kernels_->faces()) {
+      fields_.store()[*faces];
+      if (faces->centering() != Centering::face || faces->components() != 3 ||
+          field_.has(Property::sparse)) {
+        throw Error(
+            fmt::format("for a magnetized law, '{}' must be a face field with one value on each "
+                        "face, and '{}' cannot be sparse",
+                        faces->name(), field_.name()));
+      }
+    }
+    if (field_.staggered())
+      throw Error(fmt::format("a law evolves a cell field, which '{}' is not", field_.name()));
     if (fields_.mesh().spec().ghosts < ghosts) {
       throw InputError(fmt::format("this reconstruction needs {} ghost layers, and the mesh has {}",
                                    ghosts, fields_.mesh().spec().ghosts));
@@ -102,6 +116,13 @@ class Solver::State {
     if (options_.scheme.first_order_flux_correct && !law_knows_admissible) {
       throw Error("first-order flux correction needs a law with the member `admissible`");
     }
+  }
+
+  void center_field(const Stream& stream) {
+    if (registers_.faces.empty()) return;
+    kernels_->center_field(stream, fields_.pack(stream, field_),
+                           fields_.pack(stream, registers_.faces[0]), true, nullptr);
+    centered_at_ = fields_.revision();
   }
 
   void forget_recording() {
@@ -145,6 +166,7 @@ class Solver::State {
   Executor executor_;
   std::optional<detail::StepGraph> graph_;
   Circumstances built_for_;
+  std::optional<std::uint64_t> centered_at_;  // a revision of the fields
   Ghosts last_ghosts_ = Ghosts::stale;
   std::int64_t runs_ = 0;  // of the same work, in a row
   Recording recording_;

@@ -26,6 +26,13 @@ class Solver {
   Solver(const Stream& stream, GhostExchange& ghosts, const Field& field, const Law& law,
          const SolverOptions& options = {})
       : Solver(stream, ghosts, field, options, std::make_shared<detail::KernelsOf<Law>>(law)) {}
+  /// For a MagnetizedLaw, whose magnetic field is the face field `faces`. The solver keeps the
+  /// cells' copy of it up to date, in `stable_time_step` and after a remesh too.
+  template <class Law>
+  Solver(const Stream& stream, GhostExchange& ghosts, const Field& field, const Field& faces,
+         const Law& law, const SolverOptions& options = {})
+      : Solver(stream, ghosts, field, options,
+               std::make_shared<detail::KernelsOf<Law>>(law, faces)) {}
   Solver(const Stream& stream, GhostExchange& ghosts, const Field& field,
          const SolverOptions& options, std::shared_ptr<const detail::LawKernels> kernels);
   ~Solver();

@@ -22,6 +22,14 @@ struct StepControl {
   RateBits fastest;  ///< signal speed over cell width, after the step
 };
 
+/// The fields of constrained transport in a stage; empty for a law that is not magnetized.
+struct FaceStage {
+  Pack in;
+  Pack base;
+  Pack out;
+  Pack edges;  ///< the electric field
+};
+
 /// One launch of `out = base + keep * (in - base) + weight * dt * L(in)`. In this form the
 /// coefficients need not add up to one after rounding, so totals do not drift.
 struct Stage {
@@ -35,6 +43,7 @@ struct Stage {
   bool repairs;
   bool measures;  ///< whether it raises `control->fastest`
   StepControl* control;
+  FaceStage faces{};
 };
 
 /// Some of this rank's blocks, on the device.
@@ -42,6 +51,31 @@ struct BlockList {
   const int* blocks;
   int count;
 };
+
+/// The most team scratch that a GPU kernel asks for.
+inline constexpr std::size_t scratch_limit = 45 * 1024;
+
+/// Cuts a block into tiles for a GPU's teams, of which `resident` fit on a multiprocessor. A march
+/// starts with fluxes that another tile finds too, so it is long unless the device would then be
+/// short of teams. The same instructions find those fluxes, so its length changes no bit.
+inline BoxPieces tiles_to_march(const Stream& stream, const Stage& stage, const BlockList& list,
+                                int width, int height, int resident) {
+  const int enough = stream.space().concurrency() / 2048 * resident;
+  for (int length = 32;; length /= 2) {
+    const auto tiles = BoxPieces::tiles(stage.out.shape().interior(), {width, height, length});
+    if (length == 4 || list.count * tiles.size() >= enough) return tiles;
+  }
+}
+
+/// The edges along an axis that a tile sets. Those on its upper sides are the next tile's, if any.
+MESHPACK_INLINE Box edges_of_tile(const Stage& stage, Box tile, int along) {
+  const BlockShape& shape = stage.out.shape();
+  const Index3 between = stagger(shape, Centering::edge, along);
+  MESHPACK_UNROLL
+  for (int axis = 0; axis < 3; ++axis)
+    tile.upper[axis] += tile.upper[axis] == shape.interior().upper[axis] ? between[axis] : 0;
+  return tile;
+}
 
 template <class State>
 MESHPACK_INLINE State load_state(const Real* first, std::ptrdiff_t stride) {
@@ -55,6 +89,16 @@ template <class State>
 MESHPACK_INLINE void store_state(Real* first, std::ptrdiff_t stride, const State& state) {
   MESHPACK_UNROLL
   for (int n = 0; n < State::size; ++n) first[n * stride] = state[n];
+}
+
+/// Stores all of a state but its magnetic field.
+template <class Law>
+MESHPACK_INLINE void store_fluid(Real* first, std::ptrdiff_t stride,
+                                 const typename Law::State& state) {
+  MESHPACK_UNROLL
+  for (int n = 0; n < Law::State::size; ++n) {
+    if (n < Law::magnetic_field || n >= Law::magnetic_field + 3) first[n * stride] = state[n];
+  }
 }
 
 /// What flows into a cell through its two faces along an axis, per volume and time.

@@ -29,7 +29,8 @@ std::vector<StageRule> rules_of(Integrator integrator) {
   throw Error("this is not an Integrator");
 }
 
-constexpr GhostScope faces_in_place{Reach::faces, true};
+// Shared faces get one electric field, so they agree without synchronizing.
+constexpr GhostScope rim_of_faces{Reach::all, false, Centering::face, Depth::rim};
 
 }  // namespace
 
@@ -43,20 +44,31 @@ struct CopyCell {
   }
 };
 
-Registers::Registers(const Field& solution, const SolverOptions& options) : states{solution} {
-  for (const StageRule& rule : rules_of(options.integrator)) {
-    if (rule.out > 0)
-      states.push_back(
-          solution.scratch(fmt::format("{} after stage {}", solution.name(), rule.out)));
-  }
-  if (!options.scheme.first_order_flux_correct) return;
-  trial = solution.scratch(solution.name() + " on trial");
-  troubled = Field(solution.name() + " in trouble", {.derived = true});
+Registers::Registers(const Field& solution, const SolverOptions& options,
+                     const std::optional<Field>& its_faces) {
+  const auto declare = [&](const Field& field, std::vector<Field>& stages,
+                           std::optional<Field>& on_trial) {
+    stages = {field};
+    for (const StageRule& rule : rules_of(options.integrator)) {
+      if (rule.out > 0)
+        stages.push_back(field.scratch(fmt::format("{} after stage {}", field.name(), rule.out)));
+    }
+    if (options.scheme.first_order_flux_correct)
+      on_trial = field.scratch(field.name() + " on trial");
+  };
+  declare(solution, states, trial);
+  if (trial) troubled = Field(solution.name() + " in trouble", {.derived = true});
+  if (!its_faces) return;
+  declare(*its_faces, faces, trial_faces);
+  edges = its_faces->scratch(its_faces->name() + "'s electric field", Centering::edge);
 }
 
 std::vector<Field> Registers::scratch() const {
   std::vector<Field> fields(states.begin() + 1, states.end());
-  if (trial) fields.insert(fields.end(), {*trial, *troubled});
+  if (edges) fields.insert(fields.end(), faces.begin() + 1, faces.end());
+  for (const std::optional<Field>& field : {trial, troubled, trial_faces, edges}) {
+    if (field) fields.push_back(*field);
+  }
   return fields;
 }
 
@@ -71,11 +83,12 @@ StepGraph::StepGraph(const Stream& stream, Exchanger& exchanger, const LawKernel
                      Table<int>& block_lists)
     : exchanger_(exchanger),
       kernels_(kernels),
+      scope_{registers.edges ? Reach::all : Reach::faces, true},
       graph_(options.streams.value_or(StreamPool(std::vector{stream}))) {
   Fields& fields = exchanger.fields();
   const Pack solution = fields.pack(stream, registers.states[0]);
   groups_ = group_blocks(fields, registers.states[0],
-                         exchanger.ghost_fill(stream, solution, faces_in_place).messages(),
+                         exchanger.ghost_fill(stream, solution, scope_).messages(), scope_.reach,
                          options.pack_size);
   std::vector<int> blocks;
   for (const BlockGroup& group : groups_)
@@ -90,25 +103,40 @@ StepGraph::StepGraph(const Stream& stream, Exchanger& exchanger, const LawKernel
   Nodes last;
   for (int number = 0; number < std::ssize(rules); ++number) {
     const StageRule& rule = rules[number];
-    const Pack out = fields.pack(stream, registers.states[rule.out]);
-    const Stage stage{.in = fields.neighborhood(stream, registers.states[rule.in]),
-                      .base = solution,
-                      .out = registers.trial ? fields.pack(stream, *registers.trial) : out,
-                      .keep = rule.keep,
-                      .weight = rule.weight,
-                      .reconstruction = rule.piecewise_constant ? Reconstruction::dc
-                                                                : options.scheme.reconstruction,
-                      .number = number,
-                      .repairs = !registers.trial,
-                      .measures = number + 1 == std::ssize(rules) && !measures_apart,
-                      .control = control};
-    last = add_stage(stream, stage, last);
-    if (registers.trial) last = add_correction(stream, stage, *registers.troubled, out, last);
+    Stage stage{.in = fields.neighborhood(stream, registers.states[rule.in], scope_.reach),
+                .base = solution,
+                .out = fields.pack(stream, registers.states[rule.out]),
+                .keep = rule.keep,
+                .weight = rule.weight,
+                .reconstruction =
+                    rule.piecewise_constant ? Reconstruction::dc : options.scheme.reconstruction,
+                .number = number,
+                .repairs = true,
+                .measures = number + 1 == std::ssize(rules) && !measures_apart,
+                .control = control};
+    if (registers.edges) {
+      stage.faces = {
+          fields.pack(stream, registers.faces[rule.in]), fields.pack(stream, registers.faces[0]),
+          fields.pack(stream, registers.faces[rule.out]), fields.pack(stream, *registers.edges)};
+    }
+    if (registers.trial) {
+      Stage trial = stage;
+      trial.out = fields.pack(stream, *registers.trial);
+      if (registers.trial_faces) trial.faces.out = fields.pack(stream, *registers.trial_faces);
+      trial.repairs = false;
+      last = add_transport(stream, trial, add_stage(stream, trial, last));
+      last = add_correction(stream, trial, *registers.troubled, stage.out, last);
+    } else {
+      last = add_stage(stream, stage, last);
+    }
+    last = add_transport(stream, stage, last);
   }
-  if (rules.back().out != 0) {
-    const CopyCell copy{fields.pack(stream, registers.states[rules.back().out]), solution};
+  for (const std::vector<Field>* stages : {&registers.states, &registers.faces}) {
+    if (rules.back().out == 0 || stages->empty()) continue;
+    const CopyCell copy{fields.pack(stream, (*stages)[rules.back().out]),
+                        fields.pack(stream, stages->front())};
     last = {add("copy back", last, [copy](const Stream& on) {
-      for_each_cell(on, "meshpack: copy a field", copy.to, copy);
+      for_each_cell(on, "meshpack: copy a field", copy.to, copy.to.elements(), copy);
     })};
   }
   if (measures_apart) {
@@ -125,15 +153,20 @@ FluxRound* StepGraph::flux_round(const Stream& stream, const Stage& stage) {
 
 StepGraph::Nodes StepGraph::add_stage(const Stream& stream, const Stage& stage,
                                       const Nodes& after) {
-  GhostFill* const fill = &exchanger_.ghost_fill(stream, stage.in.pack(), faces_in_place);
+  GhostFill* const fill = &exchanger_.ghost_fill(stream, stage.in.pack(), scope_);
+  GhostFill* const faces =
+      kernels_.faces() ? &exchanger_.ghost_fill(stream, stage.faces.in, rim_of_faces) : nullptr;
   FluxRound* const fluxes = flux_round(stream, stage);
   const LawKernels* const kernels = &kernels_;
   const std::string prefix = fmt::format("stage {}: ", stage.number + 1);
 
-  const auto fills = [this, first = stage.number == 0] { return !(first && skips_first_fill_); };
+  const auto fills = [this, first = stage.number == 0 && !faces] {
+    return !(first && skips_first_fill_);
+  };
   const BoundaryTime time{.on_device = &stage.control->times[stage.number]};
   const auto start = add(prefix + "send", after, [=](const Stream& on) {
     if (fills()) fill->start(on, time);
+    if (faces) faces->start(on, time);
   });
   Nodes received;
   for (int message = 0; message < std::ssize(fill->messages()); ++message) {
@@ -148,7 +181,9 @@ StepGraph::Nodes StepGraph::add_stage(const Stream& stream, const Stage& stage,
     kernels->interface_fluxes(on, stage, nullptr, transfers, endpoints);
   };
   const auto levels = add(prefix + "levels", received, [=](const Stream& on) -> Task<> {
+                        if (faces) co_await faces->post();
                         if (fills()) co_await fill->complete(on);
+                        if (faces) co_await faces->finish(on);
                         if (fluxes) co_await fluxes->run(on, find_fluxes);
                       }).succeed(start);
 
@@ -168,8 +203,8 @@ StepGraph::Nodes StepGraph::add_stage(const Stream& stream, const Stage& stage,
 StepGraph::Nodes StepGraph::add_correction(const Stream& stream, const Stage& trial,
                                            const Field& troubled, const Pack& out,
                                            const Nodes& after) {
-  const NeighborhoodPack marks = exchanger_.fields().neighborhood(stream, troubled);
-  GhostFill* const fill = &exchanger_.ghost_fill(stream, marks.pack(), faces_in_place);
+  const NeighborhoodPack marks = exchanger_.fields().neighborhood(stream, troubled, scope_.reach);
+  GhostFill* const fill = &exchanger_.ghost_fill(stream, marks.pack(), scope_);
   FluxRound* const fluxes = flux_round(stream, trial);
   const LawKernels* const kernels = &kernels_;
   const FluxLauncher find_fluxes = [=](const Stream& on, const TransferRange& transfers,
@@ -183,6 +218,22 @@ StepGraph::Nodes StepGraph::add_correction(const Stream& stream, const Stage& tr
                 co_await fill->finish(on);
                 if (fluxes) co_await fluxes->run(on, find_fluxes);
                 kernels->redo_trouble(on, trial, marks, out);
+              })};
+}
+
+StepGraph::Nodes StepGraph::add_transport(const Stream& stream, const Stage& stage,
+                                          const Nodes& after) {
+  if (!kernels_.faces()) return after;
+  GhostFill* const edges =
+      &exchanger_.ghost_fill(stream, stage.faces.edges, shared_elements(Centering::edge));
+  const LawKernels* const kernels = &kernels_;
+  return {add(fmt::format("stage {}: transport", stage.number + 1), after,
+              [=](const Stream& on) -> Task<> {
+                edges->start(on, {});
+                co_await edges->finish(on);
+                advance_faces(on, stage);
+                kernels->center_field(on, stage.out, stage.faces.out, stage.repairs,
+                                      stage.measures ? stage.control : nullptr);
               })};
 }
 

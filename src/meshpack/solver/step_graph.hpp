@@ -15,9 +15,14 @@ struct Registers {
   std::vector<Field> states;   ///< the solution, then the intermediate stages
   std::optional<Field> trial;  ///< these two are for first-order flux correction
   std::optional<Field> troubled;
+  /// For a magnetized law: the faces of each state and of the trial, and the electric field.
+  std::vector<Field> faces;
+  std::optional<Field> trial_faces;
+  std::optional<Field> edges;
 
   /// Declares them; adds none to any Fields.
-  Registers(const Field& solution, const SolverOptions& options);
+  Registers(const Field& solution, const SolverOptions& options,
+            const std::optional<Field>& its_faces = {});
   /// All but the solution.
   std::vector<Field> scratch() const;
 };
@@ -48,6 +53,8 @@ class StepGraph {
   Nodes add_stage(const Stream& stream, const Stage& stage, const Nodes& after);
   Nodes add_correction(const Stream& stream, const Stage& trial, const Field& troubled,
                        const Pack& out, const Nodes& after);
+  /// The rest of a magnetized stage, once its edges are set; for any other, nothing.
+  Nodes add_transport(const Stream& stream, const Stage& stage, const Nodes& after);
   /// Null on a mesh of one level.
   FluxRound* flux_round(const Stream& stream, const Stage& stage);
 
@@ -60,6 +67,7 @@ class StepGraph {
 
   Exchanger& exchanger_;
   const LawKernels& kernels_;
+  GhostScope scope_;  // of the cells that a stage reads
   TaskGraph graph_;
   std::vector<BlockGroup> groups_;
   const int* block_lists_ = nullptr;

@@ -237,26 +237,17 @@ void launch_tiles(const Stream& stream, const Law& law, const Stage& stage, cons
   using Thread = TileThread<Law, Method, Edge>;
   // Teams to a multiprocessor. These leave a thread 96 registers; a parabola needs more.
   constexpr int resident = (Edge == 16 ? 2 : 6) / (Method::radius > 1 ? 2 : 1);
-  // A march starts with a flux that another tile finds too, so it is long unless the device would
-  // then be short of teams. The same instructions find that flux, so its length changes no bit.
-  const int enough = stream.space().concurrency() / 2048 * resident;
-  int length = 32;
-  const auto tiles = [&] {
-    return BoxPieces::tiles(stage.out.shape().interior(), {Edge, Edge, length});
-  };
-  while (length > 4 && list.count * tiles().size() < enough) length /= 2;
-
-  auto policy = teams<Thread::threads, resident>(stream, list.count * tiles().size());
+  const BoxPieces tiles = tiles_to_march(stream, stage, list, Edge, Edge, resident);
+  auto policy = teams<Thread::threads, resident>(stream, list.count * tiles.size());
   policy.set_scratch_size(0, Kokkos::PerTeam(Thread::scratch_bytes + 8));
   Kokkos::parallel_for("meshpack: fused stage", policy,
-                       TileKernel<Law, Method, Edge>{law, stage, list.blocks, tiles()});
+                       TileKernel<Law, Method, Edge>{law, stage, list.blocks, tiles});
 }
 
 /// Chooses the tile: 16 by 16 where that fills its threads as well as 8 by 8, and fits in scratch.
 template <class Law, class Method>
 void launch_tile_stage(const Stream& stream, const Law& law, const Stage& stage,
                        const BlockList& list) {
-  constexpr std::size_t scratch_limit = 45 * 1024;
   static_assert(
       TileThread<Law, Method, 4>::scratch_bytes <= scratch_limit,
       "this law has too many components for a GPU's team scratch; evolve it as several fields");

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <meshpack/field/staggered.hpp>
+#include <meshpack/solver/cell_kernels.hpp>
+#include <meshpack/solver/edge_field.hpp>
+
+// What constrained transport does after the fused kernel, one thread to each element.
+
+namespace meshpack::detail {
+
+/// Queues a stage's update of the faces, by the curl of its edge field.
+void advance_faces(const Stream& stream, const Stage& stage);
+
+/// Gives each cell the mean field of its faces, and so completes its state.
+template <class Law>
+struct CenterField {
+  using State = typename Law::State;
+
+  PackWork work;
+  Law law;
+  Pack cells;
+  Pack faces;
+  bool repairs;
+  StepControl* control;  ///< if not null, its `fastest` is raised
+
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const int block = work.block(team.league_rank());
+    const Box piece = work.piece(team.league_rank());
+    const std::ptrdiff_t stride = cells.padded().size();
+    const Vec<3> inverse = active_inverse_spacing(cells, block);
+    RateBits fastest = 0;
+    for_each_index<Iterations::ordered>(team, piece, [&](const Index3& index) {
+      Real* const values = &cells({block, index});
+      State state = load_state<State>(values, stride);
+      const Vec<3> mean = cell_mean(faces, {block, index});
+      MESHPACK_UNROLL
+      for (int axis = 0; axis < 3; ++axis)
+        values[(Law::magnetic_field + axis) * stride] = state[Law::magnetic_field + axis] =
+            mean[axis];
+      const State repaired = repairs ? repair(law, state) : state;
+      if (!(repaired == state)) store_state(values, stride, repaired);
+      if (control) fastest = max(fastest, bits_of(crossing_rate(law, repaired, inverse)));
+    });
+    if (control) raise_fastest(control, fastest);
+  }
+};
+
+/// Finds the electric field again on the edges of troubled cells, from their new fluxes.
+template <class Law>
+struct RedoEdges {
+  using State = typename Law::State;
+
+  FaceFlux<Law> flux;
+  Pack edges;
+
+  MESHPACK_INLINE void operator()(const Cell& cell, int along) const {
+    const BlockShape& shape = edges.shape();
+    const int across[2] = {(along + 1) % 3, (along + 2) % 3};
+    const Index3 back[2] = {-next_along(shape, across[0]), -next_along(shape, across[1])};
+    Real trouble = 0;
+    for (int n = 0; n < 4; ++n)
+      trouble += flux.troubled(cell + (n % 2) * back[0] + (n / 2) * back[1]);
+    if (!(trouble > 0)) return;
+
+    State fluxes[4] = {};
+    Real centers[4];
+    MESHPACK_NO_UNROLL
+    for (int n = 0; n < 4; ++n) {
+      if (shape.active(across[n / 2]))
+        fluxes[n] = flux(cell + (n % 2) * back[1 - n / 2], across[n / 2]);
+      centers[n] = flux.law.electric_field(
+          flux.primitive(cell + (n % 2) * back[0] + (n / 2) * back[1]))[along];
+    }
+    edges(cell, along) = edge_field<Law>(
+        shape, along,
+        [&](int axis, const Index3& offset, int n) {
+          return fluxes[2 * (axis == across[1]) + !(offset == Index3{})][n];
+        },
+        [&](const Index3& offset) { return centers[-offset[across[0]] - 2 * offset[across[1]]]; });
+  }
+};
+
+}  // namespace meshpack::detail
