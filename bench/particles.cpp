@@ -84,7 +84,7 @@ void measure(std::int64_t count, int side) {
   const Field density = fields.add(stream, "density");
   const Pack flow = fields.pack(stream, fields.add(stream, "flow", {.components = 3}));
   set_flow(stream, flow);
-  ParticleSet tracers(fields, "tracers");
+  ParticleSet tracers(fields, Species("tracers"));
   scatter(stream, tracers, count, 1);
 
   constexpr int steps = 5;
@@ -116,7 +116,7 @@ void measure(std::int64_t count, int side) {
                        }));
   }
 
-  ParticleSet crowd(fields, "crowd");
+  ParticleSet crowd(fields, Species("crowd"));
   scatter(stream, crowd, count, 1.0 / side);
   print_milliseconds("migrate all in one cell", median_time([&] { crowd.migrate(stream); }));
   print_milliseconds("deposit all in one cell",

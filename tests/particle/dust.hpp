@@ -92,9 +92,10 @@ struct Dust {
   Fields fields;
   GhostExchange ghosts{fields};
   Remesher remesher{ghosts, {.derefine_count = 0}};
-  ParticleSet set{fields, "dust"};
-  DustAttributes attributes{set.add_real("mass"), set.add_integer("label"),
-                            set.add_vector("velocity")};
+  Species species{"dust"};
+  DustAttributes attributes{species.add_real("mass"), species.add_integer("label"),
+                            species.add_vector("velocity")};
+  ParticleSet set{fields, species};
 };
 
 inline MeshSpec random_dust_spec(int seed) {

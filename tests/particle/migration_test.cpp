@@ -232,15 +232,17 @@ void breed_a_negative_count(Dust& dust) {
 
 TEST(ParticleSet, RefusesMisuse) {
   Dust dust(Communicator::world(), periodic_spec({8, 4, 1}, {4, 4, 1}, 1));
-  EXPECT_THROW(ParticleSet(dust.fields, "a/b"), Error);
-  EXPECT_THROW(dust.set.add_real("position"), Error);
-  EXPECT_THROW(dust.set.add_integer("mass"), Error);
-  EXPECT_THROW(dust.set.add_real("charge", 0), Error);
+  EXPECT_THROW(Species("a/b"), Error);
+  Species ions("ions");
+  ions.add_real("mass");
+  EXPECT_THROW(ions.add_real("position"), Error);
+  EXPECT_THROW(ions.add_integer("mass"), Error);
+  EXPECT_THROW(ions.add_real("charge", 0), Error);
   EXPECT_THROW(dust.scatter(-1), Error);
   EXPECT_THROW(dust.scatter(std::int64_t{1} << 40), Error);
   EXPECT_THAT([&] { breed_a_negative_count(dust); }, ThrowsMessage<Error>(HasSubstr("negative")));
   dust.scatter(5);
-  EXPECT_THAT([&] { dust.set.add_real("charge"); }, ThrowsMessage<Error>(HasSubstr("before")));
+  EXPECT_THAT([&] { dust.species.add_real("charge"); }, ThrowsMessage<Error>(HasSubstr("before")));
 
   const auto is_stale = ThrowsMessage<Error>(HasSubstr("particle pack is stale"));
   ParticlePack pack = dust.set.pack(dust.stream);

@@ -234,15 +234,11 @@ void Depositor::finish(const Stream& stream, const Field& field, const DepositOp
 
 void Depositor::collect_spill(const Stream& stream, const Field& field, const Pack& pack,
                               const Box& region) {
-  const auto [entry, is_new] =
-      spills_.try_emplace(field.components(), store_.fields(), store_.name() + " spill");
-  ParticleStore& spill = entry->second;
-  if (is_new) {
-    spill.add_real_columns(field.components());
-    spill.add_integer_columns(1);
-  }
+  const ParticleColumns columns{spill_amount + field.components(), spill_level + 1};
+  ParticleStore& spill =
+      spills_.try_emplace(field.components(), store_.fields(), store_.name() + " spill", columns)
+          .first->second;
   spill.clear();
-  spill.set_next_id(0);
 
   for_each_cell(stream, "meshpack::count spill", pack, region,
                 CountSpill{pack, {region}, spill.litter_sizes(stream, region)});

@@ -7,14 +7,9 @@
 #include <meshpack/exec/launch.hpp>
 #include <meshpack/field/cell.hpp>
 #include <meshpack/field/pack_lease.hpp>
+#include <meshpack/particle/species.hpp>
 
 namespace meshpack {
-
-/// The handle of an attribute, good for the set that declared it. Kernels capture it by value.
-template <class T>
-struct Attribute {
-  int column;  ///< of the first component, among the set's columns of this type
-};
 
 namespace detail {
 
@@ -50,14 +45,13 @@ struct CellNumbers {
   }
 };
 
-/// One array for each component of each attribute. The position is in the first three real columns.
-/// The id is in the first integer column, with its bits inverted once the particle is removed.
+/// The arrays of some ParticleColumns. The bits of a removed particle's id are inverted.
 struct ParticleArrays {
   Real* reals = nullptr;
   std::int64_t* integers = nullptr;
   std::int64_t stride = 0;
-  int real_columns = 3;
-  int integer_columns = 1;
+  int real_columns = 0;
+  int integer_columns = 0;
 
   MESHPACK_INLINE Real& real(int column, std::int64_t n) const {
     return reals[column * stride + n];

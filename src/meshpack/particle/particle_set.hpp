@@ -11,13 +11,6 @@
 namespace meshpack {
 namespace detail {
 
-struct AttributeDeclaration {
-  std::string name;
-  bool is_integer;
-  int column;
-  int components;
-};
-
 template <class Initialize>
 struct InitializeNewborn {
   Newborn newborn;
@@ -72,27 +65,21 @@ struct EvaluateAmounts {
 
 }  // namespace detail
 
-/// Particles with the same attributes, on the mesh of a `Fields`, which must outlive the set. The
+/// The particles of one species on the mesh of a `Fields`, which must outlive the set. The
 /// constructor and every call that takes a stream are collective and may wait for that stream,
 /// unless they say otherwise. If one throws, all ranks do, and no particle is lost or added. Not
 /// safe to use from two threads at once. See docs/particles.md.
 class ParticleSet {
  public:
-  /// Names of sets and attributes are made of letters, digits and underscores.
-  ParticleSet(Fields& fields, const std::string& name);
-
-  /// Every rank declares the same attributes, before the first particle is added.
-  Attribute<Real> add_real(const std::string& name, int components = 1);
-  Attribute<std::int64_t> add_integer(const std::string& name, int components = 1);
-  /// Three real components, of which a reflecting boundary flips the normal one.
-  Attribute<Real> add_vector(const std::string& name);
+  ParticleSet(Fields& fields, const Species& species)
+      : species_(species), store_(fields, species.name(), species.final_columns()) {}
 
   /// Adds `count` particles in all, and migrates. The device calls `initialize(particle, n)` once
   /// for each n below `count`, on some rank. The particle has the n-th new id, zero for its
   /// position and attributes, and no cell yet.
   template <std::invocable<Particle, std::int64_t> Initialize>
   void add(const Stream& stream, std::int64_t count, const Initialize& initialize) {
-    const detail::Newborn newborn = store_.conceive(stream, share_of(count));
+    const detail::Newborn newborn = store_.conceive(stream, store_.share_of(count));
     detail::launch(stream, "meshpack::add particles", newborn.count,
                    detail::InitializeNewborn<Initialize>{newborn, interior(), initialize});
     store_.admit(stream, newborn);
@@ -139,20 +126,17 @@ class ParticleSet {
   /// The count on each of this rank's blocks, from which to make the costs of a remesh.
   std::vector<int> counts(const Stream& stream);
 
-  const std::string& name() const { return store_.name(); }
+  const Species& species() const { return species_; }
 
-  /// For the library's own files. The attributes start with `id` and `position`.
+  /// For the library's own files and driver.
   detail::ParticleStore& store() { return store_; }
-  const std::vector<detail::AttributeDeclaration>& attributes() const { return attributes_; }
 
  private:
-  void check_declaration(const std::string& attribute, int components) const;
-  std::int64_t share_of(std::int64_t count) const;
   Box interior() const { return store_.fields().mesh().block_shape().interior(); }
 
+  Species species_;
   detail::ParticleStore store_;
   detail::Depositor depositor_{store_};
-  std::vector<detail::AttributeDeclaration> attributes_;
 };
 
 }  // namespace meshpack

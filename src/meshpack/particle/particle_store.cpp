@@ -28,18 +28,12 @@ struct ClearNewborn {
 
 }  // namespace
 
-ParticleStore::ParticleStore(Fields& fields, std::string name)
-    : fields_(fields), name_(std::move(name)), courier_(fields.mesh().communicator()) {}
-
-int ParticleStore::add_real_columns(int count) {
-  arrays_.stride = 0;  // a failed addition may have left room for fewer columns
-  return std::exchange(arrays_.real_columns, arrays_.real_columns + count);
-}
-
-int ParticleStore::add_integer_columns(int count) {
-  arrays_.stride = 0;
-  return std::exchange(arrays_.integer_columns, arrays_.integer_columns + count);
-}
+ParticleStore::ParticleStore(Fields& fields, std::string name, const ParticleColumns& columns)
+    : fields_(fields),
+      name_(std::move(name)),
+      arrays_{.real_columns = columns.reals, .integer_columns = columns.integers},
+      vectors_(columns.vectors),
+      courier_(fields.mesh().communicator()) {}
 
 void ParticleStore::reserve(const Stream& stream, std::int64_t size, int used) {
   if (size <= arrays_.stride) return;
@@ -80,6 +74,13 @@ int ParticleStore::count_cells(const Box& region) const {
         fmt::format("the particles '{}' cannot be sorted into {} cells on one rank", name_, cells));
   }
   return static_cast<int>(cells);
+}
+
+std::int64_t ParticleStore::share_of(std::int64_t count) const {
+  const Communicator& ranks = fields_.mesh().communicator();
+  if (ranks.all_reduce(count, Reduction::min) != ranks.all_reduce(count, Reduction::max))
+    throw Error(fmt::format("all ranks must give the same count of new particles of '{}'", name_));
+  return count < 0 ? count : count / ranks.size() + (ranks.rank() < count % ranks.size());
 }
 
 Newborn ParticleStore::conceive(const Stream& stream, std::int64_t count) {
@@ -132,6 +133,7 @@ void ParticleStore::settle(const Stream& stream) {
 
 void ParticleStore::clear() {
   size_ = 0;
+  next_id_ = 0;
   mesh_.reset();
   ++*revision_;
 }

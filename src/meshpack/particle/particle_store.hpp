@@ -40,17 +40,13 @@ struct Litters {
 class ParticleStore {
  public:
   /// Collective.
-  ParticleStore(Fields& fields, std::string name);
+  ParticleStore(Fields& fields, std::string name, const ParticleColumns& columns);
   ~ParticleStore() { ++*revision_; }
   ParticleStore(const ParticleStore&) = delete;
   ParticleStore& operator=(const ParticleStore&) = delete;
 
-  /// These return the first new column. The store must never have had particles.
-  int add_real_columns(int count);
-  int add_integer_columns(int count);
-  /// Makes reflections mirror the three real columns from `first` on.
-  void declare_vector(int first) { vectors_.push_back(first); }
-
+  /// This rank's even share of a count that all ranks give. Collective.
+  std::int64_t share_of(std::int64_t count) const;
   /// Makes room for this rank's new particles, whose ids follow those of lower ranks. They belong
   /// to the store once the caller has filled them in and called `admit`.
   Newborn conceive(const Stream& stream, std::int64_t count);
@@ -68,7 +64,7 @@ class ParticleStore {
   void settle(const Stream& stream);
   void touch() { touched_ = true; }
   bool on_present_mesh() const { return mesh_ == fields_.mesh(); }
-  /// Forgets this rank's particles. It must migrate before its next use.
+  /// Forgets this rank's particles and ids. It must migrate before its next use.
   void clear();
 
   ParticlePack pack(const Stream& stream) const;
