@@ -83,7 +83,7 @@ class Checkpoints : public testing::Test {
     EXPECT_EQ(wrong, 0);
   }
 
-  const Stream stream;
+  const Stream stream{};
   const Communicator world = Communicator::world();
   const SharedFolder folder;
   const Field sparse{"trace", {.components = 2, .sparse = Sparsity{}}};

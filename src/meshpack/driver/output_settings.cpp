@@ -10,6 +10,10 @@
 namespace meshpack::detail {
 namespace {
 
+constexpr const char* variables_help =
+    "for hdf5 a list, by default every field; for png one component or variable, by default the "
+    "first";
+
 /// The choice of just this name, or else the one that differs only in letter case.
 const NamedComponent& find_choice(const Deck& deck, const std::string& key,
                                   const std::vector<NamedComponent>& choices,
@@ -32,8 +36,7 @@ std::vector<Variable> read_variables(Deck& deck, const std::string& key,
   choices.reserve(program.variables.size());
   for (const NamedVariable& named : program.variables)
     choices.push_back({named.variable.declaration().name(), &named, 0});
-  const auto names = deck.get_or<std::vector<std::string>>(
-      key, {}, "for hdf5, the variables to write; by default every field");
+  const auto names = deck.get_or<std::vector<std::string>>(key, {}, variables_help);
   if (names.empty()) return {program.fields.begin(), program.fields.end()};
   std::vector<Variable> variables;
   for (const std::string& name : names) {
@@ -55,8 +58,7 @@ Picture read_picture(Deck& deck, const std::string& block, const Declarations& p
   const std::string key = block + "/variables";
   const std::vector<NamedComponent> choices = named_components(program);
   deck.require(block + "/file_type", !choices.empty(), "this program has no variable to draw");
-  const auto names = deck.get_or<std::vector<std::string>>(
-      key, {}, "for png, a component, or a variable for its first; by default the first field");
+  const auto names = deck.get_or<std::vector<std::string>>(key, {}, variables_help);
   if (names.size() > 1)
     warnings.push_back(fmt::format("{}: a picture shows only the first, {}", key, names.front()));
   const NamedComponent& shown =

@@ -62,10 +62,10 @@ void Simulation::add_variable(detail::NamedVariable variable) {
   declare().variables.push_back(std::move(variable));
 }
 
-void Simulation::keep(const std::string& name, detail::KeptValue value) {
+void Simulation::keep(const std::string& name, const detail::KeptValue& value) {
   SavedState trial;
   value.save(trial);  // which checks the name
-  if (name.starts_with("meshpack:") || !declare().state.try_emplace(name, std::move(value)).second)
+  if (name.starts_with("meshpack:") || !declare().state.try_emplace(name, value).second)
     throw Error(fmt::format("the name '{}' for saved state is taken", name));
 }
 

@@ -176,7 +176,7 @@ class Simulation {
   detail::MainLoop& loop() const;
   void add_evolution(detail::Evolution evolution);
   void add_variable(detail::NamedVariable variable);
-  void keep(const std::string& name, detail::KeptValue value);
+  void keep(const std::string& name, const detail::KeptValue& value);
   void check_components(const Field& field, int components, const char* of_what) const;
 
   Communicator ranks_;

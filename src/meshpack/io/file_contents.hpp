@@ -89,6 +89,10 @@ struct FileContents {
 void write_file(const Communicator& ranks, const std::filesystem::path& path,
                 const FileContents& contents, bool collective);
 
+/// Call it before MPI starts. Otherwise a parallel HDF5 cleans up when MPI ends, and there stumbles
+/// over any file that it found corrupted or could not close.
+void start_hdf5();
+
 /// "parallel", "serial", or "no".
 const char* hdf5_kind();
 

@@ -99,6 +99,8 @@ herr_t collect_name(hid_t, const char* name, const Information*, void* names) {
 
 }  // namespace
 
+void start_hdf5() { const QuietHdf5 first_use; }
+
 const char* hdf5_kind() {
 #ifdef H5_HAVE_PARALLEL
   return "parallel";

@@ -97,7 +97,7 @@ std::map<std::string, double> joined_parameters(const Communicator& ranks,
     std::string bytes;
     for (const auto& [name, value] : parameters) {
       bytes.append(reinterpret_cast<const char*>(&value), sizeof(value));
-      bytes.append(name.c_str()).push_back('\0');
+      bytes.append(name, 0, name.find('\0')).push_back('\0');
     }
     return bytes;
   };

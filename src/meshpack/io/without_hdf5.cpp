@@ -14,6 +14,7 @@ namespace {
 
 }  // namespace
 
+void detail::start_hdf5() {}
 const char* detail::hdf5_kind() { return "no"; }
 
 void write_snapshot(const Stream&, Fields&, const Snapshot&, const std::filesystem::path& path) {
