@@ -199,6 +199,30 @@ TEST(Criterion, IndicatorsLevelLimitsAndSeveralCriteria) {
       testing::ElementsAre(Tag::keep, Tag::coarsen, Tag::coarsen, Tag::coarsen, Tag::coarsen));
 }
 
+TEST(SparseField, ABlockWithoutStorageSeesNoNeighbourOnAnyRank) {
+  std::vector<std::vector<Tag>> tags;
+  std::vector<std::vector<Real>> values;
+  for (const Communicator& ranks : {Communicator::world(), Communicator()}) {
+    MeshSpec spec = periodic_spec({24, 16, 1}, {4, 4, 1}, 2);
+    spec.regions = {{{0.4, 0.4, 0}, {0.6, 0.6, 1}, 1}};
+    Adaptive run(ranks, spec);
+    const Field field = run.fields.add(run.stream, "field", {.sparse = Sparsity{}});
+    const Mesh mesh = run.fields.mesh();
+    std::vector<bool> stored;
+    for (int id = mesh.first_id(); mesh.owns(id); ++id) stored.push_back(id % 3 != 0);
+    run.fields.set_allocation(run.stream, field, stored);
+    set_interior(run.fields, field, [](const Vec<3>& x, int) { return rough(x, 0) - 2; });
+    run.remesher.add_criterion({field, 0, FirstDerivative{}});
+    const std::vector<Tag> mine = run.remesher.tag(run.stream);
+    tags.push_back(ranks.all_gather<Tag>(mine));
+    run.remesher.remesh(run.stream, {.tags = mine});
+    values.push_back(all_values(run.fields, field));
+  }
+  EXPECT_EQ(tags[0][0], Tag::coarsen);
+  EXPECT_EQ(tags[0], tags[1]);
+  EXPECT_TRUE(values[0] == values[1]);
+}
+
 TEST(SparseTracker, StorageAppearsAheadOfValuesOnAnyLevelFollowsARemeshAndIsReleased) {
   // Blocks 0 to 2 are coarse, 3 and 4 fine, and 5 to 8 coarse.
   MeshSpec spec = periodic_spec({64, 1, 1}, {8, 1, 1}, 1);

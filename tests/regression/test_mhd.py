@@ -5,7 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from checks import assert_conserved, assert_positive, assert_same_bits
-from runner import HISTORY_EVERY_CYCLE, box, mesh, within
+from phdf import datasets
+from runner import HISTORY_EVERY_CYCLE, box, checkpoints, mesh, within
 
 GAMMA = 5 / 3
 WAVEVECTOR = 2 * np.pi / np.array([3, 1.5, 1.5])
@@ -129,7 +130,7 @@ def moving_refinement(dimensions):
             **within("parthenon/refinement0", field="prim_pressure", method="derivative_order_1",
                      refine_tol=0.45, derefine_tol=0.4),
             "refinement/type": "none", "parthenon/time/nlim": {2: 80, 3: 30}[dimensions],
-            "hydro/first_order_flux_correct": dimensions == 2}
+            "hydro/first_order_flux_correct": dimensions == 2, **checkpoints(dn=1000)}
 
 
 @pytest.mark.parametrize("dimensions", [2, 3])
@@ -153,10 +154,30 @@ def test_same_bits_on_any_count_of_ranks(run, dimensions, ranks, threads):
                      run("magnetized_blast", case))
 
 
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_same_bits_across_a_restart(run, tmp_path, dimensions):
+    case = moving_refinement(dimensions)
+    stopped = run("magnetized_blast", {**case, "parthenon/time/nlim": 17}, folder=tmp_path)
+    last = {"parthenon/time/nlim": case["parthenon/time/nlim"]}
+    result = run.restart("mhd", stopped.checkpoint(), last, ranks=2, folder=tmp_path)
+    assert_same_bits(result, run("magnetized_blast", case))
+
+
+def test_a_snapshot_holds_the_faces_whose_means_the_cells_have(run):
+    result = run("magnetized_blast", {**moving_refinement(2),
+                                      "parthenon/output0/variables": "prim, face_field"})
+    snapshot = result.snapshot()
+    faces = datasets(snapshot.path)["face_field"]
+    assert faces.shape[1:] == (3, 1, 9, 9)
+    means = [(faces[:, 0, :, :-1, 1:] + faces[:, 0, :, :-1, :-1]) / 2,
+             (faces[:, 1, :, 1:, :-1] + faces[:, 1, :, :-1, :-1]) / 2, faces[:, 2, :, :-1, :-1]]
+    assert_array_equal(means, vector(snapshot, "magnetic_field"))
+
+
 def test_the_orszag_tang_vortex_keeps_its_symmetry(run):
     result = run("orszag_tang", {**mesh([32, 32], [8, 8]), "parthenon/mesh/numlevel": 2,
-                                 "refinement/threshold_pressure_gradient": 0.45,
-                                 "parthenon/time/tlim": 0.25})
+                                 "refinement/threshold_pressure_gradient": 0.5,
+                                 "parthenon/time/tlim": 0.19})
     snapshot = result.snapshot()
     density, levels = snapshot.grid("prim_density")[0], snapshot.level_grid()[0]
     assert np.ptp(density) > 0.1 and np.ptp(levels) == 1

@@ -42,11 +42,7 @@ struct SurveyValues {
 
 namespace {
 
-/// A block whose values may reach another, and the direction in which they would leave it.
-struct Supplier {
-  int id;
-  std::uint32_t bit;
-};
+using detail::Supplier;
 
 std::vector<Supplier> suppliers_of(const Mesh& mesh, int id,
                                    const std::vector<Index3>& directions) {
@@ -110,19 +106,24 @@ std::vector<std::uint32_t> SparseTracker::survey(const Stream& stream, const Pac
   return pack.mesh().communicator().all_gather<std::uint32_t>({masks_on_host_.data(), count});
 }
 
+void SparseTracker::find_suppliers(const Mesh& mesh) {
+  const std::vector<Index3> directions = detail::directions_within(Reach::all, mesh.block_shape());
+  suppliers_.clear();
+  fed_.clear();
+  for (int id = mesh.first_id(); mesh.owns(id); ++id) {
+    suppliers_.push_back(suppliers_of(mesh, id, directions));
+    fed_.push_back(touches_a_users_boundary(mesh, id));
+  }
+  surveyed_ = mesh;
+}
+
 bool SparseTracker::update(const Stream& stream) {
   const Pack pack = fields_.pack(stream, Property::sparse);
   if (pack.variables() == 0) return false;
   const std::vector<std::uint32_t> masks = survey(stream, pack);
 
   const Mesh mesh = fields_.mesh();
-  const std::vector<Index3> directions = detail::directions_within(Reach::all, mesh.block_shape());
-  std::vector<std::vector<Supplier>> suppliers;
-  std::vector<bool> fed;
-  for (int id = mesh.first_id(); mesh.owns(id); ++id) {
-    suppliers.push_back(suppliers_of(mesh, id, directions));
-    fed.push_back(touches_a_users_boundary(mesh, id));
-  }
+  if (surveyed_ != mesh) find_suppliers(mesh);
 
   std::map<Field, std::vector<bool>> flags;
   std::int64_t changes = 0;
@@ -137,7 +138,7 @@ bool SparseTracker::update(const Stream& stream) {
     };
     std::vector<bool>& wanted = flags[field] = stored.allocation();
     for (int block = 0; block < mesh.blocks(); ++block) {
-      const bool needed = fed[block] || std::ranges::any_of(suppliers[block], supplies);
+      const bool needed = fed_[block] || std::ranges::any_of(suppliers_[block], supplies);
       const bool had = wanted[block];
       stored.idle[block] = needed || !had ? 0 : stored.idle[block] + 1;
       wanted[block] = needed || (had && stored.idle[block] < field.properties().sparse->patience);

@@ -1,11 +1,21 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include <meshpack/field/fields.hpp>
 
 namespace meshpack {
+namespace detail {
+
+/// A block whose values may reach another, and the direction in which they would leave it.
+struct Supplier {
+  int id;
+  std::uint32_t bit;
+};
+
+}  // namespace detail
 
 /// Keeps the storage of sparse fields where their values are. `fields` must outlive it.
 class SparseTracker {
@@ -22,7 +32,11 @@ class SparseTracker {
  private:
   /// For each of all blocks and each variable, a bit for each direction in which values come close.
   std::vector<std::uint32_t> survey(const Stream& stream, const Pack& pack);
+  void find_suppliers(const Mesh& mesh);
 
+  std::optional<Mesh> surveyed_;  // the next two are for this rank's blocks of it
+  std::vector<std::vector<detail::Supplier>> suppliers_;
+  std::vector<bool> fed_;
   Fields& fields_;
   int margin_;
   DeviceView<Real*> thresholds_;

@@ -188,7 +188,9 @@ NeighborhoodPack Fields::neighborhood(const Stream& stream, const Field& field, 
   const auto entry = [&](int block, int column) {
     Index3 corner = own_corners[column];
     const int neighbor = column > 0 ? tree.neighbor(first_id + block, directions[column]) : -1;
-    if (neighbor >= first_id && neighbor - first_id < own.blocks()) {
+    // A block without storage has no ghosts for other ranks' values, so it sees none of this
+    // rank's.
+    if (neighbor >= first_id && neighbor - first_id < own.blocks() && stored.slots[block]) {
       block = neighbor - first_id;
       corner = shape.seen_by_neighbor(corner, directions[column]);
     }

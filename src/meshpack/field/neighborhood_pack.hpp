@@ -9,7 +9,8 @@ namespace meshpack {
 /// level and rank, or else at the block's own ghosts, which are all that the exchange then fills.
 ///
 /// It reads neighbours in place, so a kernel must not write the field that it reads through one.
-/// A sparse field reads as zero where it has no storage. It goes stale like a Pack.
+/// A sparse field reads as zero where it has no storage, and all around such a block. It goes stale
+/// like a Pack.
 class NeighborhoodPack {
  public:
   /// The first row of a direction's region. The others follow with the strides of a block.

@@ -141,7 +141,7 @@ struct MeasureRates {
     for_each_index<Iterations::ordered>(
         team, work.piece(team.league_rank()),
         [&](const Index3& index) { fastest = max(fastest, bits_of(rate(Cell{block, index}))); });
-    raise_fastest(control, fastest);
+    raise_fastest(team, control, fastest);
   }
 };
 

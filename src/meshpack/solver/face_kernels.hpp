@@ -41,7 +41,7 @@ struct CenterField {
       if (!(repaired == state)) store_state(values, stride, repaired);
       if (control) fastest = max(fastest, bits_of(crossing_rate(law, repaired, inverse)));
     });
-    if (control) raise_fastest(control, fastest);
+    if (control) raise_fastest(team, control, fastest);
   }
 };
 

@@ -174,4 +174,11 @@ MESHPACK_INLINE void raise_fastest(StepControl* control, RateBits rate) {
   if (rate > Kokkos::atomic_load(&control->fastest)) Kokkos::atomic_max(&control->fastest, rate);
 }
 
+/// The same for every thread of a team. They agree first, since all threads of a GPU reading one
+/// address takes longer than the work that they report on.
+MESHPACK_INLINE void raise_fastest(const Team& team, StepControl* control, RateBits rate) {
+  team.team_reduce(Kokkos::Max<RateBits>(rate));
+  if (team.team_rank() == 0) raise_fastest(control, rate);
+}
+
 }  // namespace meshpack::detail
