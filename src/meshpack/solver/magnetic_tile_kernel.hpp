@@ -181,15 +181,11 @@ struct MagneticTileKernel {
   }
 };
 
-#ifndef MESHPACK_X_THREADS
-#define MESHPACK_X_THREADS 384
-#endif
-
 template <class Law, class Method, int Width, int Height>
 void launch_magnetic_tiles(const Stream& stream, const FaceFlux<Law>& flux, const Stage& stage,
                            const BlockList& list) {
   using Thread = MagneticTileThread<Law, Method, Width, Height>;
-  constexpr int resident = MESHPACK_X_THREADS / Thread::threads;
+  constexpr int resident = 384 / Thread::threads;  // which leaves a thread 168 registers
   const BoxPieces tiles = tiles_to_march(stream, stage, list, Width, Height, resident);
   auto policy = teams<Thread::threads, resident>(stream, list.count * tiles.size());
   policy.set_scratch_size(0, Kokkos::PerTeam(Thread::scratch_bytes + 8));
