@@ -1,5 +1,3 @@
-#include <iterator>
-
 #include <fmt/core.h>
 
 #include <meshpack/io/xdmf.hpp>
@@ -57,13 +55,12 @@ std::string xdmf_text(const std::string& file_name, const Mesh& mesh, const Snap
       "<Grid Name=\"Mesh\" GridType=\"Collection\" CollectionType=\"Spatial\">\n"
       "<Time Value=\"{}\"/>\n",
       snapshot.time);
-  const auto out = std::back_inserter(text);
   for (int id = 0; id < blocks; ++id) {
-    fmt::format_to(out,
-                   "<Grid Name=\"{}\" GridType=\"Uniform\">\n<Topology TopologyType=\"3DRectMesh\" "
-                   "Dimensions=\"{} {} {}\"/>\n"
-                   "<Geometry GeometryType=\"VXVYVZ\">\n",
-                   id, n[2] + 1, n[1] + 1, n[0] + 1);
+    text += fmt::format(
+        "<Grid Name=\"{}\" GridType=\"Uniform\">\n<Topology TopologyType=\"3DRectMesh\" "
+        "Dimensions=\"{} {} {}\"/>\n"
+        "<Geometry GeometryType=\"VXVYVZ\">\n",
+        id, n[2] + 1, n[1] + 1, n[0] + 1);
     for (int axis = 0; axis < 3; ++axis) {
       const std::string faces = std::to_string(n[axis] + 1);
       text += slab_item({fmt::format("{}:/Locations/{}", file_name, "xyz"[axis]),
@@ -76,12 +73,12 @@ std::string xdmf_text(const std::string& file_name, const Mesh& mesh, const Snap
       const Field& field = variable.declaration();
       if (field.staggered()) continue;  // ParaView's grids hold no values on faces or edges
       for (int component = 0; component < field.components(); ++component) {
-        fmt::format_to(out, "<Attribute Name=\"{}\" Center=\"Cell\">{}</Attribute>\n",
-                       xml_text(field.component_name(component)),
-                       slab_item({file_name + ":/" + field.name(),
-                                  fmt::format("{} {} {}", blocks, field.components(), cells),
-                                  fmt::format("{} {} 0 0 0", id, component), "1 1 " + cells, 5,
-                                  snapshot.single_precision ? 4 : 8, cells}));
+        text += fmt::format("<Attribute Name=\"{}\" Center=\"Cell\">{}</Attribute>\n",
+                            xml_text(field.component_name(component)),
+                            slab_item({file_name + ":/" + field.name(),
+                                       fmt::format("{} {} {}", blocks, field.components(), cells),
+                                       fmt::format("{} {} 0 0 0", id, component), "1 1 " + cells, 5,
+                                       snapshot.single_precision ? 4 : 8, cells}));
       }
     }
     text += "</Grid>\n";
