@@ -4,6 +4,7 @@ project(meshpack VERSION 0.1.0 LANGUAGES CXX
 
 option(MESHPACK_ENABLE_MPI "Use MPI if it is found" ON)
 option(MESHPACK_ENABLE_HDF5 "Use HDF5 if it is found" ON)
+option(MESHPACK_ENABLE_KOKKOS_KERNELS "Use Kokkos Kernels if it is found" ON)
 option(MESHPACK_BUILD_EXAMPLES "Build the example programs" ${PROJECT_IS_TOP_LEVEL})
 option(MESHPACK_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(MESHPACK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -26,6 +27,7 @@ include(MeshpackDevelopment)
 include(MeshpackTune)
 
 add_subdirectory(src)
+include(MeshpackKernels)
 include(MeshpackInstall)
 
 if(MESHPACK_BUILD_TESTS)

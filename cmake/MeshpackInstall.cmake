@@ -6,6 +6,10 @@ install(TARGETS meshpack EXPORT meshpackTargets)
 install(DIRECTORY src/meshpack ${PROJECT_BINARY_DIR}/src/meshpack
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} FILES_MATCHING PATTERN "*.hpp")
 install(EXPORT meshpackTargets NAMESPACE meshpack:: DESTINATION ${package_dir})
+if(TARGET meshpack_kernels)
+  install(TARGETS meshpack_kernels EXPORT meshpackKernelsTargets)
+  install(EXPORT meshpackKernelsTargets NAMESPACE meshpack:: DESTINATION ${package_dir})
+endif()
 
 configure_file(cmake/meshpackConfig.cmake.in package/meshpackConfig.cmake @ONLY)
 write_basic_package_version_file(package/meshpackConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

@@ -2,6 +2,7 @@
 
 // Fill, copy, reduce, scan and sort, queued on a stream. On CUDA, once a call has been made before
 // and its MemoryPool has grown, it does not block. Views must live until its work has finished.
+#include <meshpack/algorithm/blas.hpp>
 #include <meshpack/algorithm/copy.hpp>
 #include <meshpack/algorithm/fill.hpp>
 #include <meshpack/algorithm/future.hpp>

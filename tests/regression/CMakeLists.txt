@@ -21,11 +21,14 @@ if(MESHPACK_HAS_MPI)
 endif()
 set(environment ${test_environment} PYTHONDONTWRITEBYTECODE=1
     MESHPACK_PROGRAMS=$<TARGET_FILE_DIR:hydro> "MESHPACK_LAUNCHER=${launcher}")
+if(NOT TARGET cooling) # some tests go through every example's deck
+  list(APPEND environment "PYTEST_ADDOPTS=-k 'not cooling'")
+endif()
 
 function(meshpack_add_pytest name label python file)
   add_test(NAME ${name} COMMAND ${python} -m pytest -q -ra -p no:cacheprovider
            --basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name} ${file})
-  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600 ENVIRONMENT "${environment}")
+  set_tests_properties(${name} PROPERTIES LABELS "${label}" TIMEOUT 600 ENVIRONMENT "${environment}")
 endfunction()
 
 if(NOT MESHPACK_TEST_PYTHON)
@@ -36,12 +39,16 @@ else()
   meshpack_add_pytest(layout layout ${MESHPACK_TEST_PYTHON} ${PROJECT_SOURCE_DIR}/tests/test_layout.py)
   if(MESHPACK_HAS_HDF5)
     file(GLOB files CONFIGURE_DEPENDS test_*.py)
-    list(FILTER files EXCLUDE REGEX "/test_yt.py$")
+    list(FILTER files EXCLUDE REGEX "/test_(yt|cooling).py$")
     foreach(file IN LISTS files)
       cmake_path(GET file STEM stem)
       string(REGEX REPLACE "^test_" "regression." name ${stem})
       meshpack_add_pytest(${name} regression ${MESHPACK_TEST_PYTHON} ${file})
     endforeach()
+    if(TARGET cooling)
+      meshpack_add_pytest(regression.cooling "regression;kernels" ${MESHPACK_TEST_PYTHON}
+                          ${CMAKE_CURRENT_SOURCE_DIR}/test_cooling.py)
+    endif()
   else()
     message(WARNING "The regression tests are left out: they read snapshots, which need HDF5.")
   endif()

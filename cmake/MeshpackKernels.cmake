@@ -1,0 +1,52 @@
+# Defines meshpack::kernels, which is meshpack with Kokkos Kernels, or says why it cannot.
+
+# Sets `reason` unless the Kokkos Kernels of this target was made for our Kokkos, and has the parts
+# that the stiff step needs. Debian's package states its version only in its header.
+function(meshpack_check_kernels target)
+  get_target_property(folders ${target} INTERFACE_INCLUDE_DIRECTORIES)
+  find_file(header KokkosKernels_config.h PATHS ${folders} NO_DEFAULT_PATH NO_CACHE)
+  if(NOT header)
+    return() # a parent project builds it
+  endif()
+  file(READ ${header} text)
+  string(REGEX MATCH "#define KOKKOSKERNELS_VERSION_MAJOR ([0-9]+)" major "${text}")
+  if(major AND Kokkos_VERSION AND NOT Kokkos_VERSION MATCHES "^${CMAKE_MATCH_1}\\.")
+    set(reason "${header} is not for Kokkos ${Kokkos_VERSION}" PARENT_SCOPE)
+  endif()
+  foreach(part IN ITEMS BATCHED BLAS ODE)
+    if(NOT text MATCHES "#define KOKKOSKERNELS_ENABLE_COMPONENT_${part}")
+      set(reason "${header} lacks the component ${part}" PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
+function(meshpack_add_kernels)
+  set(reason "")
+  set(target Kokkos::kokkoskernels)
+  if(MESHPACK_ENABLE_KOKKOS_KERNELS AND NOT TARGET ${target})
+    set(target KokkosKernels::all_libs)
+    if(NOT TARGET ${target})
+      find_package(KokkosKernels QUIET HINTS ${Kokkos_DIR}/..)
+    endif()
+  endif()
+
+  if(NOT MESHPACK_ENABLE_KOKKOS_KERNELS)
+    set(reason "MESHPACK_ENABLE_KOKKOS_KERNELS is off")
+  elseif(NOT TARGET ${target})
+    set(reason "Kokkos Kernels was not found; set KokkosKernels_ROOT, or use the serial preset")
+  else()
+    meshpack_check_kernels(${target})
+  endif()
+  if(reason)
+    message(STATUS "meshpack: no stiff source step, cooling example or `kernels` tests: ${reason}")
+    return()
+  endif()
+
+  message(STATUS "meshpack: Kokkos Kernels (${KokkosKernels_DIR})")
+  add_library(meshpack_kernels INTERFACE)
+  add_library(meshpack::kernels ALIAS meshpack_kernels)
+  set_target_properties(meshpack_kernels PROPERTIES EXPORT_NAME kernels)
+  target_link_libraries(meshpack_kernels INTERFACE meshpack::meshpack ${target})
+endfunction()
+
+meshpack_add_kernels()

@@ -1,0 +1,5 @@
+if(TARGET meshpack::kernels)
+  add_executable(cooling cooling.cpp)
+  target_link_libraries(cooling PRIVATE meshpack::kernels)
+  meshpack_tune(cooling)
+endif()
