@@ -1,30 +1,22 @@
 #include <algorithm>
-#include <fstream>
 #include <limits>
-#include <sstream>
 
 #include <gmock/gmock.h>
-#include <unistd.h>
 
 #include <meshpack/io/font.hpp>
 #include <meshpack/io/picture_plot.hpp>
 
 #include "support/meshes.hpp"
+#include "support/shared_folder.hpp"
 
 namespace meshpack::test {
 namespace {
 
 class Pictures : public testing::Test {
  protected:
-  Pictures() { std::filesystem::create_directories(folder); }
-  ~Pictures() override { std::filesystem::remove_all(folder); }
-
-  /// The file's bytes, on the rank that writes it.
   std::string written(Fields& fields, const Picture& picture) const {
     write_picture(stream, fields, picture, folder / "a.png");
-    std::ostringstream bytes;
-    bytes << std::ifstream(folder / "a.png", std::ios::binary).rdbuf();
-    return bytes.str();
+    return folder.read("a.png");
   }
 
   detail::Image drawn(Fields& fields, const Picture& picture) const {
@@ -40,8 +32,7 @@ class Pictures : public testing::Test {
   static constexpr Real infinity = std::numeric_limits<Real>::infinity();
   const Stream stream;
   const Communicator world = Communicator::world();
-  const std::filesystem::path folder =
-      testing::TempDir() + "meshpack-pictures-" + std::to_string(getpid());
+  const SharedFolder folder;
 };
 
 TEST_F(Pictures, ASliceTilesThePlaneWithTheCellsThatItCuts) {
@@ -99,17 +90,17 @@ TEST_F(Pictures, TheBytesAreThoseOfOneRank) {
                                         .upper = {4, 1, 1},
                                         .max_level = 1,
                                         .regions = {{{0, 0, 0.6}, {0.1, 0.1, 0.7}, 1}}}}) {
-    const auto bytes = [&](const Communicator& ranks) {
+    const auto write = [&](const Communicator& ranks, const char* name) {
       Fields fields(Mesh(ranks, spec));
       const Field field = fields.add(stream, "u");
       set_interior(fields, field, rough);
-      return written(fields, {.variable = field});
+      write_picture(stream, fields, {.variable = field}, folder / name);
     };
-    const std::string together = bytes(world);
-    if (world.rank() > 0) continue;
-    EXPECT_TRUE(together.starts_with("\x89PNG"));
-    EXPECT_TRUE(together == bytes(Communicator()));
-    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder), {}), 1);
+    if (world.rank() == 0) write(Communicator(), "alone.png");
+    write(world, "together.png");
+    EXPECT_TRUE(folder.read("alone.png").starts_with("\x89PNG"));
+    EXPECT_TRUE(folder.read("alone.png") == folder.read("together.png"));
+    EXPECT_THAT(folder.names(), testing::ElementsAre("alone.png", "together.png"));
   }
 }
 
@@ -186,7 +177,7 @@ TEST_F(Pictures, BadRequestsThrowOnAllRanksAndLeaveNoFile) {
     EXPECT_THROW(written(fields, picture), InputError);
   EXPECT_THROW(written(fields, {.variable = Field("absent")}), Error);
   EXPECT_THROW(write_picture(stream, fields, {.variable = u}, folder / "absent/a.png"), Error);
-  EXPECT_TRUE(std::filesystem::is_empty(folder));
+  EXPECT_TRUE(folder.names().empty());
 }
 
 }  // namespace

@@ -86,8 +86,8 @@ MESHPACK_INLINE Substep<N> explicit_substep(const System& system, Vec<N> y, Real
   using Table = typename Method::table_type;
   using Vector = LocalView<Real[N]>;
   Substep<N> substep{};
-  Real slopes[Table::nstages * N];
-  Real stage[N];
+  Real slopes[Table::nstages * N] = {};
+  Real stage[N] = {};
   int steps = 0;
   Method::Solve(KokkosOde<System>{system}, ode::ODE_params(1), Real{0}, dt, Vector(y.values),
                 Vector(substep.end.values), Vector(stage),
@@ -166,8 +166,8 @@ MESHPACK_INLINE Substep<N> implicit_substep(const System& system, const Vec<N>& 
        -6.058818238834054}};
 
   ImplicitMatrix<N> matrix(system, y, rate, gamma * dt, options);
-  Vec<N> increments[stages];
-  Vec<N> state;
+  Vec<N> increments[stages] = {};
+  Vec<N> state = y;
   for (int stage = 0; stage < stages; ++stage) {
     Vec<N> change{};
     Vec<N> carried{};
