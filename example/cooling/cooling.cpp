@@ -1,25 +1,18 @@
 // A blast that dissociates and ionises a cold gas, which then radiates the heat away.
 #include <meshpack/meshpack.hpp>
 
+#include "../hydro/blast.hpp"
 #include "network.hpp"
 
 namespace cooling {
 
-Real read_positive(mp::Deck& deck, const std::string& key, Real fallback, const char* help) {
-  const Real value = deck.get_or(key, fallback, help);
-  deck.require(key, value > 0, "must be positive");
-  return value;
-}
-
-Real read_not_negative(mp::Deck& deck, const std::string& key, Real fallback, const char* help) {
-  const Real value = deck.get_or(key, fallback, help);
-  deck.require(key, value >= 0, "must not be negative");
-  return value;
-}
+using hydro::read_positive;
 
 Chemistry read_chemistry(mp::Deck& deck) {
   const auto read = [&](const std::string& key, Real fallback, const char* help) {
-    return read_not_negative(deck, "cooling/" + key, fallback, help);
+    const Real value = deck.get_or("cooling/" + key, fallback, help);
+    deck.require("cooling/" + key, value >= 0, "must not be negative");
+    return value;
   };
   return {{read("dissociation_rate", 1e6, "of molecules into atoms"),
            read("formation_rate", 10, "of molecules from atoms"),
@@ -48,28 +41,19 @@ void add_reactions(mp::Simulation& sim, const mp::Field& cons, const hydro::Idea
   });
 }
 
-/// Molecules at rest, with a hot ball at the origin.
+/// All the gas starts as molecules.
 void set_up_blast(mp::Simulation& sim, const mp::Field& cons, const hydro::IdealGas& gas) {
-  mp::Deck& deck = sim.deck();
-  deck.choose_name("job/problem_id", {"blast"}, {}, "the problem, and the stem of file names");
-  const Real density = read_positive(deck, "problem/blast/density_ambient", 1, "everywhere");
-  const Real outside = read_positive(deck, "problem/blast/pressure_ambient", 0.01, "outside");
-  const Real inside =
-      outside * read_positive(deck, "problem/blast/pressure_ratio", 1e4, "inside over outside");
-  const Real radius = read_positive(deck, "problem/blast/radius_outer", 0.06, "of the hot gas");
-  mp::Vec<3> counts;  // an inactive axis adds no distance
-  for (int axis = 0; axis < 3; ++axis) counts[axis] = sim.domain().active(axis) ? 1 : 0;
-
+  sim.deck().choose_name("job/problem_id", {"blast"}, {},
+                         "the problem, and the stem of file names");
+  const hydro::Blast blast(sim);
   sim.initialize(
       cons, KOKKOS_LAMBDA(mp::Vec<3> x) {
-        for (int axis = 0; axis < 3; ++axis) x[axis] *= counts[axis];
-        const Real pressure = mp::dot(x, x) < radius * radius ? inside : outside;
-        return State{density, 0, 0, 0, 0, 0, gas.energy_per_pressure * pressure};
+        const hydro::State u = gas.to_conserved(blast(x));
+        return State{u[0], 0, 0, u[1], u[2], u[3], u[4]};
       });
 }
 
 void add_outputs(mp::Simulation& sim, const mp::Field& cons, const hydro::IdealGas& gas) {
-  sim.set_parameter("Hydro/AdiabaticIndex", gas.gamma);
   sim.derive<State>(
       "prim", {"density", "velocity_1", "velocity_2", "velocity_3", "pressure"}, cons,
       KOKKOS_LAMBDA(const State& u) { return gas.to_primitive(fluid_of(u)); });
@@ -86,9 +70,7 @@ void add_outputs(mp::Simulation& sim, const mp::Field& cons, const hydro::IdealG
 }
 
 void set_up(mp::Simulation& sim) {
-  const auto gamma = sim.deck().get<Real>("hydro/gamma", "the adiabatic index");
-  sim.deck().require("hydro/gamma", gamma > 1, "must be above 1");
-  const hydro::IdealGas gas{gamma};
+  const hydro::IdealGas gas = hydro::read_gas(sim);
   const mp::Field cons = sim.add_field(
       "cons",
       {.components = State::size,
