@@ -53,7 +53,7 @@ TEST_F(Pictures, ASliceTilesThePlaneWithTheCellsThatItCuts) {
     const Index3 ghosts = spec.block_shape().ghosts;
     std::vector<Real> expected;
     Real area = 0;
-    for (const detail::Patch& patch : slice.patches) {
+    for (const detail::SlicePatch& patch : slice.patches) {
       const BlockGeometry geometry = fields.mesh().geometry(patch.id);
       Index3 index = ghosts + patch.layer * axis;
       EXPECT_NEAR(geometry.center(index)[axis], position, 0.500001 * geometry.spacing[axis]);

@@ -12,7 +12,7 @@ namespace {
 void check_plane(const Picture& picture, const MeshSpec& spec) {
   if (picture.axis && (*picture.axis < x1 || *picture.axis > x3))
     throw InputError("the axis of a picture must be x1, x2 or x3");
-  const detail::Plane plane(picture, spec);
+  const detail::SlicePlane plane(picture, spec);
   const int normal = plane.normal;
   if (spec.active(normal) && !spec.active(plane.across)) {
     throw InputError(fmt::format(

@@ -86,7 +86,7 @@ class Plot {
   /// It keeps the domain's proportions, unless that makes it too narrow to read.
   Image map() const {
     const Vec<3> size = spec_.upper - spec_.lower;
-    const Plane& plane = slice_.plane;
+    const SlicePlane& plane = slice_.plane;
     const auto pixels = [&](int axis) {
       const Real part = size[axis] / max(size[plane.across], size[plane.up]);
       return max(static_cast<int>(std::lround(plot_pixels * part)), shortest_side);
@@ -99,7 +99,7 @@ class Plot {
     Canvas canvas = blank(area, bar.right + values.room());
 
     const Real* samples = slice_.values.data();
-    for (const Patch& patch : slice_.patches) {
+    for (const SlicePatch& patch : slice_.patches) {
       paint(canvas, area, patch, samples);
       samples += patch.samples[0] * patch.samples[1];
     }
@@ -128,7 +128,7 @@ class Plot {
 
     std::vector<Stroke> strokes(1);
     const Real* value = slice_.values.data();
-    for (const Patch& patch : slice_.patches) {  // the curve's order is that along any line
+    for (const SlicePatch& patch : slice_.patches) {  // the curve's order is that along any line
       const Real start = area.left + patch.lower[0] * area.width();
       const Real cell = (patch.upper[0] - patch.lower[0]) * area.width() / patch.samples[0];
       if (picture_.outlines) draw_column(start, {222, 222, 228});
@@ -163,14 +163,15 @@ class Plot {
   }
 
   std::string title() const {
-    const Plane& plane = slice_.plane;
+    const SlicePlane& plane = slice_.plane;
     const std::string text = fmt::format("{} at t = {:.6g}", name_, picture_.time);
     if (!spec_.active(plane.normal)) return text;
     return fmt::format("{}, x{} = {:.6g}", text, plane.normal + 1, plane.position);
   }
 
   /// Colours the pixels whose centres are in a patch.
-  void paint(Canvas& canvas, const Rectangle& area, const Patch& patch, const Real* samples) const {
+  void paint(Canvas& canvas, const Rectangle& area, const SlicePatch& patch,
+             const Real* samples) const {
     const Vec<2, int> pixels{area.width(), area.height()};
     const auto pixel = [&](const Vec<2>& corner, int n) {
       return static_cast<int>(std::ceil(corner[n] * pixels[n] - 0.5));

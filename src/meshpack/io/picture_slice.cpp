@@ -20,14 +20,14 @@ int default_normal(const MeshSpec& spec) {
   return 2;
 }
 
-std::vector<Patch> cut_blocks(const Mesh& mesh, const Plane& plane) {
+std::vector<SlicePatch> cut_blocks(const Mesh& mesh, const SlicePlane& plane) {
   const MeshSpec& spec = mesh.spec();
   const Index3 cells = mesh.block_shape().cells;
   const Index3 roots = spec.root_blocks();
   const int normal = plane.normal;
   const Real depth = (plane.position - spec.lower[normal]) /
                      (spec.upper[normal] - spec.lower[normal]) * spec.cells[normal];
-  std::vector<Patch> patches;
+  std::vector<SlicePatch> patches;
   for (int id = 0; id < mesh.total_blocks(); ++id) {
     const BlockKey& key = mesh.key(id);
     const auto on_level = [&](int axis, Real count) {  // exact, so the levels agree on the cut
@@ -38,7 +38,7 @@ std::vector<Patch> cut_blocks(const Mesh& mesh, const Plane& plane) {
     const auto layer = static_cast<std::int64_t>(cell) - key.position[normal] * cells[normal];
     if (layer < 0 || layer >= cells[normal]) continue;
 
-    Patch patch{.id = id, .layer = static_cast<int>(layer)};
+    SlicePatch patch{.id = id, .layer = static_cast<int>(layer)};
     for (int n = 0; n < 2; ++n) {
       const int axis = n == 0 ? plane.across : plane.up;
       const Real blocks = on_level(axis, roots[axis]);
@@ -53,9 +53,9 @@ std::vector<Patch> cut_blocks(const Mesh& mesh, const Plane& plane) {
 }
 
 /// Appends a patch's samples to the slice, and widens its range. `block` is one component's cells.
-void sample(const Real* block, const Index3& cells, const Patch& patch, bool log_scale,
+void sample(const Real* block, const Index3& cells, const SlicePatch& patch, bool log_scale,
             Slice& slice) {
-  const Plane& plane = slice.plane;
+  const SlicePlane& plane = slice.plane;
   const Index3 strides{1, cells[0], cells[0] * cells[1]};
   const auto value = [&](int column, int row) {
     return block[patch.layer * strides[plane.normal] + column * strides[plane.across] +
@@ -79,8 +79,8 @@ void sample(const Real* block, const Index3& cells, const Patch& patch, bool log
 
 void sample_own_blocks(const Stream& stream, Fields& fields, const Picture& picture, Slice& slice) {
   const Mesh& mesh = fields.mesh();
-  std::vector<Patch> own = slice.patches;
-  std::erase_if(own, [&](const Patch& patch) { return !mesh.owns(patch.id); });
+  std::vector<SlicePatch> own = slice.patches;
+  std::erase_if(own, [&](const SlicePatch& patch) { return !mesh.owns(patch.id); });
   if (own.empty()) return;
 
   const std::size_t cells = mesh.block_shape().interior().size();
@@ -93,8 +93,8 @@ void sample_own_blocks(const Stream& stream, Fields& fields, const Picture& pict
   for (std::size_t first = 0; first < own.size(); first += batch) {
     const std::span patches(&own[first], min(batch, own.size() - first));
     for (std::size_t n = 0, end = 0; n < patches.size(); n = end) {  // a launch for each run of ids
-      while (++end < patches.size() && patches[end].id == patches[end - 1].id + 1) {
-      }
+      end = n + 1;
+      while (end < patches.size() && patches[end].id == patches[end - 1].id + 1) ++end;
       picture.variable.stage(stream, fields, patches[n].id - mesh.first_id(),
                              static_cast<int>(end - n), on_device.data() + n * block);
     }
@@ -109,7 +109,7 @@ void sample_own_blocks(const Stream& stream, Fields& fields, const Picture& pict
 
 }  // namespace
 
-Plane::Plane(const Picture& picture, const MeshSpec& spec)
+SlicePlane::SlicePlane(const Picture& picture, const MeshSpec& spec)
     : normal(picture.axis ? *picture.axis : default_normal(spec)),
       position(picture.position.value_or((spec.lower[normal] + spec.upper[normal]) / 2)),
       across(normal == 0 ? 1 : 0),

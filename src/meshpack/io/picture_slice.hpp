@@ -10,8 +10,8 @@ namespace meshpack::detail {
 inline constexpr int plot_pixels = 768;
 
 /// Where a picture cuts the mesh, with the defaults filled in.
-struct Plane {
-  Plane(const Picture& picture, const MeshSpec& spec);
+struct SlicePlane {
+  SlicePlane(const Picture& picture, const MeshSpec& spec);
 
   int normal;
   Real position;
@@ -20,7 +20,7 @@ struct Plane {
 };
 
 /// What one block gives to a slice. Each pair is (across, up).
-struct Patch {
+struct SlicePatch {
   int id;
   int layer;     ///< of the block's cells along the normal
   Vec<2> lower;  ///< as a fraction of the domain
@@ -30,9 +30,9 @@ struct Patch {
 };
 
 struct Slice {
-  Plane plane;
-  std::vector<Patch> patches{};  ///< in curve order
-  std::vector<Real> values{};    ///< patch after patch, row after row
+  SlicePlane plane;
+  std::vector<SlicePatch> patches{};  ///< in curve order
+  std::vector<Real> values{};         ///< patch after patch, row after row
   /// Over all cells in the plane, sampled or not, that fit the scale; crossed if there are none.
   Real least = 0;
   Real greatest = 0;
