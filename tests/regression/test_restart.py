@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 
 from checks import assert_same_bits
 from phdf import Snapshot, datasets
-from runner import HISTORY_EVERY_CYCLE, Result, checkpoints, mesh, within
+from runner import HISTORY_EVERY_CYCLE, Result, arguments_for, checkpoints, mesh, within
 
 DATA = Path(__file__).parent / "data"
 OUTPUTS = {**HISTORY_EVERY_CYCLE, **checkpoints(dn=13), "parthenon/time/nlim": 60}
@@ -20,7 +20,7 @@ SPARSE = {**mesh([32, 32], [4, 4]), **within("materials", count=3, radius=0.08, 
           **within("parthenon/mesh", refinement="adaptive", numlevel=2, derefine_count=5),
           **within("parthenon/refinement0", field="material_0"), **OUTPUTS,
           **within("parthenon/time", tlim=9), "parthenon/output0/dt": 0.05}
-CASES = {"blast": ("hydro", BLAST), "sparse_advection": ("sparse_advection", SPARSE)}
+VORTEX = {**BLAST, "parthenon/mesh/numlevel": 2, "parthenon/output0/dt": 0.03}
 
 
 def copy_of(result, folder):
@@ -33,9 +33,12 @@ def stamps(folder, pattern):
             for path in folder.glob(pattern)}
 
 
-@pytest.mark.parametrize("deck", CASES)
-def test_a_chain_of_restarts_on_changing_ranks_ends_on_the_same_bits(run, tmp_path, deck):
-    program, overrides = CASES[deck]
+@pytest.mark.parametrize("deck, overrides", [
+    pytest.param("blast", BLAST, id="hydro"), pytest.param("orszag_tang", VORTEX, id="mhd"),
+    pytest.param("sparse_advection", SPARSE, id="sparse")])
+def test_a_chain_of_restarts_on_changing_ranks_ends_on_the_same_bits(run, tmp_path, deck,
+                                                                     overrides):
+    program = arguments_for(deck)[0]
     unbroken = run(deck, overrides)
     result = run(deck, {**overrides, "time/nlim": 17}, ranks=2, folder=tmp_path)
     for last, ranks, keys in [(39, 3, {"mesh/pack_size": 3}),
@@ -51,14 +54,17 @@ def test_a_chain_of_restarts_on_changing_ranks_ends_on_the_same_bits(run, tmp_pa
     assert_equal({**ours, "Restart/Deck": None}, {**theirs, "Restart/Deck": None})
 
 
-def test_the_sparse_chain_stops_while_counters_are_running(run):
-    saved = datasets(run("sparse_advection", SPARSE).checkpoint("00003"))  # cycle 39
+def test_counters_that_are_running_go_on(run):
+    unbroken = run("sparse_advection", SPARSE)
+    saved = datasets(unbroken.checkpoint("00003"))  # cycle 39
     assert (saved["Restart/State/meshpack:refinement counters"].view("i4") % 5).any()
     idle = np.concatenate([saved[f"Restart/Idle/material_{n}"] for n in range(3)])
     assert (idle > 0).any() and (idle == -1).mean() > 0.5
     stored = sum(len(saved[f"Restart/Sparse/material_{n}"]) for n in range(3))
     assert stored == (idle >= 0).sum()
-    assert (np.diff(run("sparse_advection", SPARSE).history()["nbtotal"])[39:43] < 0).any()
+    assert (np.diff(unbroken.history()["nbtotal"])[39:43] < 0).any()
+    resumed = run.restart("sparse_advection", unbroken.checkpoint("00003"))
+    assert_equal(resumed.history(), {name: rows[40:] for name, rows in unbroken.history().items()})
 
 
 def test_going_back_repeats_no_history_row_and_loses_none(run, tmp_path):

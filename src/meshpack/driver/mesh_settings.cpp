@@ -56,7 +56,7 @@ int read_ghosts(Deck& deck, const Declarations& program) {
   for (const Evolution& evolution : program.evolutions)
     needed = max(needed, ghosts_needed(evolution.scheme.reconstruction));
   const int ghosts =
-      deck.get_or(mesh_block + "/nghost", max(needed, 2), "ghost layers; by default 3 with ppm");
+      deck.get_or(mesh_block + "/nghost", max(needed, 2), "ghost layers; ppm makes the default 3");
   deck.require(mesh_block + "/nghost", ghosts >= needed,
                fmt::format("the reconstruction needs at least {}", needed));
   return ghosts;
@@ -85,10 +85,10 @@ std::vector<RefinedRegion> read_regions(Deck& deck, const MeshSpec& domain) {
         .level = deck.get<int>(block + "/level", "the least level in the region; the root is 0")};
     deck.require(block + "/level", region.level >= 0 && region.level <= 30, "must be from 0 to 30");
     for (int axis = 0; axis < 3; ++axis) {
-      region.lower[axis] =
-          deck.get_or(bound_key(block, axis, false), domain.lower[axis], "by default the mesh's");
-      region.upper[axis] =
-          deck.get_or(bound_key(block, axis, true), domain.upper[axis], "by default the mesh's");
+      region.lower[axis] = deck.get_or(bound_key(block, axis, false), domain.lower[axis],
+                                       "an end of the region; by default the mesh's");
+      region.upper[axis] = deck.get_or(bound_key(block, axis, true), domain.upper[axis],
+                                       "an end of the region; by default the mesh's");
     }
     regions.push_back(region);
   }
@@ -144,9 +144,9 @@ MeshSpec read_domain(Deck& deck) {
     for (const bool upper : {false, true}) {
       const std::string bound = bound_key(mesh_block, axis, upper);
       (upper ? spec.upper : spec.lower)[axis] =
-          spec.active(axis)
-              ? deck.get<Real>(bound, "an end of the domain")
-              : deck.get_or<Real>(bound, upper ? 0.5 : -0.5, "required on an active axis");
+          spec.active(axis) ? deck.get<Real>(bound, "an end of the domain")
+                            : deck.get_or<Real>(bound, upper ? 0.5 : -0.5,
+                                                "an end of the domain; required on an active axis");
     }
     const std::string block_key = cells_key("parthenon/meshblock", axis);
     const int block =

@@ -36,42 +36,6 @@ double field_bytes_per_block(const Settings& settings, const Declarations& progr
 
 }  // namespace
 
-std::string help_text(const std::string& program_name, const Deck& deck) {
-  std::string text = fmt::format(
-      "usage: {0} -i DECK [-d DIR] [-t HH:MM:SS] [block/key=value ...]\n"
-      "       {0} -r FILE.rhdf [-i DECK] [-d DIR] [-t HH:MM:SS] [block/key=value ...]\n\n"
-      "  -i DECK      the input deck; block/key=value overrides it\n"
-      "  -r FILE      go on from a checkpoint; -i and overrides change its deck\n"
-      "  -d DIR       the output folder, which is created (default: .)\n"
-      "  -t HH:MM:SS  stop after this wall time, with a checkpoint; SIGTERM and SIGUSR1 do the "
-      "same\n"
-      "  -n           check the deck and the checkpoint, and stop\n"
-      "  -m RANKS     print the mesh, its partition and the memory per rank, and stop\n"
-      "  -c           print how this program was built\n"
-      "  -h           print this; with -i DECK, list the keys that {0} reads for that deck\n"
-      "  --kokkos-*   passed to Kokkos\n\n"
-      "Exit status: 0 done, 2 bad input, 1 a failure while running.\n\nKeys, with their "
-      "defaults:\n",
-      program_name);
-  for (const KeyDescription& key : deck.known_keys()) {
-    std::string choices;
-    for (const std::string& choice : key.choices)
-      choices += (choices.empty() ? " [" : ", ") + choice;
-    const std::string setting =
-        key.key + (key.default_value.empty() ? " (required)" : " = " + key.default_value);
-    text += fmt::format("  {:<52} {}{}\n", setting, key.help, choices.empty() ? "" : choices + "]");
-  }
-  return text;
-}
-
-Deck deck_with_every_block() {
-  return Deck::parse(
-      "<mesh>\nnx1 = 16\nx1min = 0\nx1max = 1\n<time>\ntlim = 1\n<static_refinementN>\nlevel = 1\n"
-      "<refinementN>\nfield = FIELD\n<outputN>\nfile_type = hdf5\ndt = -1\n"
-      "<outputP>\nfile_type = png\ndt = -1\n",
-      "the built-in deck");
-}
-
 std::string build_text() {
   return fmt::format(
       "meshpack {}\nKokkos {}.{}.{} on {}\nMPI: {}\nHDF5: {}\nReal: {} bytes\ncompiler: {}\n",

@@ -8,11 +8,6 @@
 
 namespace meshpack::detail {
 
-/// For -h: the flags, and every key that has been asked of the deck.
-std::string help_text(const std::string& program_name, const Deck& deck);
-/// A deck from which `read_settings` asks for every key that it knows.
-Deck deck_with_every_block();
-
 /// For -c.
 std::string build_text();
 

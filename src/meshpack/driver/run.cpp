@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include <fmt/core.h>
 #include <sched.h>
@@ -12,8 +13,11 @@
 #include <meshpack/comm/mpi_session.hpp>
 #include <meshpack/core/session.hpp>
 #include <meshpack/driver/command_line.hpp>
+#include <meshpack/driver/help.hpp>
 #include <meshpack/driver/main_loop.hpp>
 #include <meshpack/driver/reports.hpp>
+#include <meshpack/io/deck_survey.hpp>
+#include <meshpack/io/file_contents.hpp>
 #include <meshpack/mesh/refinement.hpp>
 
 namespace meshpack {
@@ -47,19 +51,18 @@ void start_kokkos(std::optional<Session>& session, std::vector<std::string> argu
   session.emplace(count, pointers.data());
 }
 
-Deck load_deck(const Communicator& ranks, const CommandLine& command,
-               const std::optional<CheckpointReader>& checkpoint) {
-  Deck deck;
-  if (checkpoint) deck = Deck::parse(checkpoint->contents().deck, command.restart->string());
+DeckSources gather_sources(const Communicator& ranks, const CommandLine& command,
+                           const std::optional<CheckpointReader>& checkpoint) {
+  DeckSources sources{.overrides = command.overrides};
+  if (checkpoint) sources.files.push_back({*command.restart, checkpoint->contents().deck});
   if (command.deck) {
     std::string bytes;
     ranks.agree([&] {
       if (ranks.rank() == 0) bytes = Deck::read_file(*command.deck);
     });
-    deck.merge(Deck::parse(ranks.broadcast(bytes), command.deck->string()));
+    sources.files.push_back({*command.deck, ranks.broadcast(bytes)});
   }
-  for (const std::string& assignment : command.overrides) deck.apply_override(assignment);
-  return deck;
+  return sources;
 }
 
 /// A key that only some ranks read is not unused.
@@ -86,58 +89,120 @@ void check_saved_state(const Declarations& program, const CheckpointReader& chec
   }
 }
 
-std::string help_without_a_deck(const std::string& program) {
-  Simulation example(Communicator(), deck_with_every_block(), ".");
-  example.add_field("FIELD");
-  read_settings(example.deck(), example.declarations(), program);
-  return help_text(program, example.deck());
+/// Kokkos aborts where it finds no device, as on a cluster's login node.
+bool kokkos_can_start() {
+  try {
+    return device_count() > 0;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
-/// `kokkos` belongs to the caller, so that it outlives an exception.
-void run_program(const Communicator& ranks, const std::string& program, const CommandLine& command,
-                 const std::function<void(Simulation&)>& set_up, std::optional<Session>& kokkos) {
-  const auto started = std::chrono::steady_clock::now();
-  const auto say = [&](std::FILE* to, const std::string& text) {
-    if (ranks.rank() == 0) std::fputs(text.c_str(), to);
-  };
-  if (command.show_build) return say(stdout, build_text());
-  if (command.show_help && !command.deck && !command.restart)
-    return say(stdout, help_without_a_deck(program));
+/// Does what a command line asks for. Collective.
+class Launch {
+ public:
+  /// `kokkos` belongs to the caller, so that it outlives an exception.
+  Launch(const Communicator& ranks, const std::string& program, const CommandLine& command,
+         const SetUp& set_up, std::optional<Session>& kokkos)
+      : ranks_(ranks), program_(program), command_(command), set_up_(set_up), kokkos_(kokkos) {}
 
-  std::optional<CheckpointReader> checkpoint;
-  if (command.restart) checkpoint.emplace(ranks, *command.restart);
-  Deck deck = load_deck(ranks, command, checkpoint);
-  const StopRequest stop(ranks, started, command.wall_limit_seconds);
-  start_kokkos(kokkos, kokkos_arguments(program, command, ranks));
-  Simulation simulation(ranks, std::move(deck), command.output_folder);
-  set_up(simulation);
-  const Declarations& declared = simulation.declarations();
-  Settings settings = read_settings(simulation.deck(), declared, program);
-  if (command.show_help) return say(stdout, help_text(program, simulation.deck()));
-  if (checkpoint) {
-    fit_to_saved_mesh(simulation.deck(), settings.mesh, checkpoint->saved_spec(),
-                      std::ranges::max(checkpoint->saved_keys(), {}, &BlockKey::level).level);
-    check_saved_state(declared, *checkpoint, *command.restart);
-  }
-  for (const auto& warnings :
-       {warnings_of_all_ranks(ranks, simulation.deck()), settings.warnings}) {
-    for (const std::string& warning : warnings) say(stderr, "warning: " + warning + "\n");
-  }
-  const MeshSpec& spec = settings.mesh.spec;
-  if (command.plan_ranks) {
-    const BlockTree tree = checkpoint ? checkpoint->mesh(spec).tree() : initial_tree(spec);
-    return say(stdout, plan_text(settings, declared, tree, *command.plan_ranks));
-  }
-  check_memory(ranks, settings, declared);
-  if (command.check_only) {
-    if (checkpoint) {
-      checkpoint->mesh(spec);
-      checkpoint->verify(declared.fields);
+  void run() {
+    if (command_.show_build) return say(stdout, build_text());
+    if (!command_.deck && !command_.restart) return help_without_a_deck();
+    if (command_.restart) checkpoint_.emplace(ranks_, *command_.restart);
+    const DeckSources sources = gather_sources(ranks_, command_, checkpoint_);
+    try {
+      run_deck(sources.load());
+    } catch (const InputError&) {
+      if (command_.check_only) throw_every_problem(sources);
+      throw;
     }
-    return say(stdout, (checkpoint ? command.restart : command.deck)->string() + " is fine\n");
   }
-  MainLoop(simulation, settings, std::move(checkpoint)).run(stop);
-}
+
+ private:
+  void say(std::FILE* to, const std::string& text) const {
+    if (ranks_.rank() == 0) std::fputs(text.c_str(), to);
+  }
+
+  void need_kokkos() {
+    if (!kokkos_) start_kokkos(kokkos_, kokkos_arguments_);
+  }
+
+  void help_without_a_deck() {
+    std::vector<KeyDescription> own_keys;
+    if (kokkos_can_start()) {
+      need_kokkos();
+      own_keys = keys_of_program(set_up_);
+    }
+    say(stdout, usage_text(program_) + keys_text("every program", keys_of_driver()) +
+                    keys_text(program_, own_keys));
+  }
+
+  /// Returns if the problem does not lie in the deck.
+  void throw_every_problem(const DeckSources& sources) {
+    need_kokkos();
+    const std::string problems =
+        DeckSurvey(sources, [&](Deck& deck) {
+          Simulation trial(Communicator(), std::move(deck), command_.output_folder);
+          set_up_(trial);
+          const Settings settings = fitted_settings(trial);
+          if (ranks_.size() == 1) check_memory(ranks_, settings, trial.declarations());
+          deck = std::move(trial.deck());
+        }).problems();
+    if (!problems.empty()) throw InputError(problems);
+  }
+
+  Settings fitted_settings(Simulation& simulation) const {
+    Settings settings = read_settings(simulation.deck(), simulation.declarations(), program_);
+    if (checkpoint_) {
+      fit_to_saved_mesh(simulation.deck(), settings.mesh, checkpoint_->saved_spec(),
+                        std::ranges::max(checkpoint_->saved_keys(), {}, &BlockKey::level).level);
+      check_saved_state(simulation.declarations(), *checkpoint_, *command_.restart);
+    }
+    return settings;
+  }
+
+  void run_deck(Deck deck) {
+    const StopRequest stop(ranks_, started_, command_.wall_limit_seconds);
+    need_kokkos();
+    Simulation simulation(ranks_, std::move(deck), command_.output_folder);
+    set_up_(simulation);
+    const Declarations& declared = simulation.declarations();
+    const Settings settings = fitted_settings(simulation);
+    if (command_.show_help) {
+      return say(stdout,
+                 usage_text(program_) + keys_text("this deck", simulation.deck().known_keys()));
+    }
+    for (const auto& warnings :
+         {warnings_of_all_ranks(ranks_, simulation.deck()), settings.warnings}) {
+      for (const std::string& warning : warnings) say(stderr, "warning: " + warning + "\n");
+    }
+    const MeshSpec& spec = settings.mesh.spec;
+    if (command_.plan_ranks) {
+      const BlockTree tree = checkpoint_ ? checkpoint_->mesh(spec).tree() : initial_tree(spec);
+      return say(stdout, plan_text(settings, declared, tree, *command_.plan_ranks));
+    }
+    check_memory(ranks_, settings, declared);
+    if (command_.check_only) {
+      if (checkpoint_) {
+        checkpoint_->mesh(spec);
+        checkpoint_->verify(declared.fields);
+      }
+      return say(stdout, (checkpoint_ ? command_.restart : command_.deck)->string() + " is fine\n");
+    }
+    MainLoop loop(simulation, settings, std::exchange(checkpoint_, std::nullopt));
+    loop.run(stop);
+  }
+
+  const Communicator& ranks_;
+  const std::string& program_;
+  const CommandLine& command_;
+  const SetUp& set_up_;
+  std::optional<Session>& kokkos_;
+  const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  const std::vector<std::string> kokkos_arguments_ = kokkos_arguments(program_, command_, ranks_);
+  std::optional<CheckpointReader> checkpoint_;
+};
 
 /// Most errors reach every rank, and are printed once. A rank that finds itself alone ends the job,
 /// since the others may be waiting for it.
@@ -159,6 +224,7 @@ int report_failure(const Communicator& ranks, const std::string& program,
 }  // namespace
 
 int run(int argc, char** argv, const std::function<void(Simulation&)>& set_up) {
+  start_hdf5();
   const MpiSession mpi;
   std::optional<Session> kokkos;
   const Communicator ranks = Communicator::world();
@@ -166,9 +232,9 @@ int run(int argc, char** argv, const std::function<void(Simulation&)>& set_up) {
   const std::string program =
       argc > 0 ? std::filesystem::path(argv[0]).filename().string() : "meshpack";
   try {
-    run_program(ranks, program,
-                parse_command_line(std::vector<std::string>(argv + min(argc, 1), argv + argc)),
-                set_up, kokkos);
+    const CommandLine command =
+        parse_command_line(std::vector<std::string>(argv + min(argc, 1), argv + argc));
+    Launch(ranks, program, command, set_up, kokkos).run();
     ranks.barrier();  // a rank that leaves early could not be stopped by one that fails late
     return 0;
   } catch (const std::exception& error) {

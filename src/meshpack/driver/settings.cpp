@@ -60,10 +60,13 @@ SolverOptions Settings::solver_options(const Scheme& scheme) const {
 
 Settings read_settings(Deck& deck, const Declarations& program, const std::string& program_name) {
   std::string problems;
+  std::optional<KeyError> first;
   const auto section = [&](const auto& read) {
     try {
       read();
     } catch (const InputError& error) {
+      const auto* const of_key = dynamic_cast<const KeyError*>(&error);
+      if (problems.empty() && of_key) first = *of_key;
       problems += (problems.empty() ? "" : "\n") + std::string(error.what());
     }
   };
@@ -71,9 +74,9 @@ Settings read_settings(Deck& deck, const Declarations& program, const std::strin
   std::string& stem = settings.stem;
   section([&] {
     stem = read_file_name_part(deck, "job/problem_id", program_name,
-                               "the problem, and the stem of file names");
+                               "the stem of file names; by default the program's name");
     stem = read_file_name_part(deck, "parthenon/job/problem_id", stem,
-                               "the stem of file names, if it is to differ");
+                               "another stem, which wins; by default job/problem_id");
   });
   section([&] { settings.mesh = read_mesh_settings(deck, program); });
   section([&] { settings.time = read_time(deck, program.time_unit); });
@@ -90,6 +93,7 @@ Settings read_settings(Deck& deck, const Declarations& program, const std::strin
       settings.outputs.push_back(*output);
     });
   }
+  if (first) throw KeyError(problems, first->key, first->question, first->malformed);
   if (!problems.empty()) throw InputError(problems);
   settings.warnings.insert(settings.warnings.end(), settings.mesh.warnings.begin(),
                            settings.mesh.warnings.end());

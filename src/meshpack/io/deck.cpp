@@ -10,10 +10,19 @@
 namespace meshpack {
 
 Deck Deck::parse(std::string_view bytes, const std::string& source_name) {
+  std::string complaints;
+  Deck deck = parse_leniently(bytes, source_name, complaints);
+  if (!complaints.empty()) throw InputError(complaints);
+  return deck;
+}
+
+Deck Deck::parse_leniently(std::string_view bytes, const std::string& source_name,
+                           std::string& complaints) {
   detail::check_deck_size(bytes.size(), source_name);
   Deck deck;
   deck.sources_.push_back(source_name);
-  for (const detail::DeckSection& section : detail::parse_deck_sections(bytes, source_name)) {
+  for (const detail::DeckSection& section :
+       detail::parse_deck_sections(bytes, source_name, complaints)) {
     Block& block = deck.open_block(section.block);
     for (const detail::DeckAssignment& assignment : section.assignments) {
       Setting setting{section.block + '/' + assignment.key, assignment.value,
@@ -91,6 +100,7 @@ const Deck::Setting* Deck::ask(std::string_view key, const std::optional<std::st
   KeyDescription description{std::string(key), {}, std::string(help), choices};
   if (fallback) description.default_value = fallback->empty() ? "(none)" : *fallback;
   remember(description);
+  ++questions_;
   const Setting* setting = find(key);
   if (!setting && !fallback) throw_missing(description);
   return setting;
@@ -106,7 +116,7 @@ std::optional<std::size_t> Deck::choose_index(std::string_view key,
   for (std::size_t n = 0; n < names.size(); ++n) {
     if (detail::lower_case(names[n]) == wanted) return n;
   }
-  reject(key, "unknown choice; the known ones are " + detail::deck_value_text(names));
+  reject_as_malformed(key, "unknown choice; the known ones are " + detail::deck_value_text(names));
 }
 
 const Deck::Setting* Deck::find(std::string_view key) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <filesystem>
 #include <initializer_list>
 #include <map>
@@ -22,6 +23,27 @@ struct KeyDescription {
   std::string help;
   std::vector<std::string> choices;  ///< empty unless the key is a choice
 };
+
+namespace detail {
+
+class DeckSurvey;
+
+/// What a Deck throws for a key that is missing or rejected.
+class KeyError : public InputError {
+ public:
+  KeyError(const std::string& message, KeyDescription its_key, std::int64_t its_question,
+           bool is_malformed)
+      : InputError(message),
+        key(std::move(its_key)),
+        question(its_question),
+        malformed(is_malformed) {}
+
+  KeyDescription key;
+  std::int64_t question;  ///< how many reads and checks the deck had seen
+  bool malformed;         ///< the value is wrong whatever the other keys say
+};
+
+}  // namespace detail
 
 /// A run's input: `key = value` lines under `<block>` headings; see docs/deck-syntax.md.
 ///
@@ -111,6 +133,8 @@ class Deck {
   std::vector<KeyDescription> known_keys() const;
 
  private:
+  friend class detail::DeckSurvey;
+
   struct Setting {
     std::string key;  // "block/key", with the prefix if its source had it
     std::string value;
@@ -120,6 +144,9 @@ class Deck {
     std::string name;
     std::vector<std::string> key_identities;
   };
+
+  static Deck parse_leniently(std::string_view bytes, const std::string& source_name,
+                              std::string& complaints);
 
   /// Leaves `value` as it is if an optional key is absent.
   template <class T>
@@ -135,7 +162,7 @@ class Deck {
       try {
         detail::read_deck_value(setting->value, value);
       } catch (const InputError& error) {
-        reject(key, error.what());
+        reject_as_malformed(key, error.what());
       }
     }
   }
@@ -148,6 +175,8 @@ class Deck {
                                           const std::vector<std::string>& names,
                                           const std::optional<std::string>& fallback,
                                           std::string_view help);
+  detail::KeyError rejection(std::string_view key, std::string_view cause, bool malformed) const;
+  [[noreturn]] void reject_as_malformed(std::string_view key, std::string_view cause) const;
   [[noreturn]] void throw_missing(const KeyDescription& wanted) const;
   std::string describe_unread(const std::string& identity) const;
   std::string source_names() const;
@@ -165,6 +194,7 @@ class Deck {
   std::vector<KeyDescription> known_keys_;
   std::map<std::string, std::size_t> known_positions_;
   std::vector<std::string> duplicate_warnings_;
+  mutable std::int64_t questions_ = 0;
 };
 
 }  // namespace meshpack

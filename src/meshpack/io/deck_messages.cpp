@@ -9,20 +9,34 @@
 
 namespace meshpack {
 
-void Deck::reject(std::string_view key, std::string_view cause) const {
-  if (const Setting* setting = find(key)) {
-    throw InputError(fmt::format("{}: {} = {}: {}", setting->place, setting->key,
-                                 detail::excerpt(setting->value), cause));
-  }
+detail::KeyError Deck::rejection(std::string_view key, std::string_view cause,
+                                 bool malformed) const {
   const auto known = known_positions_.find(detail::key_identity(key));
-  if (known == known_positions_.end() || known_keys_[known->second].default_value.empty()) {
-    throw InputError(fmt::format("{}: {} (not set): {}", source_names(), key, cause));
+  KeyDescription description = known == known_positions_.end() ? KeyDescription{std::string(key)}
+                                                               : known_keys_[known->second];
+  std::string subject;
+  if (const Setting* setting = find(key)) {
+    subject =
+        fmt::format("{}: {} = {}", setting->place, setting->key, detail::excerpt(setting->value));
+  } else if (description.default_value.empty()) {
+    subject = fmt::format("{}: {} (not set)", source_names(), key);
+  } else {
+    subject = fmt::format("{}: {} = {} (not set, so the default was used)", source_names(), key,
+                          description.default_value);
   }
-  throw InputError(fmt::format("{}: {} = {} (not set, so the default was used): {}", source_names(),
-                               key, known_keys_[known->second].default_value, cause));
+  return {fmt::format("{}: {}", subject, cause), std::move(description), questions_, malformed};
+}
+
+void Deck::reject(std::string_view key, std::string_view cause) const {
+  throw rejection(key, cause, false);
+}
+
+void Deck::reject_as_malformed(std::string_view key, std::string_view cause) const {
+  throw rejection(key, cause, true);
 }
 
 void Deck::require(std::string_view key, bool condition, std::string_view cause) const {
+  ++questions_;
   if (!condition) reject(key, cause);
 }
 
@@ -58,7 +72,7 @@ void Deck::throw_missing(const KeyDescription& wanted) const {
     }
   }
   if (nearest) message += fmt::format("; is {} ({}) meant to be it?", nearest->key, nearest->place);
-  throw InputError(message);
+  throw detail::KeyError(message, wanted, questions_, false);
 }
 
 std::string Deck::describe_unread(const std::string& identity) const {

@@ -58,7 +58,7 @@ class DeckParser {
  public:
   explicit DeckParser(std::string_view source_name) : source_name_(source_name) {}
 
-  std::vector<DeckSection> parse(std::string_view text) && {
+  std::vector<DeckSection> parse(std::string_view text, std::string& complaints) && {
     while (!text.empty() && region_ != Region::end) {
       const std::string_view line = text.substr(0, text.find('\n'));
       text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -71,7 +71,10 @@ class DeckParser {
       if (!content.empty()) read_line(content);
     }
     finish_assignment();
-    throw_complaints();
+    complaints = std::move(complaints_);
+    if (complaint_count_ > most_complaints)
+      complaints +=
+          fmt::format("\n{}: and {} more", source_name_, complaint_count_ - most_complaints);
     return std::move(sections_);
   }
 
@@ -161,14 +164,6 @@ class DeckParser {
     complaints_ += fmt::format("{}:{}: {}", source_name_, line_number, message);
   }
 
-  void throw_complaints() const {
-    if (complaint_count_ > most_complaints) {
-      throw InputError(fmt::format("{}\n{}: and {} more", complaints_, source_name_,
-                                   complaint_count_ - most_complaints));
-    }
-    if (complaint_count_ > 0) throw InputError(complaints_);
-  }
-
   std::string_view source_name_;
   int line_number_ = 0;
   Region region_ = Region::title;
@@ -180,8 +175,9 @@ class DeckParser {
 
 }  // namespace
 
-std::vector<DeckSection> parse_deck_sections(std::string_view bytes, std::string_view source_name) {
-  return DeckParser(source_name).parse(decode_text(bytes));
+std::vector<DeckSection> parse_deck_sections(std::string_view bytes, std::string_view source_name,
+                                             std::string& complaints) {
+  return DeckParser(source_name).parse(decode_text(bytes), complaints);
 }
 
 DeckSection parse_deck_override(std::string_view argument) {

@@ -20,8 +20,10 @@ struct DeckSection {
   std::vector<DeckAssignment> assignments;
 };
 
-/// The sections of a deck in order, repeats included. Throws one InputError for all syntax errors.
-std::vector<DeckSection> parse_deck_sections(std::string_view bytes, std::string_view source_name);
+/// The sections of a deck in order, repeats included. `complaints` gets a line for each syntax
+/// error, and the sections hold what could be made out in spite of them.
+std::vector<DeckSection> parse_deck_sections(std::string_view bytes, std::string_view source_name,
+                                             std::string& complaints);
 
 /// "block/key=value" as a section of one assignment. Throws InputError if it is malformed, or if a
 /// deck could not hold the value.
