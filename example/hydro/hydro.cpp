@@ -3,6 +3,7 @@
 
 #include "problems.hpp"
 #include "set_up.hpp"
+#include "tracers.hpp"
 
 namespace hydro {
 
@@ -35,6 +36,7 @@ void set_up(mp::Simulation& sim) {
   }
   add_outputs(sim, cons, gas);
   add_refinement(sim, cons, gas);
+  add_tracers(sim, cons, gas);
 
   const auto set_up_problem =
       deck.choose<decltype(&set_up_sod)>("job/problem_id",

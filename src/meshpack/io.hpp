@@ -7,3 +7,4 @@
 #include <meshpack/io/history.hpp>
 #include <meshpack/io/picture.hpp>
 #include <meshpack/io/snapshot.hpp>
+#include <meshpack/particle.hpp>

@@ -9,9 +9,22 @@
 #include <meshpack/exchange/ghost_exchange.hpp>
 #include <meshpack/io/saved_state.hpp>
 #include <meshpack/io/variable.hpp>
+#include <meshpack/particle/particle_set.hpp>
 #include <meshpack/solver/law_kernels.hpp>
 
 namespace meshpack {
+
+/// What a Simulation does with a set of particles. The functions run on the host, on every rank.
+struct ParticleRules {
+  /// Adds the first particles, once the initial mesh and fields are final; or at a restart, if the
+  /// checkpoint has none of the species.
+  std::function<void(ParticleSet&)> seed{};
+  /// Runs after the fields have taken a step, and before `after_step`. It may fill their ghost
+  /// cells, but must leave the evolved ones' values alone. The set then migrates.
+  std::function<void(ParticleSet&, Real dt)> push{};
+  /// What one particle weighs in the load balance, where a cell weighs 1.
+  double cost = 1;
+};
 
 namespace detail {
 
@@ -36,6 +49,11 @@ struct Evolution {
   Scheme scheme;
 };
 
+struct DeclaredParticles {
+  Species species;
+  ParticleRules rules;
+};
+
 struct HistoryColumns {
   std::vector<std::string> names;
   std::function<std::vector<Real>(const Stream&, Fields&)> measure;
@@ -53,6 +71,7 @@ struct Declarations {
   std::vector<NamedVariable> variables;
   std::vector<std::function<void(const Stream&, Fields&)>> initial_conditions;
   std::vector<Evolution> evolutions;
+  std::vector<DeclaredParticles> particles;
   std::vector<std::string> boundary_names;
   std::vector<std::function<void(GhostExchange&)>> exchange_rules;
   std::vector<Criterion> criteria;

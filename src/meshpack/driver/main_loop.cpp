@@ -30,7 +30,8 @@ MainLoop::MainLoop(Simulation& simulation, const Settings& settings,
                           : Mesh(simulation.communicator(), settings.mesh.spec),
               settings.exec.packs),
       ghosts_(fields_, {.device_aware_mpi = settings.exec.device_aware_mpi}),
-      remesher_(ghosts_, {.derefine_count = settings.mesh.derefine_count}) {
+      remesher_(ghosts_, {.derefine_count = settings.mesh.derefine_count}),
+      particles_(fields_, program_.particles) {
   const ScopedRegion region("meshpack: set up");
   for (const Field& field : program_.fields) fields_.add(stream_, field);
   if (settings.mesh.sparse_margin > 0) sparse_.emplace(fields_, settings.mesh.sparse_margin);
@@ -43,6 +44,7 @@ MainLoop::MainLoop(Simulation& simulation, const Settings& settings,
     options.streams = streams;
     solvers_.emplace_back(stream_, ghosts_, evolution.field, options, evolution.kernels);
   }
+  outputs_.set_particles(particles_.all());
   simulation.domain_ = settings.mesh.spec;
   simulation.loop_ = this;
 }
@@ -104,7 +106,8 @@ void MainLoop::set_initial_state() {
     std::ranges::replace(tags, Tag::coarsen, Tag::keep);
     changed = remesher_.remesh(stream_, {.tags = tags, .keep_values = false});
   }
-  if (program_.block_cost) remesher_.remesh(stream_, {.costs = block_costs()});
+  particles_.seed(stream_);
+  if (has_costs()) remesher_.remesh(stream_, {.costs = block_costs()});
   // A missing boundary function shows here, before any file is written.
   for (Solver& solver : solvers_) solver.step_graph(stream_);
   clock_.dt = stable_time_step();
@@ -120,12 +123,14 @@ void MainLoop::resume(const CheckpointReader& checkpoint) {
   }
   clock_ = {saved.time, saved.dt, saved.cycle};
   checkpoint.read_fields(stream_, fields_);
+  particles_.read(stream_, checkpoint);
   for (const auto& [name, value] : program_.state) value.restore(saved.state);
   if (saved.state.has(saved_counters))
     remesher_.set_counters(saved.state.get<std::vector<int>>(saved_counters));
   // New static regions. An adaptive mesh takes them up in its own remeshes.
   for (bool changed = !settings_.mesh.adaptive; changed;)
     changed = remesher_.remesh(stream_, {.time = clock_.time});
+  particles_.seed(stream_, checkpoint.species());
   for (Solver& solver : solvers_) solver.step_graph(stream_);
 
   // The saved step came out of the last one, and a fresh measurement may differ in its last bits.
@@ -167,6 +172,7 @@ void MainLoop::take_step() {
     clock_.dt = min(clock_.dt, solvers_[n].advance(stream_, start, dt,
                                                    ghosts_of(program_.evolutions[n].field)));
   }
+  particles_.push(stream_, dt);
   for (const auto& action : program_.after_step) action(dt);
   if (!program_.after_step.empty()) clock_.dt = stable_time_step();
   progress_.charge(Progress::Phase::step);
@@ -178,7 +184,7 @@ Ghosts MainLoop::ghosts_of(const Field& field) const {
 }
 
 void MainLoop::adapt_mesh() {
-  if (!settings_.mesh.adaptive && !program_.block_cost) return;
+  if (!settings_.mesh.adaptive && !has_costs()) return;
   const ScopedRegion region("meshpack: adapt");
   std::vector<Tag> tags;
   if (settings_.mesh.adaptive) {
@@ -208,10 +214,11 @@ Real MainLoop::stable_time_step() {
   return dt;
 }
 
-std::vector<double> MainLoop::block_costs() const {
-  std::vector<double> costs;
-  for (int block = 0; program_.block_cost && block < fields_.mesh().blocks(); ++block)
-    costs.push_back(program_.block_cost(block));
+std::vector<double> MainLoop::block_costs() {
+  if (!has_costs()) return {};
+  std::vector<double> costs = particles_.block_costs(stream_);
+  for (int block = 0; block < std::ssize(costs); ++block)
+    costs[block] += program_.block_cost ? program_.block_cost(block) : 1;
   return costs;
 }
 

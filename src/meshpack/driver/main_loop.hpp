@@ -6,6 +6,7 @@
 #include <meshpack/adapt/remesher.hpp>
 #include <meshpack/adapt/sparse_tracker.hpp>
 #include <meshpack/driver/outputs.hpp>
+#include <meshpack/driver/particle_sets.hpp>
 #include <meshpack/driver/progress.hpp>
 #include <meshpack/driver/simulation.hpp>
 #include <meshpack/driver/stop_request.hpp>
@@ -29,6 +30,7 @@ class MainLoop {
   const Clock& clock() const { return clock_; }
   const Stream& stream() const { return stream_; }
   GhostExchange& ghosts() { return ghosts_; }
+  ParticleSets& particles() { return particles_; }
 
  private:
   void set_initial_state();
@@ -41,7 +43,8 @@ class MainLoop {
   void adapt_mesh();
   void update_sparse_storage();
   Real stable_time_step();
-  std::vector<double> block_costs() const;
+  std::vector<double> block_costs();
+  bool has_costs() const { return program_.block_cost || particles_.have_costs(); }
   bool finished() const;
 
   Simulation& simulation_;
@@ -55,6 +58,7 @@ class MainLoop {
   Fields fields_;
   GhostExchange ghosts_;
   Remesher remesher_;
+  ParticleSets particles_;
   std::optional<SparseTracker> sparse_;
   std::deque<Solver> solvers_;
   std::optional<std::uint64_t> tagged_revision_;  // of the fields, when this state was tagged

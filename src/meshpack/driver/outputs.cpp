@@ -128,6 +128,7 @@ void Outputs::write(const Stream& stream, Fields& fields, const Clock& clock, Ou
     case OutputKind::snapshot:
       return write_snapshot(stream, fields,
                             {.variables = output.settings.variables,
+                             .particles = particles_,
                              .time = clock.time,
                              .dt = clock.dt,
                              .cycle = clock.cycle,
@@ -173,6 +174,7 @@ Checkpoint Outputs::checkpoint_at(const Clock& clock, const OutputSettings& sett
                         .deck = deck_text_,
                         .parameters = program_.parameters,
                         .state = inherited_,
+                        .particles = particles_,
                         .compression_level = settings.compression_level,
                         .collective = settings_.exec.collective_output};
   save_run_(checkpoint.state);

@@ -21,6 +21,9 @@ class Outputs {
           const Declarations& program, std::string deck_text,
           std::function<void(SavedState&)> save_run);
 
+  /// The sets that snapshots and checkpoints hold from now on.
+  void set_particles(std::vector<ParticleSet*> sets) { particles_ = std::move(sets); }
+
   /// Goes on from a checkpoint, with its numbering and its history files.
   void resume(const SavedState& state, const Clock& clock);
 
@@ -59,6 +62,7 @@ class Outputs {
   std::string deck_text_;
   std::function<void(SavedState&)> save_run_;
   std::vector<HistoryColumns> columns_;
+  std::vector<ParticleSet*> particles_;
   std::vector<Output> outputs_;
   SavedState inherited_;  // so that an output keeps its numbering while it is switched off
 };

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -22,6 +23,16 @@ Field Simulation::add_field(std::string name, FieldProperties properties) {
                 }});
   declare().fields.push_back(field);
   return field;
+}
+
+void Simulation::add_particles(const Species& species, ParticleRules rules) {
+  for (const detail::DeclaredParticles& other : declare().particles) {
+    if (other.species.name() == species.name())
+      throw Error(fmt::format("there are already particles named '{}'", species.name()));
+  }
+  if (!(rules.cost >= 0 && std::isfinite(rules.cost)))
+    throw Error(fmt::format("the cost of '{}' must be finite and not negative", species.name()));
+  declare().particles.push_back({species, std::move(rules)});
 }
 
 Scheme Simulation::read_scheme(const std::string& block) {
@@ -94,5 +105,8 @@ std::int64_t Simulation::cycle() const { return loop().clock().cycle; }
 const Stream& Simulation::stream() const { return loop().stream(); }
 Fields& Simulation::fields() const { return loop().ghosts().fields(); }
 GhostExchange& Simulation::ghosts() const { return loop().ghosts(); }
+ParticleSet& Simulation::particles(const Species& species) const {
+  return loop().particles().find(species);
+}
 
 }  // namespace meshpack

@@ -61,6 +61,10 @@ class Simulation {
     add_evolution({field, std::make_shared<detail::KernelsOf<Law>>(law, faces), scheme});
   }
 
+  /// Gives the run a set of particles, which follows the mesh and goes into snapshots and
+  /// checkpoints.
+  void add_particles(const Species& species, ParticleRules rules = {});
+
   /// The scheme that the keys `reconstruction` and `first_order_flux_correct` of a deck block
   /// choose.
   Scheme read_scheme(const std::string& block);
@@ -165,6 +169,7 @@ class Simulation {
   const Stream& stream() const;
   Fields& fields() const;
   GhostExchange& ghosts() const;
+  ParticleSet& particles(const Species& species) const;
 
   /// For the library's own driver.
   const detail::Declarations& declarations() const { return declarations_; }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <meshpack/field/fields.hpp>
 #include <meshpack/io/saved_state.hpp>
@@ -15,6 +16,8 @@ namespace detail {
 class FileReader;
 }
 
+class ParticleSet;
+
 /// What a checkpoint holds beside the mesh and the fields, and how. Rank 0's values are saved.
 struct Checkpoint {
   Real time = 0;
@@ -23,7 +26,8 @@ struct Checkpoint {
   std::string deck{};
   std::map<std::string, double> parameters{};
   SavedState state{};
-  /// These two are as in a Snapshot, and are not read back.
+  /// These three are as in a Snapshot, and are not read back.
+  std::vector<ParticleSet*> particles{};
   int compression_level = 0;
   bool collective = true;
 };
@@ -35,11 +39,11 @@ void write_checkpoint(const Stream& stream, Fields& fields, const Checkpoint& ch
                       const std::filesystem::path& path);
 
 /// An open checkpoint, from any count of ranks and any device. Copies share the file. Every call
-/// but `contents` is collective. If the file is truncated, corrupted, foreign or too new, or does
-/// not fit the request, all ranks throw an InputError with its name and the cause.
+/// but `contents` and `species` is collective. If the file is truncated, corrupted, foreign or too
+/// new, or does not fit the request, all ranks throw an InputError with its name and the cause.
 class CheckpointReader {
  public:
-  /// Reads all but the fields. It does not need Kokkos to be running.
+  /// Reads all but the fields and particles. It does not need Kokkos to be running.
   CheckpointReader(const Communicator& ranks, const std::filesystem::path& path);
 
   const Checkpoint& contents() const { return contents_; }
@@ -55,6 +59,12 @@ class CheckpointReader {
   /// Ghost cells then need filling. Waits for the device. After an error the values are
   /// meaningless.
   void read_fields(const Stream& stream, Fields& fields) const;
+
+  /// The names of the saved particle sets.
+  std::vector<std::string> species() const;
+  /// Replaces a set's particles, and the next id that it gives out, by the saved ones of its name.
+  /// Each of its attributes must have been saved. After an error the set may be empty.
+  void read_particles(const Stream& stream, ParticleSet& set) const;
 
   /// Checks that these fields could be read, and every checksum, without storing any of them.
   void verify(std::span<const Field> fields = {}) const;

@@ -11,6 +11,7 @@
 #include <meshpack/field/field_store.hpp>
 #include <meshpack/io/checkpoint_layout.hpp>
 #include <meshpack/io/file_reader.hpp>
+#include <meshpack/io/particle_rows.hpp>
 #include <meshpack/io/phdf_file.hpp>
 #include <meshpack/mesh/refinement.hpp>
 
@@ -188,6 +189,12 @@ void CheckpointReader::read_fields(const Stream& stream, Fields& fields) const {
       rows.load(*file_, field.name(), field, rows.all_blocks(), mesh.first_id());
     }
   }
+}
+
+std::vector<std::string> CheckpointReader::species() const { return detail::saved_species(*file_); }
+
+void CheckpointReader::read_particles(const Stream& stream, ParticleSet& set) const {
+  detail::load_particles(*file_, stream, set);
 }
 
 void CheckpointReader::verify(std::span<const Field> fields) const {

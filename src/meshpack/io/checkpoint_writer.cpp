@@ -6,6 +6,7 @@
 
 #include <meshpack/field/field_store.hpp>
 #include <meshpack/io/checkpoint_layout.hpp>
+#include <meshpack/io/particle_rows.hpp>
 #include <meshpack/io/phdf_file.hpp>
 
 namespace meshpack {
@@ -53,7 +54,8 @@ void add_sparse_field(detail::FileContents& file, detail::BlockRows& rows,
 void write_checkpoint(const Stream& stream, Fields& fields, const Checkpoint& checkpoint,
                       const std::filesystem::path& path) {
   const Kokkos::Profiling::ScopedRegion region("meshpack: write a checkpoint");
-  Snapshot snapshot{.time = checkpoint.time,
+  Snapshot snapshot{.particles = checkpoint.particles,
+                    .time = checkpoint.time,
                     .dt = checkpoint.dt,
                     .cycle = checkpoint.cycle,
                     .deck = checkpoint.deck,
@@ -72,12 +74,14 @@ void write_checkpoint(const Stream& stream, Fields& fields, const Checkpoint& ch
   const Communicator& ranks = fields.mesh().communicator();
   detail::BlockRows rows(stream, fields);
   detail::FileContents file = detail::phdf_contents(rows, snapshot);
+  detail::add_particles(file, stream, fields, snapshot);
   ranks.agree([&] {
     file.set_attribute("Restart", "Cycle", checkpoint.cycle);
     file.add_list("Restart/Deck", checkpoint.deck);
     for (const auto& [name, bytes] : checkpoint.state.all())
       file.add_list("Restart/State/" + name, bytes);
     add_saved_mesh(file, fields.mesh());
+    for (ParticleSet* set : checkpoint.particles) detail::add_next_id(file, *set);
     for (const Field& field : sparse)
       add_sparse_field(file, rows, fields.store()[field], checkpoint.compression_level);
   });

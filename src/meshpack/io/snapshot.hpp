@@ -10,9 +10,12 @@
 
 namespace meshpack {
 
+class ParticleSet;
+
 /// What a snapshot holds beside the mesh, and how.
 struct Snapshot {
   std::vector<Variable> variables{};
+  std::vector<ParticleSet*> particles{};  ///< they migrate first, if they have to
   Real time = 0;
   Real dt = 0;
   std::int64_t cycle = 0;

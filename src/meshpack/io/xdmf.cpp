@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <meshpack/io/particle_rows.hpp>
 #include <meshpack/io/xdmf.hpp>
 
 namespace meshpack::detail {
@@ -82,6 +83,31 @@ std::string xdmf_text(const std::string& file_name, const Mesh& mesh, const Snap
       }
     }
     text += "</Grid>\n";
+  }
+  return text + "</Grid>\n</Domain>\n</Xdmf>\n";
+}
+
+std::string xdmf_text(const std::string& file_name, const Species& species, std::int64_t count,
+                      const Snapshot& snapshot) {
+  std::string text = fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Xdmf Version=\"3.0\">\n<Domain>\n"
+      "<Grid Name=\"{}\" GridType=\"Uniform\">\n<Time Value=\"{}\"/>\n"
+      "<Topology TopologyType=\"Polyvertex\" NumberOfElements=\"{}\" NodesPerElement=\"1\"/>\n",
+      species.name(), snapshot.time, count);
+  for (const auto& [name, is_integer, column, components] : species.attributes()) {
+    const std::string item = fmt::format(
+        "<DataItem Dimensions=\"{}{}\" NumberType=\"{}\" Precision=\"{}\" "
+        "Format=\"HDF\">{}:/{}</DataItem>",
+        count, components > 1 ? fmt::format(" {}", components) : "", is_integer ? "Int" : "Float",
+        !is_integer && snapshot.single_precision ? 4 : 8, xml_text(file_name),
+        particle_dataset_name(species, name));
+    const char* const type = components == 1 ? "Scalar" : components == 3 ? "Vector" : "Matrix";
+    text +=
+        name == "position"
+            ? fmt::format("<Geometry GeometryType=\"XYZ\">{}</Geometry>\n", item)
+            : fmt::format(
+                  "<Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"Node\">{}</Attribute>\n",
+                  name, type, item);
   }
   return text + "</Grid>\n</Domain>\n</Xdmf>\n";
 }
