@@ -80,6 +80,13 @@ def test_an_alfven_wave_converges_in_three_dimensions(run):
     assert fine < 0.04
 
 
+def test_an_alfven_wave_is_as_accurate_as_in_athena(run):
+    """The norm of Athena++'s mean errors after one period on 32 by 16 by 16 cells is 1.80e-7."""
+    result = run("linear_wave_mhd", {"problem/linear_wave_mhd/wave_flag": 1,
+                                     "parthenon/time/integrator": "vl2"})
+    assert np.loadtxt(result.folder / "linearwave-errors.dat")[4] == pytest.approx(1.8e-7, rel=0.05)
+
+
 @pytest.mark.parametrize("polarisation", [1, 2])
 def test_a_circularly_polarised_wave_converges_at_second_order(run, polarisation):
     errors = []
