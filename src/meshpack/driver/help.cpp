@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -45,12 +45,13 @@ std::string usage_text(const std::string& program_name) {
       program_name);
 }
 
-std::string keys_text(const std::string& owner, std::vector<KeyDescription> keys) {
+std::string keys_text(const std::string& owner, const std::vector<KeyDescription>& keys) {
   if (keys.empty()) return "";
-  std::ranges::stable_sort(
-      keys, {}, [](const KeyDescription& key) { return key.key.substr(0, key.key.rfind('/')); });
+  std::multimap<std::string, KeyDescription> by_block;
+  for (const KeyDescription& key : keys)
+    by_block.emplace(key.key.substr(0, key.key.rfind('/')), key);
   std::string text = fmt::format("\nKeys of {}, with their defaults:\n", owner);
-  for (const KeyDescription& key : keys) {
+  for (const auto& [block, key] : by_block) {
     const std::string choices =
         key.choices.empty() ? "" : fmt::format(" [{}]", deck_value_text(key.choices));
     text += fmt::format("  {:<50}  {}{}\n", setting_text(key), key.help, choices);

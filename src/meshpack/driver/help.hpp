@@ -16,7 +16,7 @@ using SetUp = std::function<void(Simulation&)>;
 std::string usage_text(const std::string& program_name);
 
 /// A heading and a line for each key, by block; nothing if there are none.
-std::string keys_text(const std::string& owner, std::vector<KeyDescription> keys);
+std::string keys_text(const std::string& owner, const std::vector<KeyDescription>& keys);
 
 /// The keys that `read_settings` knows.
 std::vector<KeyDescription> keys_of_driver();

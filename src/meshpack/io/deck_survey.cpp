@@ -155,9 +155,11 @@ std::vector<std::string> DeckSurvey::candidates_for(const KeyDescription& key) c
   std::vector<std::string> candidates = key.choices;
   if (!candidates.empty()) {
     const std::string typed = fmt::format("/{}", lower_case(given ? given->value : ""));
-    std::ranges::stable_sort(candidates, {}, [&](const std::string& choice) {
+    std::ranges::sort(candidates, {}, [&](const std::string& choice) {
       const int otherwise = choice == key.default_value ? 100 : 101;
-      return slip_distance(typed, fmt::format("/{}", lower_case(choice))).value_or(otherwise);
+      return std::pair(
+          slip_distance(typed, fmt::format("/{}", lower_case(choice))).value_or(otherwise),
+          std::ranges::find(key.choices, choice));
     });
     return candidates;
   }
