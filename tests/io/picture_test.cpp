@@ -30,7 +30,7 @@ class Pictures : public testing::Test {
   }
 
   static constexpr Real infinity = std::numeric_limits<Real>::infinity();
-  const Stream stream;
+  const Stream stream{};
   const Communicator world = Communicator::world();
   const SharedFolder folder;
 };
