@@ -33,8 +33,10 @@ template <class System>
 concept HasJacobian =
     requires(const System& system, typename System::State y) { system.jacobian(y); };
 
+/// Of a thread's own variables, on the host or the device.
 template <class DataType>
-using LocalView = UnmanagedView<DeviceView<DataType>>;
+using LocalView =
+    Kokkos::View<DataType, Kokkos::LayoutRight, Kokkos::AnonymousSpace, Kokkos::MemoryUnmanaged>;
 
 template <int N>
 MESHPACK_INLINE bool all_finite(const Vec<N>& values) {
