@@ -5,14 +5,23 @@
 namespace meshpack {
 namespace detail {
 
+/// Called for the first of `width` cells in a row: one on a GPU, and the whole row on a CPU.
 struct StageField {
   Pack run;
   Staging staging;
+  int width;
 
   MESHPACK_INLINE void operator()(const Cell& cell) const {
     for (int n = 0; n < run.variables(); ++n) {
-      staging(run, cell, n) =
-          run.elements(n).contains(cell.index) ? run.load_or_zero<1>(cell, n)[0] : 0;
+      const Box elements = run.elements(n);
+      Real* const to = &staging(run, cell, n);
+      int done = 0;
+      if (run.allocated(cell.block, n) && elements.contains(cell.index)) {
+        const Real* const from = &run(cell, n);
+        const int count = min(width, elements.upper[0] - cell.index[0]);
+        for (; done < count; ++done) to[done] = from[done];
+      }
+      for (; done < width; ++done) to[done] = 0;
     }
   }
 };
@@ -32,8 +41,11 @@ Variable::Variable(const Field& field)
     : declaration_(field),
       source_(field),
       stager_([](const Stream& stream, const Pack& run, const detail::Staging& staging) {
-        for_each_cell(stream, "meshpack: stage a field", run, run.elements(),
-                      detail::StageField{run, staging});
+        Box starts = run.elements();
+        const int width = detail::device_is_host ? starts.extent()[0] : 1;
+        starts.upper[0] -= width - 1;
+        for_each_cell(stream, "meshpack: stage a field", run, starts,
+                      detail::StageField{run, staging, width});
       }) {}
 
 Variable::Variable(Field declaration, int results, Field source, Stager stager)
