@@ -54,9 +54,11 @@ GPU_TARGETS = {
     "pack over flat view": at_least(0.95),
     "sort_speedup_over_kokkos": at_least(2),
     "speedup_over_wait": at_least(1.5),
+    "updates a second": at_least(1e9),
     "_ns": at_most(1000),
+    "both flushed": at_least(0.8),
 }
-CPU_TARGETS = {"pack over flat view": at_least(0.95), "_ns": at_most(1000)}
+CPU_TARGETS = {end: GPU_TARGETS[end] for end in ("pack over flat view", "_ns", "both flushed")}
 
 
 def show(name: str, value: float, target: Target | None = None) -> None:
