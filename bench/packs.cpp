@@ -35,10 +35,12 @@ void fill_with_noise(const Stream& stream, const Pack& pack) {
 template <class Triad>
 double triad_time(const Triad& triad) {
   constexpr int repeats = 5;
-  return median_time([&] {
-           for (int n = 0; n < repeats; ++n) triad();
-         }) /
-         repeats;
+  triad();
+  Kokkos::fence();
+  const Kokkos::Timer timer;
+  for (int n = 0; n < repeats; ++n) triad();
+  Kokkos::fence();
+  return timer.seconds() / repeats;
 }
 
 void measure(const char* name, PackPolicy policy) {
@@ -57,8 +59,16 @@ void measure(const char* name, PackPolicy policy) {
     flat[n] =
         DeviceView<Real*>(fields.view(field, 0).data(), values);  // a new field's slots are one run
   }
-  const double flat_time = triad_time([&] { flat_triad(stream, flat[0], flat[1], flat[2]); });
-  const double pack_time = triad_time([&] { pack_triad(stream, packs[0], packs[1], packs[2]); });
+  // The two take turns, because the speed of a shared machine's memory drifts.
+  constexpr int rounds = 9;
+  std::vector<double> times[2];
+  for (int round = 0; round < rounds; ++round) {
+    times[0].push_back(triad_time([&] { flat_triad(stream, flat[0], flat[1], flat[2]); }));
+    times[1].push_back(triad_time([&] { pack_triad(stream, packs[0], packs[1], packs[2]); }));
+  }
+  for (std::vector<double>& each : times) std::ranges::sort(each);
+  const double flat_time = times[0][rounds / 2];
+  const double pack_time = times[1][rounds / 2];
   const double gigabytes = 3e-9 * sizeof(Real) * static_cast<double>(values);
   const std::string prefix = std::string("triad, ") + name;
   print_figure((prefix + ": flat view GB/s").c_str(), gigabytes / flat_time);
