@@ -34,7 +34,7 @@ void fill_with_noise(const Stream& stream, const Pack& pack) {
 /// Seconds for one triad, from several in a row, so that the launch does not count.
 template <class Triad>
 double triad_time(const Triad& triad) {
-  constexpr int repeats = 5;
+  constexpr int repeats = detail::device_is_host ? 5 : 25;
   triad();
   Kokkos::fence();
   const Kokkos::Timer timer;

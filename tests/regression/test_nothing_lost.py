@@ -1,5 +1,6 @@
 """Signals, kills, full disks and damaged files cost no more than the work since a checkpoint."""
 
+import contextlib
 import os
 import random
 import re
@@ -7,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import h5py
 import pytest
@@ -37,11 +39,21 @@ def assert_resumes_like_an_unbroken_run(run, stopped):
     assert_same_bits(result, run("sod", {**ENDLESS, "time/nlim": cycle + 5}))
 
 
-@pytest.mark.parametrize("name, ranks", [("SIGTERM", 1), ("SIGUSR1", 1), ("SIGUSR1", 2)])
+def last_rank_running_in(folder):
+    """Its process id. Not every launcher passes a signal on."""
+    ids = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if (process / "cwd").samefile(folder) and (process / "comm").read_text() == "hydro\n":
+                ids.append(int(process.name))
+    return max(ids)
+
+
+@pytest.mark.parametrize("name, ranks", [("SIGTERM", 1), ("SIGUSR1", 1), ("SIGTERM", 2)])
 def test_a_signal_ends_in_a_checkpoint(run, tmp_path, name, ranks):
     with running(run.words(*arguments_for("sod", ENDLESS), ranks=ranks), tmp_path) as process:
         wait_until((tmp_path / "sod.out1.hst").exists, process)
-        process.send_signal(getattr(signal, name))
+        os.kill(last_rank_running_in(tmp_path), getattr(signal, name))
         stopped = finish(process, tmp_path)
     assert f"stopping on {name}" in stopped.stdout
     assert_resumes_like_an_unbroken_run(run, stopped)

@@ -142,10 +142,10 @@ def test_check_and_plan_take_a_checkpoint(run):
     assert f"in {len(Snapshot(checkpoint).levels)} blocks" in plan
 
 
-# These files were written on a CPU, in format 1, and are never to be made anew.
-@pytest.mark.parametrize("program", ["hydro", "sparse_advection"])
-def test_format_1_opens_exactly_and_goes_on_like_a_fresh_run(run, tmp_path, program):
-    path = DATA / f"{program}.format1.rhdf"
+# The first two were written on a CPU and the others on a GPU. They are never to be made anew.
+@pytest.mark.parametrize("case", ["hydro", "sparse_advection", "hydro.tracers", "mhd"])
+def test_format_1_opens_exactly_and_goes_on_like_a_fresh_run(run, tmp_path, case):
+    path, program = DATA / f"{case}.format1.rhdf", case.split(".")[0]
     with h5py.File(path, "r") as file:
         assert file["Info"].attrs["MeshpackFormat"] == 1 < len(set(file["Levels"]))
         (tmp_path / "saved.in").write_text(file["Input"].attrs["File"])
@@ -153,8 +153,9 @@ def test_format_1_opens_exactly_and_goes_on_like_a_fresh_run(run, tmp_path, prog
     for name in saved.keys() - {"Restart/Deck", "Restart/State/meshpack:stable step"}:
         assert_allclose(copied[name], saved[name], rtol=1e-15 * ("Locations" in name), err_msg=name)
 
-    ours = run.restart(program, path, {"time/nlim": 20}, ranks=2).snapshot()
-    theirs = run.command(program, "-i", "saved.in", "time/nlim=20", folder=tmp_path).snapshot()
+    further = ["time/nlim=20", "output0/dt=100"]
+    ours = run.command(program, "-r", path, *further, ranks=2).snapshot()
+    theirs = run.command(program, "-i", "saved.in", *further, folder=tmp_path).snapshot()
     assert_array_equal(ours.levels, theirs.levels)
     for name, values in theirs.components.items():
         assert_allclose(ours[name], values, rtol=0, atol=1e-10, err_msg=name)
