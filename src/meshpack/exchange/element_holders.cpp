@@ -45,8 +45,7 @@ void deal_out(const BlockShape& shape, Centering centering, int component, const
               std::vector<Share>& shares) {
   std::vector<int> order(holders.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{},
-                           [&](int n) { return precedence(holders[n].key); });
+  std::ranges::sort(order, std::greater{}, [&](int n) { return precedence(holders[n].key); });
   std::vector<Box> rest;
   for (const int holder : order) {
     const Box held = held_by(shape, stagger(shape, centering, component), holders[holder].key, to);
