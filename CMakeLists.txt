@@ -1,13 +1,15 @@
 cmake_minimum_required(VERSION 3.25)
-project(meshpack VERSION 0.1.0 LANGUAGES CXX
+project(meshpack VERSION 1.0.0 LANGUAGES CXX
         DESCRIPTION "Block-structured meshes on Kokkos and MPI")
 
 option(MESHPACK_ENABLE_MPI "Use MPI if it is found" ON)
 option(MESHPACK_ENABLE_HDF5 "Use HDF5 if it is found" ON)
 option(MESHPACK_ENABLE_KOKKOS_KERNELS "Use Kokkos Kernels if it is found" ON)
+option(MESHPACK_SINGLE_PRECISION "Make meshpack::Real float" OFF)
 option(MESHPACK_BUILD_EXAMPLES "Build the example programs" ${PROJECT_IS_TOP_LEVEL})
 option(MESHPACK_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(MESHPACK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(MESHPACK_INSTALL "Add the rules that install meshpack" ${PROJECT_IS_TOP_LEVEL})
 option(MESHPACK_WARNINGS_AS_ERRORS "Fail on a warning in meshpack's own code" OFF)
 set(MESHPACK_BACKEND "" CACHE STRING "Insist on this Kokkos backend: OPENMP, SERIAL or CUDA")
 
@@ -28,7 +30,9 @@ include(MeshpackTune)
 
 add_subdirectory(src)
 include(MeshpackKernels)
-include(MeshpackInstall)
+if(MESHPACK_INSTALL)
+  include(MeshpackInstall)
+endif()
 
 if(MESHPACK_BUILD_TESTS)
   enable_testing()
@@ -36,7 +40,7 @@ endif()
 if(MESHPACK_BUILD_EXAMPLES)
   add_subdirectory(example)
 endif()
-if(MESHPACK_BUILD_BENCHMARKS)
+if(MESHPACK_BUILD_BENCHMARKS AND NOT MESHPACK_SINGLE_PRECISION) # their figures count doubles
   add_subdirectory(bench)
 endif()
 if(MESHPACK_BUILD_TESTS)

@@ -40,7 +40,7 @@ void measure(int blocks_per_side) {
       "remesh, " + std::to_string(fields.mesh().total_blocks()) + " blocks: ";
   print_figure((prefix + "microseconds a block").c_str(), 1e6 * seconds / blocks);
   print_figure((prefix + "replicated bytes a block").c_str(),
-               static_cast<double>(fields.mesh().tree().bytes()) / blocks);
+               static_cast<double>(fields.mesh().tree(detail::internal).bytes()) / blocks);
 }
 
 }  // namespace

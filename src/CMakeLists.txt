@@ -1,6 +1,8 @@
 add_library(meshpack)
 add_library(meshpack::meshpack ALIAS meshpack)
 
+set_target_properties(meshpack PROPERTIES VERSION ${PROJECT_VERSION}) # each version has its own ABI
+
 # Parsing Kokkos dominates compile time, so a unity build compiles each layer as one file.
 set_target_properties(meshpack PROPERTIES UNITY_BUILD_MODE GROUP)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} meshpack/*.cpp)
@@ -25,7 +27,8 @@ if(MESHPACK_HAS_HDF5)
   target_link_libraries(meshpack PRIVATE HDF5::HDF5)
 endif()
 
-if(Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
+# An installed Kokkos sets the first, and one that a parent project builds the second.
+if(Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA OR KOKKOS_CXX_COMPILER_ID STREQUAL NVIDIA)
   set_target_properties(meshpack PROPERTIES MESHPACK_USES_NVCC ON EXPORT_PROPERTIES MESHPACK_USES_NVCC)
   if(fmt_VERSION VERSION_LESS 10) # its C++20 code needs the constexpr that it denies nvcc
     target_compile_definitions(meshpack PRIVATE FMT_USE_CONSTEXPR=1)

@@ -21,6 +21,7 @@ BUILDS_ON = {
     "particle": ["field"],
     "adapt": ["exchange", "particle"],
     "solver": ["exchange"],
+    "stiff": ["solver"],  # stiff.hpp
     "io": ["field", "particle"],
     "driver": ["adapt", "solver", "io"],
     "meshpack": ["driver"],  # meshpack.hpp

@@ -63,7 +63,8 @@ void set_up_lw_implode(mp::Simulation& sim, const mp::Field& cons, const IdealGa
                         read_positive(deck, block + "p_out", 1, "pressure elsewhere")});
   // The membrane passes through cell centres. The nudge keeps rounding from choosing their side.
   const mp::MeshSpec& box = sim.domain();
-  const Real membrane = box.lower[0] + box.lower[1] + (0.5 + 1e-10) * (box.upper[1] - box.lower[1]);
+  const Real membrane = box.lower[0] + box.lower[1] +
+                        (0.5 + mp::max(1e-10, 8 * rounding)) * (box.upper[1] - box.lower[1]);
   sim.initialize(
       cons,
       KOKKOS_LAMBDA(mp::Vec<3> x) { return mp::select(x[0] + x[1] < membrane, inside, outside); });

@@ -63,7 +63,8 @@ struct Pressure {
 struct RelativeGradient {
   MESHPACK_INLINE Real operator()(const mp::Neighbors& p) const {
     const mp::Vec<3> difference = p.upper - p.lower;
-    const Real squared = mp::max(mp::dot(difference, difference), 1e-100 * p.center * p.center);
+    const Real squared =
+        mp::max(mp::dot(difference, difference), (rounding * rounding) * p.center * p.center);
     return mp::fast_sqrt_ratio(squared, 4 * p.center * p.center);
   }
 };

@@ -51,8 +51,8 @@ struct WaveError {
 
   MESHPACK_INLINE State operator()(const mp::Cell& cell) const {
     State error = cons.load<State::size>(cell) - exact(cons.position(cell));
-    for (int n = 0; n < error.size; ++n) error[n] = ::fabs(error[n]);
-    return times_volume ? cons.geometry(cell.block).cell_volume() * error : error;
+    for (int n = 0; n < error.size; ++n) error[n] = Kokkos::abs(error[n]);
+    return times_volume ? cons.geometry(cell).cell_volume() * error : error;
   }
 };
 

@@ -14,7 +14,8 @@ struct Hlld {
     const Side l(left, mp::min(right[1] - fast_right, left[1] - fast_left));
     const Side r(right, mp::max(left[1] + fast_left, right[1] + fast_right));
     const Real contact = mp::fast_divide(r.offset - l.offset, l.swept - r.swept);
-    const Real star_pressure = 0.5 * mp::mul_add(l.swept + r.swept, contact, l.offset + r.offset);
+    const Real star_pressure =
+        Real(0.5) * mp::mul_add(l.swept + r.swept, contact, l.offset + r.offset);
     const Star star_left(left, l, contact, star_pressure);
     const Star star_right(right, r, contact, star_pressure);
 
@@ -49,7 +50,7 @@ struct Hlld {
         mp::mul_add(sign * root, alignment(star) - alignment(inner), star_energy);
 
     const bool in_fan = (from_left ? -wave : wave) > 0;
-    const bool innermost = ::fabs(root * contact) < ::fabs(normal);
+    const bool innermost = Kokkos::abs(root * contact) < Kokkos::abs(normal);
     const Real fan_energy = innermost ? inner_energy : star_energy;
     return Plasma::flux_across(mp::select(in_fan, mp::select(innermost, inner, star), outer),
                                in_fan ? star_pressure : outer_pressure,
@@ -57,6 +58,8 @@ struct Hlld {
   }
 
  private:
+  static constexpr Real degenerate = MESHPACK_SINGLE_PRECISION ? 1e-4 : 1e-8;
+
   /// One of the fast waves. The total pressure behind it is `offset + swept * contact`.
   struct Side {
     Real wave;
@@ -83,7 +86,8 @@ struct Hlld {
       const Real divisor = mp::mul_add(side.swept, side.wave - contact, -normal * normal);
       // Where the fast wave is the Alfvén wave, nothing transverse changes across it.
       const Real quotient = mp::fast_divide(contact - outer[1], divisor);
-      const Real response = ::fabs(divisor) > 1e-8 * ::fabs(star_pressure) ? quotient : 0;
+      const Real response =
+          Kokkos::abs(divisor) > degenerate * Kokkos::abs(star_pressure) ? quotient : 0;
       w[density] = side.swept * inverse_gap;
       w[1] = contact;
       MESHPACK_UNROLL

@@ -20,7 +20,8 @@ Real relative_divergence(mp::Simulation& sim, const mp::Field& field) {
             width = mp::min(width, faces.geometry(cell.block).spacing[axis]);
         }
         const mp::Vec<3> b = mp::cell_mean(faces, cell);
-        return mp::Vec<2>{width * ::fabs(mp::divergence(faces, cell)), Kokkos::sqrt(mp::dot(b, b))};
+        return mp::Vec<2>{width * Kokkos::abs(mp::divergence(faces, cell)),
+                          Kokkos::sqrt(mp::dot(b, b))};
       });
   return largest[1] == 0 ? 0 : largest[0] / largest[1];
 }

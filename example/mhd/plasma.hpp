@@ -8,6 +8,7 @@ namespace mp = meshpack;
 using hydro::density;
 using hydro::energy;
 using hydro::pressure;
+using hydro::rounding;
 using mp::Real;
 
 /// The gas's five values, then the magnetic field, in units that make its pressure B^2 / 2.
@@ -21,7 +22,7 @@ MESHPACK_INLINE State joined(const hydro::State& gas, const mp::Vec<3>& field) {
 }
 
 MESHPACK_INLINE Real magnetic_energy(const State& s) {
-  return 0.5 * mp::mul_add(s[7], s[7], s[5] * s[5] + s[6] * s[6]);
+  return Real(0.5) * mp::mul_add(s[7], s[7], s[5] * s[5] + s[6] * s[6]);
 }
 
 /// v . B of a primitive state.
@@ -50,7 +51,7 @@ struct Plasma {
   }
 
   MESHPACK_INLINE Real energy_at_pressure(const State& u, Real p) const {
-    return mp::mul_add(1 + 1e-15, magnetic_energy(u), gas.energy_at_pressure(gas_of(u), p));
+    return mp::mul_add(1 + 5 * rounding, magnetic_energy(u), gas.energy_at_pressure(gas_of(u), p));
   }
 
   /// The fast magnetosonic speed along the first axis; NaN if the pressure is negative.
@@ -60,8 +61,8 @@ struct Plasma {
     const Real alfven = mp::mul_add(w[5], w[5], across);
     const Real sum = sound + alfven;
     // The floor, far below rounding, keeps the root defined where the waves meet.
-    const Real spread =
-        mp::max(1e-40 * sum * sum, mp::mul_add(alfven - sound, alfven - sound, 4 * sound * across));
+    const Real spread = mp::max((rounding * rounding / 256) * sum * sum,
+                                mp::mul_add(alfven - sound, alfven - sound, 4 * sound * across));
     const Real speed = mp::fast_sqrt_ratio(sum + mp::fast_sqrt_ratio(spread, 1), 2 * w[density]);
     return sound >= 0 ? speed : NAN;
   }

@@ -34,7 +34,7 @@ void set_up(mp::Simulation& sim) {
   const int count = deck.get<int>("materials/count", "how many");
   const auto radius = deck.get<mp::Real>("materials/radius", "of each blob");
   const auto threshold =
-      deck.get_or("materials/threshold", 1e-12, "below which a block counts as empty");
+      deck.get_or<mp::Real>("materials/threshold", 1e-12, "below which a block counts as empty");
   const bool sparse =
       deck.get_or("materials/sparse", true, "false stores every material everywhere");
   deck.require("materials/count", count >= 1 && count <= 1000, "must be from 1 to 1000");

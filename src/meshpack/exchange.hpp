@@ -1,6 +1,7 @@
 #pragma once
 
 // Ghost cells, boundary conditions, and the operators between levels.
+#include <meshpack/exchange/flux_divergence.hpp>
 #include <meshpack/exchange/ghost_exchange.hpp>
 #include <meshpack/exchange/potential.hpp>
 #include <meshpack/field.hpp>

@@ -85,7 +85,7 @@ TEST(Remesher, BalancesByCostAndRefusesBadRequestsOnAllRanks) {
     return mine;
   };
   EXPECT_EQ(run.remesher.remesh(run.stream, {.costs = costs()}), world.size() > 1);
-  EXPECT_EQ(run.fields.mesh().partition().count(0), world.size() > 1 ? 1 : 24);
+  EXPECT_EQ(run.fields.mesh().partition(detail::internal).count(0), world.size() > 1 ? 1 : 24);
   EXPECT_EQ(all_values(run.fields, field), before);
   EXPECT_FALSE(run.remesher.remesh(run.stream, {.costs = costs()}));
 
@@ -192,11 +192,23 @@ TEST(Criterion, IndicatorsLevelLimitsAndSeveralCriteria) {
   EXPECT_THROW(Criterion(field, 1, FirstDerivative{}), Error);
   run.remesher.add_criterion({field, 0, FirstDerivative{}});
   run.remesher.add_criterion({field, 0, BehindAFront{}, {.max_level = 1}});
-  for (int round = 0; round < 3; ++round)
-    run.remesher.remesh(run.stream, {.tags = run.remesher.tag(run.stream, 0.2)});
+  for (int round = 0; round < 3; ++round) run.remesher.adapt(run.stream, 0.2);
   EXPECT_THAT(
       run.remesher.tag(run.stream, 0.1),
       testing::ElementsAre(Tag::keep, Tag::coarsen, Tag::coarsen, Tag::coarsen, Tag::coarsen));
+}
+
+TEST(Remesher, SetsTheFieldsAgainOnEachInitialLevel) {
+  Adaptive run(Communicator::world(),
+               {.cells = {16, 1, 1}, .block_cells = {4, 1, 1}, .max_level = 3});
+  const Field field = run.fields.add(run.stream, "field");
+  run.remesher.add_criterion({field, 0, BehindAFront{}});
+  std::vector<Real> widths;
+  const auto set_fields = [&] {
+    widths.push_back(run.fields.mesh().spacing(run.fields.mesh().finest_level())[x1]);
+  };
+  run.remesher.refine_initially(run.stream, set_fields, 0.2);
+  EXPECT_THAT(widths, testing::ElementsAre(1.0 / 16, 1.0 / 32, 1.0 / 64, 1.0 / 128));
 }
 
 TEST(SparseField, ABlockWithoutStorageSeesNoNeighbourOnAnyRank) {

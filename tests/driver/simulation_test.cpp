@@ -31,10 +31,22 @@ TEST(Simulation, BalancesTheRanksByAUsersCosts) {
     add_dye(sim);
     sim.set_block_cost(
         [&sim](int block) { return sim.fields().mesh().first_id() + block == 0 ? 5 : 1; });
-    sim.at_end([&] { first_ranks_blocks = sim.fields().mesh().partition().count(0); });
+    sim.at_end(
+        [&] { first_ranks_blocks = sim.fields().mesh().partition(detail::internal).count(0); });
   };
   EXPECT_EQ(run_tube(set_up), 0);
   EXPECT_EQ(first_ranks_blocks, Communicator::world().size() == 1 ? 6 : 1);
+}
+
+TEST(Simulation, RunsOnItsOwnRanksWhileTheOthersDoSomethingElse) {
+  if (Communicator::world().rank() > 0) return;
+  int blocks = 0;
+  const auto set_up = [&](Simulation& sim) {
+    add_dye(sim);
+    sim.at_end([&] { blocks = sim.fields().mesh().blocks(); });
+  };
+  EXPECT_EQ(run_tube(set_up, {}, Communicator()), 0);
+  EXPECT_EQ(blocks, 6);
 }
 
 TEST(Simulation, MisuseFailsAndBadInputIsRefused) {

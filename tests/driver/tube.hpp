@@ -29,7 +29,8 @@ struct RisingInflow {
 
 /// Runs a program on a tube with an inflow, and returns its exit status.
 inline int run_tube(const std::function<void(Simulation&)>& set_up,
-                    const std::vector<std::string>& overrides = {}) {
+                    const std::vector<std::string>& overrides = {},
+                    const Communicator& ranks = Communicator::world()) {
   const auto deck = std::filesystem::temp_directory_path() /
                     ("meshpack-tube-" + std::to_string(getpid()) + ".in");
   std::ofstream(deck) << "<mesh>\nnx1 = 48\nx1min = 0\nx1max = 1\nix1_bc = Rising\n"
@@ -38,7 +39,7 @@ inline int run_tube(const std::function<void(Simulation&)>& set_up,
   words.insert(words.end(), overrides.begin(), overrides.end());
   std::vector<char*> pointers(words.size());
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  const int status = run(static_cast<int>(pointers.size()), pointers.data(), set_up);
+  const int status = run(ranks, static_cast<int>(pointers.size()), pointers.data(), set_up);
   std::filesystem::remove(deck);
   return status;
 }

@@ -224,53 +224,5 @@ TEST(GhostExchange, TwentyThousandBlocksOnARankNeedNoMoreTags) {
             0);
 }
 
-struct HeatFlux {
-  Pack u;
-  KOKKOS_FUNCTION Vec<1> operator()(const Cell& cell, int axis) const {
-    return {(u(cell - static_cast<Axis>(axis)) - u(cell)) *
-            u.geometry(cell.block).inverse_spacing[axis]};
-  }
-};
-
-void diffuse(const Stream& stream, const HeatFlux& flux, const Pack& out, bool correct) {
-  for_each_cell(
-      stream, "diffuse", out, KOKKOS_LAMBDA(Cell cell) {
-        Real change = 0;
-        for (int face = 0; face < 6; ++face) {
-          const int axis = face / 2;
-          if (!out.shape().active(axis)) continue;
-          const Cell above = cell + (face % 2) * static_cast<Axis>(axis);
-          const Vec<1> own = flux(above, axis);
-          change += (face % 2 == 0 ? 1 : -1) *
-                    (correct ? corrected_flux(out, above, axis, own) : own)[0] *
-                    out.geometry(cell.block).inverse_spacing[axis];
-        }
-        out(cell) = flux.u(cell) + 1e-3 * change;
-      });
-}
-
-TEST(FluxCorrection, MakesAUsersSchemeConservative) {
-  std::mt19937 random(4);
-  const Stream stream;
-  Real worst_uncorrected = 0;
-  for (int trial = 0; trial < 8; ++trial) {
-    Fields fields(Mesh(Communicator::world(), random_spec(random, {"periodic", "reflecting"}, 2)));
-    GhostExchange ghosts(fields);
-    const Field u = fields.add(stream, "u");
-    const Field next = fields.add(stream, "next");
-    set_interior(fields, u, rough);
-    const HeatFlux flux{fields.pack(stream, u)};
-    const Pack out = fields.pack(stream, next);
-    ghosts.fill(stream, flux.u);
-    ghosts.share_fluxes(stream, out, flux);
-    diffuse(stream, flux, out, true);
-    EXPECT_NEAR(integral(fields, next) / integral(fields, u), 1, 1e-14);
-    diffuse(stream, flux, out, false);
-    worst_uncorrected =
-        max(worst_uncorrected, std::abs(integral(fields, next) / integral(fields, u) - 1));
-  }
-  EXPECT_GT(worst_uncorrected, 1e-6);
-}
-
 }  // namespace
 }  // namespace meshpack::test

@@ -64,7 +64,8 @@ class Checkpoints : public testing::Test {
     for (int id = mesh.first_id(); mesh.owns(id); ++id) wanted.push_back(has_storage(id));
     fields.set_allocation(stream, sparse, wanted);
     for (int block = 0; block < mesh.blocks(); ++block)
-      fields.store()[sparse].idle[block] = wanted[block] * ((mesh.first_id() + block) % 4);
+      fields.store(detail::internal)[sparse].idle[block] =
+          wanted[block] * ((mesh.first_id() + block) % 4);
     for_each_value(fields, [](Real& value, Real expected) { value = expected; });
     write_checkpoint(stream, fields, checkpoint, folder / name);
   }
@@ -76,7 +77,7 @@ class Checkpoints : public testing::Test {
     for (int block = 0; block < mesh.blocks(); ++block) {
       const int id = mesh.first_id() + block;
       EXPECT_EQ(fields.allocated(sparse, block), has_storage(id));
-      EXPECT_EQ(fields.store()[sparse].idle[block], has_storage(id) * (id % 4));
+      EXPECT_EQ(fields.store(detail::internal)[sparse].idle[block], has_storage(id) * (id % 4));
     }
     int wrong = 0;
     for_each_value(fields, [&](Real value, Real expected) { wrong += value != expected; });
@@ -106,7 +107,8 @@ TEST_F(Checkpoints, AnyMeshAndFieldsComeBackOnAnyCountOfRanks) {
     for (const Communicator& ranks : {world, Communicator()}) {
       const CheckpointReader reader(ranks, folder / "a.rhdf");
       const Mesh mesh = reader.mesh();
-      EXPECT_TRUE(std::ranges::equal(mesh.tree().keys(), Mesh(ranks, spec).tree().keys()));
+      EXPECT_TRUE(std::ranges::equal(mesh.tree(detail::internal).keys(),
+                                     Mesh(ranks, spec).tree(detail::internal).keys()));
       EXPECT_EQ(mesh.spec().boundaries, spec.boundaries);
       EXPECT_EQ(mesh.spec().regions.size(), spec.regions.size());
       EXPECT_EQ(std::pair(mesh.spec().ghosts, mesh.spec().max_level),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <meshpack/solver/stiff.hpp>
+#include <meshpack/stiff.hpp>
 
 namespace meshpack::test {
 

@@ -87,7 +87,7 @@ TEST(Migration, RandomMotionWithRemeshingFollowsAPlainSimulation) {
     const MeshSpec spec = random_dust_spec(seed);
     Dust dust(Communicator::world(), spec);
     // Ids this large do not fit in one sort key with the cell.
-    if (seed % 4 == 0) dust.set.store().set_next_id(std::int64_t{1} << 62);
+    if (seed % 4 == 0) dust.set.store(detail::internal).set_next_id(std::int64_t{1} << 62);
     dust.scatter(1500);
     std::vector<Grain> expected = by_id(dust.grains());
     ASSERT_EQ(expected.size(), 1500U);

@@ -14,6 +14,7 @@ import pytest
 from phdf import Snapshot
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "example"
+DATA = Path(__file__).resolve().parent / "data"
 DECKS = {path.stem: path for path in sorted(EXAMPLES.rglob("*.in"))}
 SECONDS_TO_A_HANG = 120
 

@@ -1,7 +1,6 @@
 """A run that goes on from a checkpoint is the same as one that was never stopped."""
 
 import shutil
-from pathlib import Path
 
 import h5py
 import numpy as np
@@ -10,9 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 
 from checks import assert_same_bits
 from phdf import Snapshot, datasets
-from runner import HISTORY_EVERY_CYCLE, Result, arguments_for, checkpoints, mesh, within
+from runner import DATA, HISTORY_EVERY_CYCLE, Result, arguments_for, checkpoints, mesh, within
 
-DATA = Path(__file__).parent / "data"
 OUTPUTS = {**HISTORY_EVERY_CYCLE, **checkpoints(dn=13), "parthenon/time/nlim": 60}
 BLAST = {**mesh([32, 32], [8, 8]), **within("parthenon/mesh", numlevel=3, derefine_count=5),
          **OUTPUTS, "parthenon/output0/dt": 0.003}

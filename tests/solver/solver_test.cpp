@@ -184,8 +184,10 @@ TEST(Solver, APackWaitsOnlyForTheMessagesThatItNeeds) {
   const Communicator world = Communicator::world();
   if (world.size() < 3) GTEST_SKIP() << "needs two peers";
   Problem problem(world, periodic_spec({12 * world.size(), 1, 1}, {4, 1, 1}), {.pack_size = 1});
-  detail::GhostFill& fill = problem.ghosts.exchanger().ghost_fill(
-      problem.stream, problem.fields.pack(problem.stream, problem.u), {Reach::faces, true});
+  detail::GhostFill& fill =
+      problem.ghosts.exchanger(detail::internal)
+          .ghost_fill(problem.stream, problem.fields.pack(problem.stream, problem.u),
+                      {Reach::faces, true});
   const std::vector<detail::BlockGroup> groups =
       detail::group_blocks(problem.fields, problem.u, fill.messages(), Reach::faces, 1);
   ASSERT_EQ(groups.size(), 3U);

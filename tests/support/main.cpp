@@ -44,7 +44,9 @@ class RankListener : public testing::EmptyTestEventListener {
   }
 
   void OnTestEnd(const testing::TestInfo& test) override {
-    if (ranks_.meet_within(std::chrono::seconds(test.result()->Failed() ? 3 : 240))) return;
+    if (ranks_.meet_within(mp::detail::internal,
+                           std::chrono::seconds(test.result()->Failed() ? 3 : 240)))
+      return;
     std::fprintf(stderr, "[rank %d] other ranks are stuck in %s.%s\n", ranks_.rank(),
                  test.test_suite_name(), test.name());
     ranks_.abort(1);

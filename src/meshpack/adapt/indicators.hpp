@@ -7,6 +7,10 @@
 
 namespace meshpack {
 
+namespace detail {
+inline constexpr Real tiny_divisor = 1e-20;
+}
+
 /// What an indicator sees of one cell: a quantity there and in the six neighbours, and the place.
 struct Neighbors : Cross<Real> {
   Vec<3> position;
@@ -20,11 +24,9 @@ struct FirstDerivative {
     Real largest = 0;
     MESHPACK_UNROLL
     for (int axis = 0; axis < 3; ++axis)
-      largest = max(largest, ::fabs(q.upper[axis] - q.lower[axis]));
-    return Real(0.5) * fast_divide(largest, ::fabs(q.center) + tiny);
+      largest = max(largest, Kokkos::abs(q.upper[axis] - q.lower[axis]));
+    return Real(0.5) * fast_divide(largest, Kokkos::abs(q.center) + detail::tiny_divisor);
   }
-
-  static constexpr Real tiny = 1e-20;
 };
 
 /// How far the value is from the mean of its two neighbours along an axis, relative to both.
@@ -34,8 +36,9 @@ struct SecondDerivative {
     MESHPACK_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const Real mean = Real(0.5) * (q.upper[axis] + q.lower[axis]);
-      largest = max(largest, fast_divide(::fabs(mean - q.center),
-                                         ::fabs(mean) + ::fabs(q.center) + FirstDerivative::tiny));
+      largest = max(largest,
+                    fast_divide(Kokkos::abs(mean - q.center),
+                                Kokkos::abs(mean) + Kokkos::abs(q.center) + detail::tiny_divisor));
     }
     return largest;
   }

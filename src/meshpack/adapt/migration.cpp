@@ -15,7 +15,7 @@ struct Ancestry {
 
   int first(int id) const { return origins[id]; }
   int last(int id) const {
-    return first(id) + (level_change(id) < 0 ? before.tree().halves().size() - 1 : 0);
+    return first(id) + (level_change(id) < 0 ? before.tree(internal).halves().size() - 1 : 0);
   }
   int level_change(int id) const { return after.key(id).level - before.key(first(id)).level; }
   bool stays(int id) const {
@@ -32,11 +32,11 @@ std::vector<PlacedBlock> earlier_holders(const Ancestry& blocks, int id, Centeri
     holders.push_back({old, before.key(old)});
   if (centering == Centering::cell || blocks.level_change(id) <= 0) return holders;
   for (const Index3& direction : directions_within(Reach::all, before.block_shape())) {
-    before.tree().for_each_neighbor(blocks.first(id), direction,
-                                    [&](int other, const BlockKey& key) {
-                                      if (key.level == blocks.after.key(id).level)
-                                        holders.push_back({other, key});
-                                    });
+    before.tree(internal).for_each_neighbor(blocks.first(id), direction,
+                                            [&](int other, const BlockKey& key) {
+                                              if (key.level == blocks.after.key(id).level)
+                                                holders.push_back({other, key});
+                                            });
   }
   return holders;
 }
@@ -89,7 +89,7 @@ std::vector<int> inherited_idleness(const FieldStore::Stored& stored, const Ance
 void Migration::run(const Stream& stream, const Mesh& next, const std::vector<int>& origins,
                     Real time, bool keep_values) {
   Fields& fields = exchanger_.fields();
-  FieldStore& store = fields.store();
+  FieldStore& store = fields.store(internal);
   const Mesh present = fields.mesh();
   const Ancestry blocks{present, next, origins};
 

@@ -60,7 +60,7 @@ std::vector<double> inherited_costs(const std::vector<double>& costs,
 class Remesher::State {
  public:
   State(GhostExchange& ghosts, const RemeshOptions& options)
-      : ghosts_(ghosts), options_(options), migration_(ghosts.exchanger()) {
+      : ghosts_(ghosts), options_(options), migration_(ghosts.exchanger(detail::internal)) {
     if (options.derefine_count < 0) throw InputError("derefine_count cannot be negative");
   }
 
@@ -102,17 +102,18 @@ class Remesher::State {
     hold_back_coarsening(mesh, wishes.tags);
     // Blocks that may not coarsen go on wishing to, step after step; the answer is the same.
     if (wishes.tags == refused_ && wishes.costs.empty()) return false;
-    const std::vector<Tag> tags = detail::settle_tags(mesh.spec(), mesh.tree(), wishes.tags);
+    const std::vector<Tag> tags =
+        detail::settle_tags(mesh.spec(), mesh.tree(detail::internal), wishes.tags);
     const bool same_blocks = std::ranges::count(tags, Tag::keep) == mesh.total_blocks();
     const int ranks = mesh.communicator().size();
     if (same_blocks && (wishes.costs.empty() ||
                         detail::Partition(wishes.costs, ranks).heaviest_load(wishes.costs) >
-                            0.95 * mesh.partition().heaviest_load(wishes.costs))) {
+                            0.95 * mesh.partition(detail::internal).heaviest_load(wishes.costs))) {
       refused_ = std::move(wishes.tags);
       return false;
     }
 
-    auto [tree, origins] = detail::apply_tags(mesh.tree(), tags);
+    auto [tree, origins] = detail::apply_tags(mesh.tree(detail::internal), tags);
     detail::Partition partition =
         wishes.costs.empty()
             ? detail::Partition(tree.size(), ranks)
@@ -183,6 +184,20 @@ std::vector<Tag> Remesher::tag(const Stream& stream, Real time) {
 
 bool Remesher::remesh(const Stream& stream, const RemeshRequest& request) {
   return state_->remesh(stream, request);
+}
+
+bool Remesher::adapt(const Stream& stream, Real time) {
+  return remesh(stream, {.tags = tag(stream, time), .time = time});
+}
+
+void Remesher::refine_initially(const Stream& stream, const std::function<void()>& set_fields,
+                                Real time) {
+  for (bool changed = true; changed;) {
+    set_fields();
+    std::vector<Tag> tags = tag(stream, time);
+    std::ranges::replace(tags, Tag::coarsen, Tag::keep);
+    changed = remesh(stream, {.tags = tags, .time = time, .keep_values = false});
+  }
 }
 
 std::vector<int> Remesher::counters() const { return state_->counters(); }

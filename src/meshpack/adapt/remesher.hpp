@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -39,8 +40,17 @@ class Remesher {
   Remesher(const Remesher&) = delete;
   Remesher& operator=(const Remesher&) = delete;
 
-  /// A block wishes to refine if any criterion says so, and to coarsen if all do.
+  /// A block wishes to refine if any criterion says so, and to coarsen if all do. None refines
+  /// beyond `MeshSpec::max_level`, which is 0 unless you set it.
   void add_criterion(const Criterion& criterion);
+
+  /// `tag`, and then `remesh`. Call it after each step.
+  bool adapt(const Stream& stream, Real time = 0);
+
+  /// Builds the first mesh: calls `set_fields` and refines, in turn, until no block asks for more.
+  /// Nothing coarsens, so that always ends. Every field must be set, since none keeps its values.
+  void refine_initially(const Stream& stream, const std::function<void()>& set_fields,
+                        Real time = 0);
 
   /// The wishes of this rank's blocks; with no criterion, to stay. Fills the neighbourhood packs of
   /// the criteria's fields, and waits for the device.

@@ -26,7 +26,7 @@ struct SurveyValues {
     const Box interior = pack.shape().interior();
     std::uint32_t mask = 0;
     for_each_index<Iterations::ordered>(team, interior, [&](const Index3& index) {
-      if (::fabs(pack(Cell{block, index}, variable)) <= thresholds[variable]) return;
+      if (Kokkos::abs(pack(Cell{block, index}, variable)) <= thresholds[variable]) return;
       std::uint32_t near = direction_bit({});
       for (int axis = 0, shift = 1; axis < 3; ++axis, shift *= 3) {
         near |= (index[axis] < interior.lower[axis] + margin ? near >> shift : 0) |
@@ -49,14 +49,15 @@ std::vector<Supplier> suppliers_of(const Mesh& mesh, int id,
   std::vector<Supplier> suppliers{{id, detail::direction_bit({})}};
   const BlockKey& own = mesh.key(id);
   for (const Index3& direction : directions) {
-    mesh.tree().for_each_neighbor(id, direction, [&](int other, const BlockKey& key) {
-      // A coarser block that lies off an edge or a corner may share a whole face with this one.
-      Index3 back = -direction;
-      for (int axis = 0; axis < 3 && key.level < own.level; ++axis) {
-        back[axis] = static_cast<int>(own.parent().position[axis] - key.position[axis]);
-      }
-      suppliers.push_back({other, detail::direction_bit(back)});
-    });
+    mesh.tree(detail::internal)
+        .for_each_neighbor(id, direction, [&](int other, const BlockKey& key) {
+          // A coarser block that lies off an edge or a corner may share a whole face with this one.
+          Index3 back = -direction;
+          for (int axis = 0; axis < 3 && key.level < own.level; ++axis) {
+            back[axis] = static_cast<int>(own.parent().position[axis] - key.position[axis]);
+          }
+          suppliers.push_back({other, detail::direction_bit(back)});
+        });
   }
   return suppliers;
 }
@@ -67,7 +68,8 @@ bool touches_a_users_boundary(const Mesh& mesh, int id) {
     if (!mesh.spec().active(end / 2) || name == "periodic" || name == "outflow" ||
         name == "reflecting")
       continue;
-    if (mesh.tree().face(id, end / 2, end % 2 == 1) == detail::BlockTree::outside) return true;
+    if (mesh.tree(detail::internal).face(id, end / 2, end % 2 == 1) == detail::BlockTree::outside)
+      return true;
   }
   return false;
 }
@@ -128,7 +130,7 @@ bool SparseTracker::update(const Stream& stream) {
   std::map<Field, std::vector<bool>> flags;
   std::int64_t changes = 0;
   for (const Field& field : pack.fields()) {
-    detail::FieldStore::Stored& stored = fields_.store()[field];
+    detail::FieldStore::Stored& stored = fields_.store(detail::internal)[field];
     const std::uint32_t* const own_masks = masks.data() + pack.variable(field);
     const auto supplies = [&](const Supplier& supplier) {
       const std::span components(own_masks + std::size_t{1} * supplier.id * pack.variables(),
@@ -146,7 +148,7 @@ bool SparseTracker::update(const Stream& stream) {
     }
   }
   if (mesh.communicator().all_reduce(changes, Reduction::sum) == 0) return false;
-  fields_.store().reallocate(stream, std::move(flags));
+  fields_.store(detail::internal).reallocate(stream, std::move(flags));
   return true;
 }
 

@@ -208,7 +208,7 @@ Request Communicator::receive(std::span<std::byte> data, int from, int tag) cons
   return request;
 }
 
-bool Communicator::meet_within(std::chrono::duration<double> patience) const {
+bool Communicator::meet_within(detail::Internal, std::chrono::duration<double> patience) const {
   if (size_ == 1) return true;
   const auto deadline = std::chrono::steady_clock::now() + patience;
   MPI_Request barrier = MPI_REQUEST_NULL;  // not a Request: a collective may not be abandoned

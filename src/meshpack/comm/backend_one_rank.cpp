@@ -28,7 +28,9 @@ void Communicator::barrier() const {}
 double Communicator::all_reduce(double value, Reduction) const { return value; }
 std::int64_t Communicator::all_reduce(std::int64_t value, Reduction) const { return value; }
 std::string Communicator::broadcast(std::string text, int) const { return text; }
-bool Communicator::meet_within(std::chrono::duration<double>) const { return true; }
+bool Communicator::meet_within(detail::Internal, std::chrono::duration<double>) const {
+  return true;
+}
 void Communicator::abort(int status) const { std::_Exit(status); }
 
 void Communicator::gather_items(const void* items, std::size_t count, std::size_t item_size,

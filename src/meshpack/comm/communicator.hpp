@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <meshpack/comm/request.hpp>
+#include <meshpack/core/internal.hpp>
 
 namespace meshpack {
 
@@ -70,7 +71,7 @@ class Communicator {
   void agree(const std::function<void()>& work) const;
 
   /// A barrier that gives up. After it returns false, the only thing left to call is `abort`.
-  bool meet_within(std::chrono::duration<double> patience) const;
+  bool meet_within(detail::Internal, std::chrono::duration<double> patience) const;
 
   /// Ends every rank of the job with this exit status.
   [[noreturn]] void abort(int status) const;

@@ -38,6 +38,8 @@ struct Box {
   }
 };
 
+namespace detail {
+
 /// The indices that are in both boxes.
 MESHPACK_INLINE constexpr Box intersection(Box a, const Box& b) {
   for (int axis = 0; axis < 3; ++axis) {
@@ -47,4 +49,5 @@ MESHPACK_INLINE constexpr Box intersection(Box a, const Box& b) {
   return a;
 }
 
+}  // namespace detail
 }  // namespace meshpack

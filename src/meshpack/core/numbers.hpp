@@ -1,18 +1,22 @@
 #pragma once
 
 #include <cmath>
+#include <concepts>
+#include <type_traits>
+
+#include <Kokkos_MathematicalFunctions.hpp>
 
 #include <meshpack/core/macros.hpp>
 
 namespace meshpack {
 
-/// The type of field data and coordinates.
-using Real = double;
+/// The type of field data and coordinates. The build chooses it.
+using Real = std::conditional_t<MESHPACK_SINGLE_PRECISION, float, double>;
 
 /// `a * b + c`, in one rounding where the hardware has the instruction.
 MESHPACK_INLINE Real mul_add(Real a, Real b, Real c) {
 #if defined(__CUDA_ARCH__) || defined(FP_FAST_FMA)
-  return ::fma(a, b, c);
+  return Kokkos::fma(a, b, c);
 #else
   return a * b + c;
 #endif
@@ -24,10 +28,23 @@ MESHPACK_INLINE constexpr T min(T a, T b) {
   return a < b ? a : b;
 }
 
+/// The same for a float and a double, so that `min(0.0, x)` serves for either Real.
+template <std::floating_point A, std::floating_point B>
+  requires(!std::same_as<A, B>)
+MESHPACK_INLINE constexpr Real min(A a, B b) {
+  return min(static_cast<Real>(a), static_cast<Real>(b));
+}
+
 /// The larger value, or `b` if either is NaN.
 template <class T>
 MESHPACK_INLINE constexpr T max(T a, T b) {
   return a > b ? a : b;
+}
+
+template <std::floating_point A, std::floating_point B>
+  requires(!std::same_as<A, B>)
+MESHPACK_INLINE constexpr Real max(A a, B b) {
+  return max(static_cast<Real>(a), static_cast<Real>(b));
 }
 
 namespace detail {

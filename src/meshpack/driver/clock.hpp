@@ -2,13 +2,12 @@
 
 #include <cstdint>
 
-#include <meshpack/core/numbers.hpp>
-
 namespace meshpack::detail {
 
+/// In double whatever Real is, so that a long run can add short steps.
 struct Clock {
-  Real time = 0;
-  Real dt = 0;  ///< the step that the present state allows
+  double time = 0;
+  double dt = 0;  ///< the step that the present state allows
   std::int64_t cycle = 0;
 };
 

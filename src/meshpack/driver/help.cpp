@@ -61,9 +61,9 @@ std::string keys_text(const std::string& owner, const std::vector<KeyDescription
 
 std::vector<KeyDescription> keys_of_driver() {
   const DeckSurvey survey({{{"", deck_with_every_block}}, {}}, [](Deck& deck) {
-    Simulation example(Communicator(), std::move(deck), ".");
+    Simulation example(internal, Communicator(), std::move(deck), ".");
     example.add_field("FIELD");
-    read_settings(example.deck(), example.declarations(), "PROGRAM");
+    read_settings(example.deck(), example.declarations(internal), "PROGRAM");
     deck = std::move(example.deck());
   });
   std::vector<KeyDescription> keys =
@@ -80,7 +80,7 @@ std::vector<KeyDescription> keys_of_driver() {
 
 std::vector<KeyDescription> keys_of_program(const SetUp& set_up) {
   const DeckSurvey survey({{{"", deck_of_a_cube}}, {}}, [&](Deck& deck) {
-    Simulation trial(Communicator(), std::move(deck), ".");
+    Simulation trial(internal, Communicator(), std::move(deck), ".");
     set_up(trial);
     deck = std::move(trial.deck());
   });

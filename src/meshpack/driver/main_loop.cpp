@@ -20,7 +20,7 @@ constexpr const char* saved_stable_step = "meshpack:stable step";
 MainLoop::MainLoop(Simulation& simulation, const Settings& settings,
                    std::optional<CheckpointReader> checkpoint)
     : simulation_(simulation),
-      program_(simulation.declarations()),
+      program_(simulation.declarations(internal)),
       settings_(settings),
       checkpoint_(std::move(checkpoint)),
       outputs_(simulation.communicator(), simulation.output_folder(), settings, program_,
@@ -95,17 +95,12 @@ bool MainLoop::finished() const {
          (limits.most_cycles >= 0 && clock_.cycle >= limits.most_cycles);
 }
 
-// Here blocks only refine, and levels are finite, so this ends whatever the thresholds say.
 void MainLoop::set_initial_state() {
   const ScopedRegion region("meshpack: initial state");
-  for (bool changed = true; changed;) {
+  remesher_.refine_initially(stream_, [&] {
     for (const auto& set_field : program_.initial_conditions) set_field(stream_, fields_);
     if (sparse_) sparse_->update(stream_);
-    std::vector<Tag> tags;
-    if (settings_.mesh.adaptive) tags = remesher_.tag(stream_);
-    std::ranges::replace(tags, Tag::coarsen, Tag::keep);
-    changed = remesher_.remesh(stream_, {.tags = tags, .keep_values = false});
-  }
+  });
   particles_.seed(stream_);
   if (has_costs()) remesher_.remesh(stream_, {.costs = block_costs()});
   // A missing boundary function shows here, before any file is written.
@@ -129,14 +124,14 @@ void MainLoop::resume(const CheckpointReader& checkpoint) {
     remesher_.set_counters(saved.state.get<std::vector<int>>(saved_counters));
   // New static regions. An adaptive mesh takes them up in its own remeshes.
   for (bool changed = !settings_.mesh.adaptive; changed;)
-    changed = remesher_.remesh(stream_, {.time = clock_.time});
+    changed = remesher_.remesh(stream_, {.time = time()});
   particles_.seed(stream_, checkpoint.species());
   for (Solver& solver : solvers_) solver.step_graph(stream_);
 
   // The saved step came out of the last one, and a fresh measurement may differ in its last bits.
   // So it stands, unless the measurement shows that the deck has changed what is stable.
   const Real stable = stable_time_step();
-  if (!saved.state.has(saved_stable_step) || saved.state.get<Real>(saved_stable_step) != stable)
+  if (!saved.state.has(saved_stable_step) || saved.state.get<double>(saved_stable_step) != stable)
     clock_.dt = stable;
   outputs_.resume(saved.state, clock_);
   if (finished()) return progress_.say("this run has already reached its tlim or nlim");
@@ -146,7 +141,7 @@ void MainLoop::resume(const CheckpointReader& checkpoint) {
 void MainLoop::save(SavedState& state) {
   for (const auto& [name, value] : program_.state) value.save(state);
   state.set(saved_counters, remesher_.counters());
-  state.set(saved_stable_step, stable_time_step());
+  state.set(saved_stable_step, double{stable_time_step()});
 }
 
 void MainLoop::write_due_outputs() {
@@ -160,17 +155,18 @@ void MainLoop::write_due_outputs() {
 
 void MainLoop::take_step() {
   const ScopedRegion region("meshpack: step");
-  const Real start = clock_.time;
+  const double start = clock_.time;
   const bool last = start + clock_.dt >= settings_.time.end;
-  const Real dt = last ? settings_.time.end - start : clock_.dt;
+  const double dt = last ? settings_.time.end - start : clock_.dt;
   if (start + dt == start) throw Error(fmt::format("the time step has collapsed to {:.3g}", dt));
   clock_.time = last ? settings_.time.end : start + dt;
   ++clock_.cycle;
 
   clock_.dt = std::numeric_limits<Real>::max();
   for (std::size_t n = 0; n < solvers_.size(); ++n) {
-    clock_.dt = min(clock_.dt, solvers_[n].advance(stream_, start, dt,
-                                                   ghosts_of(program_.evolutions[n].field)));
+    clock_.dt = min<double>(
+        clock_.dt,
+        solvers_[n].advance(stream_, start, dt, ghosts_of(program_.evolutions[n].field)));
   }
   particles_.push(stream_, dt);
   for (const auto& action : program_.after_step) action(dt);
@@ -186,12 +182,9 @@ Ghosts MainLoop::ghosts_of(const Field& field) const {
 void MainLoop::adapt_mesh() {
   if (!settings_.mesh.adaptive && !has_costs()) return;
   const ScopedRegion region("meshpack: adapt");
-  std::vector<Tag> tags;
-  if (settings_.mesh.adaptive) {
-    tags = remesher_.tag(stream_, clock_.time);
-    tagged_revision_ = fields_.revision();
-  }
-  if (!remesher_.remesh(stream_, {.tags = tags, .costs = block_costs(), .time = clock_.time})) {
+  const std::vector<Tag> tags = remesher_.tag(stream_, time());
+  tagged_revision_ = fields_.revision();
+  if (!remesher_.remesh(stream_, {.tags = tags, .costs = block_costs(), .time = time()})) {
     progress_.charge(Progress::Phase::tag);
     return;
   }

@@ -28,6 +28,7 @@ class MainLoop {
   void run(const StopRequest& stop);
 
   const Clock& clock() const { return clock_; }
+  Real time() const { return static_cast<Real>(clock_.time); }
   const Stream& stream() const { return stream_; }
   GhostExchange& ghosts() { return ghosts_; }
   ParticleSets& particles() { return particles_; }

@@ -195,6 +195,7 @@ MeshSettings read_mesh_settings(Deck& deck, const Declarations& program) {
   }
   deck.require(mesh_block + "/refinement", !settings.adaptive || !settings.criteria.empty(),
                "needs a criterion, such as a <parthenon/refinement0> block");
+  if (!settings.adaptive) settings.criteria.clear();
   validate_against(deck, spec);
   settings.sparse_margin = sparse_margin(deck, spec, program);
   if (kind == "adaptive" && !deck.has(mesh_block + "/numlevel")) {
@@ -216,6 +217,11 @@ void fit_to_saved_mesh(const Deck& deck, MeshSettings& settings, const MeshSpec&
                  fmt::format("cannot change in a restart; the checkpoint has {}", then));
   };
   for (int axis = 0; axis < 3; ++axis) {
+    // A single-precision build saved the bounds as it had rounded them.
+    if (static_cast<float>(spec.lower[axis]) == saved.lower[axis])
+      spec.lower[axis] = saved.lower[axis];
+    if (static_cast<float>(spec.upper[axis]) == saved.upper[axis])
+      spec.upper[axis] = saved.upper[axis];
     require_same(cells_key(mesh_block, axis), spec.cells[axis], saved.cells[axis]);
     require_same(cells_key("parthenon/meshblock", axis), spec.block_cells[axis],
                  saved.block_cells[axis]);

@@ -14,7 +14,7 @@ struct MeshSettings {
   MeshSpec spec;
   bool adaptive = false;
   int derefine_count = 0;
-  std::vector<Criterion> criteria;
+  std::vector<Criterion> criteria;  ///< none unless it is adaptive
   int sparse_margin = 0;  ///< how far a value can spread in a step; 0 if no field is sparse
   std::vector<std::string> warnings;
 };

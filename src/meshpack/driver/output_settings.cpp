@@ -121,7 +121,7 @@ std::optional<OutputSettings> read_output(Deck& deck, const std::string& block,
       .id =
           read_file_name_part(deck, block + "/id", "out" + block.substr(block.rfind("output") + 6),
                               "the second part of its files' names"),
-      .dt = deck.get_or<Real>(block + "/dt", -1, "time between outputs; negative for none"),
+      .dt = deck.get_or<double>(block + "/dt", -1, "time between outputs; negative for none"),
       .dn = deck.get_or<std::int64_t>(block + "/dn", -1, "cycles between outputs, instead of dt")};
   deck.require(block + "/dt", deck.has(block + "/dt") || deck.has(block + "/dn"),
                "an output needs dt or dn");

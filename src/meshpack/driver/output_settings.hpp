@@ -18,7 +18,7 @@ struct OutputSettings {
 
   Kind kind;
   std::string id;  ///< the second part of its files' names
-  Real dt = -1;    ///< exactly one of these two is not negative
+  double dt = -1;  ///< exactly one of these two is not negative
   std::int64_t dn = -1;
   std::vector<Variable> variables{};
   bool single_precision = false;

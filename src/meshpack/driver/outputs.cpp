@@ -81,7 +81,7 @@ void Outputs::resume(const SavedState& state, const Clock& clock) {
     if (state.has(last_row)) output.last_row = state.get<std::int64_t>(last_row);
     // A row for this very time that the checkpoint does not know of came later, and comes again.
     const bool has_row = output.last_row == clock.cycle;
-    open_history(output, has_row ? clock.time : std::nextafter(clock.time, Real{-1}));
+    open_history(output, has_row ? clock.time : std::nextafter(clock.time, -1.0));
   }
 }
 
@@ -160,7 +160,7 @@ void Outputs::add_row(const Stream& stream, Fields& fields, const Clock& clock, 
   output.history->append(row);
 }
 
-void Outputs::open_history(Output& output, std::optional<Real> resume_at) {
+void Outputs::open_history(Output& output, std::optional<double> resume_at) {
   std::vector<std::string> names{"time", "dt", "cycle", "nbtotal"};
   for (const HistoryColumns& columns : columns_)
     names.insert(names.end(), columns.names.begin(), columns.names.end());

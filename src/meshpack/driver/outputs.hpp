@@ -51,7 +51,7 @@ class Outputs {
   void write(const Stream& stream, Fields& fields, const Clock& clock, Output& output,
              const std::string& number);
   void add_row(const Stream& stream, Fields& fields, const Clock& clock, Output& output);
-  void open_history(Output& output, std::optional<Real> resume_at);
+  void open_history(Output& output, std::optional<double> resume_at);
   Checkpoint checkpoint_at(const Clock& clock, const OutputSettings& settings);
   std::filesystem::path path_of(const OutputSettings& settings, const std::string& number) const;
 

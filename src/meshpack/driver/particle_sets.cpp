@@ -41,15 +41,15 @@ void ParticleSets::seed(const Stream& stream, const std::vector<std::string>& sa
   for (std::size_t n = 0; n < sets_.size(); ++n) {
     const auto& [species, rules] = declared_[n];
     if (rules.seed && std::ranges::count(saved, species.name()) == 0) rules.seed(sets_[n]);
-    sets_[n].store().settle(stream);
+    sets_[n].store(internal).settle(stream);
   }
 }
 
 void ParticleSets::push(const Stream& stream, Real dt) {
   for (std::size_t n = 0; n < sets_.size(); ++n) {
-    sets_[n].store().settle(stream);  // after a remesh, or a move in `after_step`
+    sets_[n].store(internal).settle(stream);  // after a remesh, or a move in `after_step`
     if (declared_[n].rules.push) declared_[n].rules.push(sets_[n], dt);
-    sets_[n].store().settle(stream);
+    sets_[n].store(internal).settle(stream);
   }
 }
 

@@ -29,7 +29,7 @@ double field_bytes_per_block(const Settings& settings, const Declarations& progr
     const double values = widened(shape.padded(), shape, field.centering()).size();
     const double per_component =
         sizeof(Pack::Block) + (field.has(Property::sparse) ? 0 : values * sizeof(Real));
-    bytes += field.components() * per_component + 7 * sizeof(NeighborhoodPack::Entry);
+    bytes += field.components() * per_component + 7 * sizeof(NeighborhoodEntry);
   }
   return bytes;
 }

@@ -1,19 +1,16 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
-#include <cstdlib>
 #include <optional>
 #include <set>
-#include <thread>
 #include <utility>
 
 #include <fmt/core.h>
-#include <sched.h>
 
 #include <meshpack/comm/mpi_session.hpp>
-#include <meshpack/core/session.hpp>
 #include <meshpack/driver/command_line.hpp>
 #include <meshpack/driver/help.hpp>
+#include <meshpack/driver/kokkos_start.hpp>
 #include <meshpack/driver/main_loop.hpp>
 #include <meshpack/driver/reports.hpp>
 #include <meshpack/io/deck_survey.hpp>
@@ -24,32 +21,6 @@ namespace meshpack {
 namespace {
 
 using namespace detail;
-
-/// Left alone, every rank on a node would start a thread for each core that it may use.
-std::vector<std::string> kokkos_arguments(const std::string& program, const CommandLine& command,
-                                          const Communicator& ranks) {
-  std::vector<std::string> arguments{program};
-  const int sharers = ranks.node().size();
-  cpu_set_t allowed;
-  if (sharers > 1 && !std::getenv("OMP_NUM_THREADS") && !std::getenv("KOKKOS_NUM_THREADS") &&
-      sched_getaffinity(0, sizeof(allowed), &allowed) == 0) {
-    const int share = static_cast<int>(std::thread::hardware_concurrency()) / sharers;
-    arguments.push_back(
-        fmt::format("--kokkos-num-threads={}", max(1, min(share, CPU_COUNT(&allowed)))));
-  }
-  arguments.insert(arguments.end(), command.kokkos_flags.begin(),
-                   command.kokkos_flags.end());  // the last one wins
-  return arguments;
-}
-
-void start_kokkos(std::optional<Session>& session, std::vector<std::string> arguments) {
-  std::vector<char*> pointers;
-  pointers.reserve(arguments.size() + 1);
-  for (std::string& argument : arguments) pointers.push_back(argument.data());
-  pointers.push_back(nullptr);
-  int count = static_cast<int>(arguments.size());
-  session.emplace(count, pointers.data());
-}
 
 DeckSources gather_sources(const Communicator& ranks, const CommandLine& command,
                            const std::optional<CheckpointReader>& checkpoint) {
@@ -86,15 +57,6 @@ void check_saved_state(const Declarations& program, const CheckpointReader& chec
     for (const auto& [name, value] : program.state) value.restore(checkpoint.contents().state);
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot read {}: {}", path.string(), error.what()));
-  }
-}
-
-/// Kokkos aborts where it finds no device, as on a cluster's login node.
-bool kokkos_can_start() {
-  try {
-    return device_count() > 0;
-  } catch (const Error&) {
-    return false;
   }
 }
 
@@ -143,21 +105,22 @@ class Launch {
     need_kokkos();
     const std::string problems =
         DeckSurvey(sources, [&](Deck& deck) {
-          Simulation trial(Communicator(), std::move(deck), command_.output_folder);
+          Simulation trial(internal, Communicator(), std::move(deck), command_.output_folder);
           set_up_(trial);
           const Settings settings = fitted_settings(trial);
-          if (ranks_.size() == 1) check_memory(ranks_, settings, trial.declarations());
+          if (ranks_.size() == 1) check_memory(ranks_, settings, trial.declarations(internal));
           deck = std::move(trial.deck());
         }).problems();
     if (!problems.empty()) throw InputError(problems);
   }
 
   Settings fitted_settings(Simulation& simulation) const {
-    Settings settings = read_settings(simulation.deck(), simulation.declarations(), program_);
+    Settings settings =
+        read_settings(simulation.deck(), simulation.declarations(internal), program_);
     if (checkpoint_) {
-      fit_to_saved_mesh(simulation.deck(), settings.mesh, checkpoint_->saved_spec(),
-                        std::ranges::max(checkpoint_->saved_keys(), {}, &BlockKey::level).level);
-      check_saved_state(simulation.declarations(), *checkpoint_, *command_.restart);
+      fit_to_saved_mesh(simulation.deck(), settings.mesh, checkpoint_->spec(),
+                        std::ranges::max(checkpoint_->keys(), {}, &BlockKey::level).level);
+      check_saved_state(simulation.declarations(internal), *checkpoint_, *command_.restart);
     }
     return settings;
   }
@@ -165,9 +128,9 @@ class Launch {
   void run_deck(Deck deck) {
     const StopRequest stop(ranks_, started_, command_.wall_limit_seconds);
     need_kokkos();
-    Simulation simulation(ranks_, std::move(deck), command_.output_folder);
+    Simulation simulation(internal, ranks_, std::move(deck), command_.output_folder);
     set_up_(simulation);
-    const Declarations& declared = simulation.declarations();
+    const Declarations& declared = simulation.declarations(internal);
     const Settings settings = fitted_settings(simulation);
     if (command_.show_help) {
       return say(stdout,
@@ -179,7 +142,8 @@ class Launch {
     }
     const MeshSpec& spec = settings.mesh.spec;
     if (command_.plan_ranks) {
-      const BlockTree tree = checkpoint_ ? checkpoint_->mesh(spec).tree() : initial_tree(spec);
+      const BlockTree tree =
+          checkpoint_ ? checkpoint_->mesh(spec).tree(internal) : initial_tree(spec);
       return say(stdout, plan_text(settings, declared, tree, *command_.plan_ranks));
     }
     check_memory(ranks_, settings, declared);
@@ -210,7 +174,7 @@ int report_failure(const Communicator& ranks, const std::string& program,
                    const std::exception& error) {
   const int status = dynamic_cast<const InputError*>(&error) ? 2 : 1;
   std::fflush(stdout);
-  if (!ranks.meet_within(std::chrono::seconds(5))) {
+  if (!ranks.meet_within(internal, std::chrono::seconds(5))) {
     std::fputs(
         fmt::format("{}: error on rank {}: {}\n", program, ranks.rank(), error.what()).c_str(),
         stderr);
@@ -226,8 +190,12 @@ int report_failure(const Communicator& ranks, const std::string& program,
 int run(int argc, char** argv, const std::function<void(Simulation&)>& set_up) {
   start_hdf5();
   const MpiSession mpi;
+  return run(Communicator::world(), argc, argv, set_up);
+}
+
+int run(const Communicator& ranks, int argc, char** argv,
+        const std::function<void(Simulation&)>& set_up) {
   std::optional<Session> kokkos;
-  const Communicator ranks = Communicator::world();
   const Communicator failed_ranks = ranks.duplicate();  // never in the middle of another collective
   const std::string program =
       argc > 0 ? std::filesystem::path(argv[0]).filename().string() : "meshpack";

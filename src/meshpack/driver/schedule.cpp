@@ -1,18 +1,19 @@
 #include <cmath>
 #include <utility>
 
+#include <meshpack/core/numbers.hpp>
 #include <meshpack/driver/schedule.hpp>
 
 namespace meshpack::detail {
 namespace {
 
 /// In intervals. Rounding must not put an output off by a whole step.
-constexpr Real schedule_slack = 1e-9;
+constexpr double schedule_slack = 1e-9;
 
 }  // namespace
 
 std::optional<std::int64_t> Schedule::take_turn(const Clock& clock) {
-  const Real time = clock.time + schedule_slack * dt_;
+  const double time = clock.time + schedule_slack * dt_;
   if (count_ > 0 && (dt_ >= 0 ? time < next_time_ : clock.cycle % dn_ != 0)) return std::nullopt;
   if (dt_ > 0) next_time_ = min(dt_ * (std::floor(time / dt_) + 1), time + dt_);
   if (std::exchange(last_cycle_, clock.cycle) == clock.cycle) return std::nullopt;
@@ -30,8 +31,8 @@ void Schedule::restore(const SavedState& state, const std::string& name, const C
   if (!state.has(name + ":count")) return;
   count_ = state.get<std::int64_t>(name + ":count");
   last_cycle_ = state.get<std::int64_t>(name + ":last cycle");
-  if (state.get<Real>(name + ":interval") == dt_) {
-    next_time_ = state.get<Real>(name + ":next time");
+  if (state.get<double>(name + ":interval") == dt_) {
+    next_time_ = state.get<double>(name + ":next time");
   } else if (dt_ > 0) {
     next_time_ = min(dt_ * std::ceil(clock.time / dt_ - schedule_slack), clock.time + dt_);
   }

@@ -13,7 +13,7 @@ namespace meshpack::detail {
 class Schedule {
  public:
   /// Every `dt` of time; or if that is negative, every `dn` cycles.
-  Schedule(Real dt, std::int64_t dn) : dt_(dt), dn_(dn) {}
+  Schedule(double dt, std::int64_t dn) : dt_(dt), dn_(dn) {}
 
   /// If an output is due, counts it and returns its number. That is at the start, and then at the
   /// first cycle on or after each multiple of the interval; never twice in a cycle.
@@ -24,9 +24,9 @@ class Schedule {
   void restore(const SavedState& state, const std::string& name, const Clock& clock);
 
  private:
-  Real dt_;
+  double dt_;
   std::int64_t dn_;
-  Real next_time_ = 0;
+  double next_time_ = 0;
   std::int64_t count_ = 0;
   std::int64_t last_cycle_ = -1;
 };

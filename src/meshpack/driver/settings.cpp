@@ -7,7 +7,7 @@ TimeSettings read_time(Deck& deck, Real time_unit) {
   using enum Integrator;
   const std::string block = "parthenon/time/";
   const TimeSettings time{
-      .end = time_unit * deck.get<Real>(block + "tlim", "the time at which to stop"),
+      .end = time_unit * deck.get<double>(block + "tlim", "the time at which to stop"),
       .most_cycles =
           deck.get_or<std::int64_t>(block + "nlim", -1, "the most cycles; negative for no limit"),
       .cfl = deck.get_or<Real>(block + "cfl", 0.3,

@@ -10,7 +10,7 @@
 namespace meshpack::detail {
 
 struct TimeSettings {
-  Real end;
+  double end;
   std::int64_t most_cycles;  ///< negative for no limit
   Real cfl;
   Integrator integrator;

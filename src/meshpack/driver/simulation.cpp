@@ -9,7 +9,8 @@
 
 namespace meshpack {
 
-Simulation::Simulation(Communicator ranks, Deck deck, std::filesystem::path output_folder)
+Simulation::Simulation(detail::Internal, Communicator ranks, Deck deck,
+                       std::filesystem::path output_folder)
     : ranks_(std::move(ranks)),
       deck_(std::move(deck)),
       output_folder_(std::move(output_folder)),

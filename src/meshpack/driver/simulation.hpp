@@ -21,7 +21,7 @@ class MainLoop;
 class Simulation {
  public:
   /// `run` makes one. Reads the extent of the domain from the deck.
-  Simulation(Communicator ranks, Deck deck, std::filesystem::path output_folder);
+  Simulation(detail::Internal, Communicator ranks, Deck deck, std::filesystem::path output_folder);
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
 
@@ -147,7 +147,7 @@ class Simulation {
 
   /// A host value that lives as long as the Simulation, and that checkpoints keep: any type that a
   /// SavedState takes. It must be the same on every rank. A restart sets it after the set-up.
-  template <detail::Savable T>
+  template <Savable T>
   T& add_state(const std::string& name, T initial) {
     const auto value = std::make_shared<T>(std::move(initial));
     keep(name, {[name, value](SavedState& state) { state.set(name, *value); },
@@ -171,8 +171,7 @@ class Simulation {
   GhostExchange& ghosts() const;
   ParticleSet& particles(const Species& species) const;
 
-  /// For the library's own driver.
-  const detail::Declarations& declarations() const { return declarations_; }
+  const detail::Declarations& declarations(detail::Internal) const { return declarations_; }
 
  private:
   friend class detail::MainLoop;
@@ -196,5 +195,9 @@ class Simulation {
 /// deck, calls `set_up` on every rank, and runs to the end. Prints any error once, and returns the
 /// exit status: 0 done, 2 bad input, 1 a failure while running.
 int run(int argc, char** argv, const std::function<void(Simulation&)>& set_up);
+
+/// The same on some ranks of a program that has started MPI itself. Collective over those.
+int run(const Communicator& ranks, int argc, char** argv,
+        const std::function<void(Simulation&)>& set_up);
 
 }  // namespace meshpack

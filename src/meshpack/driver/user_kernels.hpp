@@ -38,7 +38,7 @@ struct FindOccupiedBlocks {
   MESHPACK_INLINE void operator()(const Cell& cell) const {
     const auto values = as_vec(function(pack.position(cell)));
     for (int n = 0; n < values.size; ++n) {
-      if (!(::fabs(values[n]) <= threshold)) Kokkos::atomic_store(occupied + cell.block, 1);
+      if (!(Kokkos::abs(values[n]) <= threshold)) Kokkos::atomic_store(occupied + cell.block, 1);
     }
   }
 };
@@ -64,14 +64,13 @@ void set_field(const Stream& stream, Fields& fields, const Field& field, const F
 }
 
 template <class State, class Function>
-struct TimesVolume {
+struct OfComponents {
   Function function;
   Pack pack;
   int first;
 
   MESHPACK_INLINE AsVec<std::invoke_result_t<Function, State>> operator()(const Cell& cell) const {
-    return pack.geometry(cell.block).cell_volume() *
-           as_vec(function(pack.load_or_zero<State::size>(cell, first)));
+    return as_vec(function(pack.load_or_zero<State::size>(cell, first)));
   }
 };
 
@@ -80,8 +79,8 @@ template <class State, class Function>
 std::vector<Real> integrate(const Stream& stream, Fields& fields, const Field& field, int first,
                             const Function& function) {
   const Pack pack = fields.pack(stream, field);
-  const auto totals = sum_over_cells(stream, "meshpack: history", pack,
-                                     TimesVolume<State, Function>{function, pack, first});
+  const auto totals = integral_over_cells(stream, "meshpack: history", pack,
+                                          OfComponents<State, Function>{function, pack, first});
   return {totals.values, totals.values + totals.size};
 }
 

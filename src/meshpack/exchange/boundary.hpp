@@ -20,6 +20,7 @@ struct GhostCell {
   /// Of a face or edge field, the condition sets only this component, 0 to 2, and every third after
   /// it.
   int component;
+  Real distance;  ///< from `mirror` to `cell`
 };
 
 namespace detail {
@@ -66,11 +67,14 @@ struct BoundaryKernel {
     const int gap =
         patch.outward * (1 - dot(stagger(pack.shape(), pack.centering(), patch.component), normal));
     const Real now = time.on_device ? *time.on_device : time.value;
+    const Real spacing = pack.geometry(patch.block).spacing[patch.axis];
     for_each_index(team, patch.box, [&](const Index3& index) {
       const Cell cell{patch.block, index};
       const int beyond = dot(index, normal) - last;
-      condition(pack, GhostCell{cell, cell - (2 * beyond - gap) * normal, cell - beyond * normal,
-                                patch.axis, patch.outward, now, patch.component});
+      const int from_mirror = 2 * beyond - gap;
+      condition(pack, GhostCell{cell, cell - from_mirror * normal, cell - beyond * normal,
+                                patch.axis, patch.outward, now, patch.component,
+                                from_mirror * patch.outward * spacing});
     });
   }
 };

@@ -85,7 +85,7 @@ void ElementSources::add(const Mesh& mesh, int id, Centering centering, Depth de
   for (int n = 0; n < directions.size(); ++n) {
     if (directions[n] == Index3{}) continue;
     int kind = 0;
-    mesh.tree().for_each_neighbor(id, directions[n], [&](int other, const BlockKey& key) {
+    mesh.tree(internal).for_each_neighbor(id, directions[n], [&](int other, const BlockKey& key) {
       holders_.push_back({other, key});
       kind = 2 + key.level - to.key.level;
     });

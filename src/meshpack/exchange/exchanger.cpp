@@ -26,7 +26,7 @@ Exchanger::Exchanger(Fields& fields, bool device_aware_mpi)
       device_aware_mpi_(device_aware_mpi) {}
 
 void Exchanger::check_owner(const Pack& pack) const {
-  if (!pack.comes_from(*fields_))
+  if (!pack.comes_from(internal, *fields_))
     throw Error("this pack comes from other Fields than the GhostExchange's");
   if (pack.blocks() != pack.mesh().blocks())
     throw Error("an exchange needs a whole pack, not a partition");

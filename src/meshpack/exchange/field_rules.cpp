@@ -49,9 +49,15 @@ BoundaryLauncher FieldRules::boundary(const std::string& name, const Field& fiel
     return added->second;
   if (BoundaryLauncher launcher = built_in_boundary(name, original)) return launcher;
   if (original.has(Property::derived)) return built_in_boundary("outflow", original);
+  std::string known;
+  for (const auto& [key, launcher] : boundaries_) {
+    if (key.second == original)
+      known += fmt::format("{}'{}'", known.empty() ? "" : ", ", key.first);
+  }
   throw InputError(fmt::format(
-      "the mesh has the boundary '{}', but add_boundary gave it no function for field '{}'", name,
-      original.name()));
+      "the mesh has the boundary '{}', but add_boundary gave it no function for field '{}' ({})",
+      name, original.name(),
+      known.empty() ? "a field that is declared derived needs none" : "it has " + known));
 }
 
 LevelLauncher FieldRules::restriction(const Field& field) const {

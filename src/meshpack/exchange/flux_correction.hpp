@@ -30,6 +30,10 @@ MESHPACK_INLINE Vec<N> corrected_flux(const Pack& carrier, const Cell& cell, int
                                                                                : cell);
 }
 
+MESHPACK_INLINE Real corrected_flux(const Pack& carrier, const Cell& cell, int axis, Real own) {
+  return corrected_flux(carrier, cell, axis, Vec<1>{own})[0];
+}
+
 namespace detail {
 
 /// Queues a kernel that carries out transfers of the kind `flux`.
@@ -37,7 +41,7 @@ using FluxLauncher = std::function<void(const Stream&, const TransferRange&, con
 
 template <class Flux>
 struct AverageFluxes {
-  using State = AsVec<std::invoke_result_t<Flux, Cell, int>>;
+  using State = AsVec<std::invoke_result_t<Flux, Cell, Axis>>;
   Flux flux;
   Endpoints endpoints;
 
@@ -57,8 +61,8 @@ struct AverageFluxes {
       State total{};
       State diagonal{};
       for (int face = 0; face < 4; ++face) {
-        diagonal +=
-            as_vec(flux(first + (face % 2) * a + (face == 1 || face == 2) * b, transfer.axis));
+        diagonal += as_vec(flux(first + (face % 2) * a + (face == 1 || face == 2) * b,
+                                static_cast<Axis>(transfer.axis)));
         if (face % 2 == 0) continue;
         total += diagonal;
         diagonal = {};

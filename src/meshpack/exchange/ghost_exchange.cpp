@@ -4,48 +4,30 @@
 #include <meshpack/exchange/ghost_exchange.hpp>
 
 namespace meshpack {
-namespace {
-
-detail::GhostFill& fill_of(detail::Exchanger& exchanger, const Stream& stream,
-                           const detail::GhostTarget& target) {
-  return exchanger.ghost_fill(stream, target.pack,
-                              {target.reach, target.in_place, target.pack.centering(),
-                               detail::Depth::all, target.pack.centering() != Centering::cell});
-}
-
-detail::GhostFill& start_fill(detail::Exchanger& exchanger, const Stream& stream,
-                              const detail::GhostTarget& target, Real time) {
-  detail::GhostFill& fill = fill_of(exchanger, stream, target);
-  if (fill.in_flight()) throw Error("a fill of this pack has begun already, and must finish first");
-  fill.start(stream, {.value = time});
-  return fill;
-}
-
-}  // namespace
 
 GhostExchange::GhostExchange(Fields& fields, const ExchangeOptions& options)
     : exchanger_(std::make_unique<detail::Exchanger>(fields, options.device_aware_mpi)) {}
 
 GhostExchange::~GhostExchange() = default;
 
-void GhostExchange::fill(const Stream& stream, const detail::GhostTarget& target, Real time) {
+void GhostExchange::fill(const Stream& stream, const GhostTarget& target, Real time) {
   sync_wait(fill_async(stream, target, time));
 }
 
 // A coroutine outlives its caller's temporaries, so it takes copies.
 // NOLINTNEXTLINE(performance-unnecessary-value-param)
-Task<> GhostExchange::fill_async(Stream stream, detail::GhostTarget target, Real time) {
-  detail::GhostFill& steps = start_fill(*exchanger_, stream, target, time);
+Task<> GhostExchange::fill_async(Stream stream, GhostTarget target, Real time) {
+  detail::GhostFill& steps = start_fill(stream, target, time);
   co_await exchanger_->post_all();
   co_await steps.finish(stream);
 }
 
-void GhostExchange::begin(const Stream& stream, const detail::GhostTarget& target, Real time) {
-  start_fill(*exchanger_, stream, target, time).try_post();
+void GhostExchange::begin(const Stream& stream, const GhostTarget& target, Real time) {
+  start_fill(stream, target, time).try_post();
 }
 
-void GhostExchange::finish(const Stream& stream, const detail::GhostTarget& target) {
-  detail::GhostFill& steps = fill_of(*exchanger_, stream, target);
+void GhostExchange::finish(const Stream& stream, const GhostTarget& target) {
+  detail::GhostFill& steps = fill_of(stream, target);
   if (!steps.in_flight()) throw Error("no fill of this pack has begun");
   sync_wait(exchanger_->post_all());
   sync_wait(steps.finish(stream));
@@ -73,5 +55,21 @@ void GhostExchange::run_flux_round(const Stream& stream, const Pack& carrier, in
 Fields& GhostExchange::fields() const { return exchanger_->fields(); }
 
 detail::FieldRules& GhostExchange::rules() { return exchanger_->rules(); }
+
+detail::GhostFill& GhostExchange::fill_of(const Stream& stream, const GhostTarget& target) {
+  const Centering centering = target.pack_.centering();
+  return exchanger_->ghost_fill(stream, target.pack_,
+                                {target.reach_, target.in_place_, centering, detail::Depth::all,
+                                 centering != Centering::cell});
+}
+
+detail::GhostFill& GhostExchange::start_fill(const Stream& stream, const GhostTarget& target,
+                                             Real time) {
+  detail::GhostFill& steps = fill_of(stream, target);
+  if (steps.in_flight())
+    throw Error("a fill of this pack has begun already, and must finish first");
+  steps.start(stream, {.value = time});
+  return steps;
+}
 
 }  // namespace meshpack

@@ -11,21 +11,25 @@
 
 namespace meshpack {
 namespace detail {
-
 class Exchanger;
-
-/// The ghosts that a fill sets: all of a pack's, or those that a neighbourhood pack points at.
-struct GhostTarget {
-  GhostTarget(const Pack& whole) : pack(whole) {}
-  GhostTarget(const NeighborhoodPack& neighborhood)
-      : pack(neighborhood.pack()), reach(neighborhood.reach()), in_place(true) {}
-
-  Pack pack;
-  Reach reach = Reach::all;
-  bool in_place = false;
-};
-
+class GhostFill;
 }  // namespace detail
+
+/// The ghosts that a fill sets. Pass a Pack for all of its ghosts, or a NeighborhoodPack for those
+/// that it points at.
+class GhostTarget {
+ public:
+  GhostTarget(const Pack& whole) : pack_(whole) {}
+  GhostTarget(const NeighborhoodPack& neighborhood)
+      : pack_(neighborhood.pack()), reach_(neighborhood.reach()), in_place_(true) {}
+
+ private:
+  friend class GhostExchange;
+
+  Pack pack_;
+  Reach reach_ = Reach::all;
+  bool in_place_ = false;
+};
 
 struct ExchangeOptions {
   /// Hand device memory to MPI, instead of staging messages in pinned host memory.
@@ -65,15 +69,15 @@ class GhostExchange {
   /// Given a Pack, fills every ghost cell. Given a NeighborhoodPack, fills the few that it reads.
   /// Work queued on `stream` afterwards sees them. It waits for messages, and so on one rank it
   /// does not block. Boundary conditions are told `time`. Staggered fields are synchronized first.
-  void fill(const Stream& stream, const detail::GhostTarget& target, Real time = 0);
+  void fill(const Stream& stream, const GhostTarget& target, Real time = 0);
   /// The same for a coroutine to await, which lets other tasks run while messages are under way.
-  Task<> fill_async(Stream stream, detail::GhostTarget target, Real time = 0);
+  Task<> fill_async(Stream stream, GhostTarget target, Real time = 0);
 
   /// `fill` in two halves, so that work which neither reads the ghosts nor writes these fields
   /// overlaps the messages. Several packs may be in flight; finish them in the same order on every
   /// rank, each on the stream that began it.
-  void begin(const Stream& stream, const detail::GhostTarget& target, Real time = 0);
-  void finish(const Stream& stream, const detail::GhostTarget& target);
+  void begin(const Stream& stream, const GhostTarget& target, Real time = 0);
+  void finish(const Stream& stream, const GhostTarget& target);
 
   /// Gives each face, edge or node that blocks share the value of its one owner: the finest of
   /// them, and among equals the highest. On the edge fluxes of constrained transport, this is the
@@ -84,7 +88,8 @@ class GhostExchange {
   /// cell's lower face, on the fine side of every level interface, and leaves the means in the
   /// coarse blocks' ghosts of `carrier` for `corrected_flux`. The carrier is one field with as many
   /// components as the flux, whose ghosts are not needed: usually the one that the update writes.
-  template <std::invocable<Cell, int> Flux>
+  /// Do not fill its ghosts before the update has read them. `flux_divergence` does both steps.
+  template <std::invocable<Cell, Axis> Flux>
   void share_fluxes(const Stream& stream, const Pack& carrier, const Flux& flux) {
     run_flux_round(stream, carrier, detail::AverageFluxes<Flux>::State::size,
                    [&](const Stream& on, const detail::TransferRange& transfers,
@@ -94,11 +99,12 @@ class GhostExchange {
   }
 
   Fields& fields() const;
-  /// For the library's own solver and remesher.
-  detail::Exchanger& exchanger() { return *exchanger_; }
+  detail::Exchanger& exchanger(detail::Internal) { return *exchanger_; }
 
  private:
   detail::FieldRules& rules();
+  detail::GhostFill& fill_of(const Stream& stream, const GhostTarget& target);
+  detail::GhostFill& start_fill(const Stream& stream, const GhostTarget& target, Real time);
   void run_flux_round(const Stream& stream, const Pack& carrier, int components,
                       const detail::FluxLauncher& launcher);
 

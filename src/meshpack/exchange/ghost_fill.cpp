@@ -44,7 +44,7 @@ void GhostFill::prepare(const Stream& stream, Fields& fields, const FieldRules& 
           {rules.boundary(pass.condition, field), fields.pack(stream, field), pass.patches});
     }
   }
-  transfers_ = PackTransfers(stream, fields, rules, pack, mesh.tree().has_interfaces());
+  transfers_ = PackTransfers(stream, fields, rules, pack, mesh.tree(internal).has_interfaces());
   mesh.communicator().agree([&] {
     shared_.prepare(stream, plan.shared(), variables_per_transfer(pack));
     direct_.prepare(stream, plan.direct(), variables_per_transfer(pack));
@@ -72,7 +72,7 @@ Task<> GhostFill::complete(const Stream& stream) {
   co_await direct_
       .post();  // a rank of fine blocks alone sends in the first phase, and receives nothing
   if (scope_.reach == Reach::all) apply_boundaries(stream);
-  if (pack_.mesh().tree().has_interfaces()) {
+  if (pack_.mesh().tree(internal).has_interfaces()) {
     start_phase(stream, prolonged_, plan_->prolonged());
     co_await prolonged_.finish(stream, pack_);
     plan_->refined().preserve_divergence(stream, pack_);

@@ -15,7 +15,7 @@ std::vector<int> blocks_near_rank(const Mesh& mesh, const std::vector<Index3>& d
     ids.push_back(id);
     if (mesh.blocks() == mesh.total_blocks()) continue;
     for (const Index3& direction : directions) {
-      mesh.tree().for_each_neighbor(id, direction, [&](int other, const BlockKey&) {
+      mesh.tree(internal).for_each_neighbor(id, direction, [&](int other, const BlockKey&) {
         if (!mesh.owns(other)) ids.push_back(other);
       });
     }
@@ -27,7 +27,7 @@ std::vector<int> blocks_near_rank(const Mesh& mesh, const std::vector<Index3>& d
 
 bool is_at_end(const Mesh& mesh, int id, int axis, int outward) {
   return mesh.spec().active(axis) && !mesh.spec().periodic(axis) &&
-         mesh.tree().face(id, axis, outward > 0) == BlockTree::outside;
+         mesh.tree(internal).face(id, axis, outward > 0) == BlockTree::outside;
 }
 
 bool touches_an_end(const Mesh& mesh, int id) {
@@ -74,7 +74,7 @@ void GhostPlan::rebuild(const Stream& stream, const Mesh& mesh, const GhostScope
     const bool reads_in_place =
         scope.in_place && mesh.owns(id) && !(scope.reach == Reach::all && touches_an_end(mesh, id));
     for (const Index3& direction : directions) {
-      mesh.tree().for_each_neighbor(id, direction, [&](int other, const BlockKey& key) {
+      mesh.tree(internal).for_each_neighbor(id, direction, [&](int other, const BlockKey& key) {
         if (reads_in_place && key.level == to.key.level && mesh.owns(other)) return;
         (key.level < to.key.level ? prolonged : direct)
             .add({other, key}, to, shape.region(direction));
@@ -93,7 +93,7 @@ void GhostPlan::plan_refined_boxes(const Stream& stream, const Mesh& mesh) {
   const BlockShape& shape = mesh.block_shape();
   for (const Index3& direction : directions_within(Reach::all, shape)) {
     for (int block = 0; block < mesh.blocks(); ++block) {
-      if (mesh.tree().neighbor(mesh.first_id() + block, direction) == BlockTree::coarser)
+      if (mesh.tree(internal).neighbor(mesh.first_id() + block, direction) == BlockTree::coarser)
         refined_.add(shape, block, shape.region(direction));
     }
   }
@@ -141,13 +141,13 @@ void GhostPlan::make_visible(const Stream& stream) const {
 
 TransferList flux_transfers(const Mesh& mesh) {
   TransferList list(mesh, mesh);
-  if (!mesh.tree().has_interfaces()) return list;
+  if (!mesh.tree(internal).has_interfaces()) return list;
   const std::vector<Index3> directions = directions_within(Reach::faces, mesh.block_shape());
   for (const int id : blocks_near_rank(mesh, directions)) {
     const PlacedBlock to{id, mesh.key(id)};
     for (const Index3& direction : directions) {
       const int axis = direction[0] != 0 ? 0 : direction[1] != 0 ? 1 : 2;
-      mesh.tree().for_each_neighbor(id, direction, [&](int other, const BlockKey& key) {
+      mesh.tree(internal).for_each_neighbor(id, direction, [&](int other, const BlockKey& key) {
         if (key.level > to.key.level) list.add_flux({other, key}, to, axis, direction[axis] > 0);
       });
     }

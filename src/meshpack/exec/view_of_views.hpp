@@ -36,8 +36,8 @@ class ViewOfViews {
       detail::UnmanagedView<DeviceView<std::conditional_t<Rank == 1, const Inner*, const Inner**>>>;
 
   /// An empty table; the label names its allocations.
-  explicit ViewOfViews(std::string label,
-                       detail::Mirroring mirroring = detail::Mirroring::if_needed)
+  explicit ViewOfViews(std::string label) : table_(std::move(label)) {}
+  ViewOfViews(std::string label, detail::Mirroring mirroring)
       : table_(std::move(label), mirroring) {}
 
   ViewOfViews(ViewOfViews&& other) noexcept

@@ -31,8 +31,8 @@ struct FieldProperties {
   std::vector<int> vectors{};
   /// It is the density of a quantity whose total is conserved. For cell fields.
   bool conserved = false;
-  /// It is recomputed from other fields, so a user's boundary that has no function for it acts as
-  /// outflow.
+  /// It is recomputed from other fields, or is workspace. Checkpoints leave it out, and a user's
+  /// boundary that has no function for it acts as outflow.
   bool derived = false;
   /// It has storage only on the blocks that need it; see SparseTracker. For cell fields.
   std::optional<Sparsity> sparse{};

@@ -20,7 +20,7 @@ struct Fields::State {
   detail::Table<BlockGeometry> geometry{"block geometry"};
   std::optional<Mesh> mesh_of_geometry;
   std::map<std::vector<Field>, detail::PackTable<Pack::Block, Pack>> packs;
-  std::map<std::pair<Field, Reach>, detail::PackTable<NeighborhoodPack::Entry, NeighborhoodPack>>
+  std::map<std::pair<Field, Reach>, detail::PackTable<detail::NeighborhoodEntry, NeighborhoodPack>>
       neighborhoods;
 
   const BlockGeometry* geometry_on_device(const Stream& stream) {
@@ -73,7 +73,7 @@ void Fields::set_allocation(const Stream& stream, const Field& field,
       changes += wanted[block] != allocated(field, block);
   });
   if (mesh().communicator().all_reduce(changes, Reduction::sum) == 0) return;
-  store().reallocate(stream, {{field, wanted}});
+  state_->store.reallocate(stream, {{field, wanted}});
 }
 
 bool Fields::allocated(const Field& field, int block) const {
@@ -136,7 +136,7 @@ Pack Fields::pack(const Stream& stream, std::span<const Field> fields) {
 
   std::vector<std::pair<const Stored*, int>> variables;
   for (const Field& field : distinct) {
-    for (int n = 0; n < field.components(); ++n) variables.emplace_back(&store()[field], n);
+    for (int n = 0; n < field.components(); ++n) variables.emplace_back(&state_->store[field], n);
   }
   const auto entry = [&](std::size_t block, std::size_t variable) {
     const auto& [stored, component] = variables[variable];
@@ -151,7 +151,7 @@ Pack Fields::pack(const Stream& stream, std::span<const Field> fields) {
   handle.centering_ = distinct.empty() ? Centering::cell : distinct.front().centering();
   const Index3 extent = handle.padded().upper;
   handle.strides_ = {1, extent[0], extent[0] * extent[1]};
-  handle.lease_ = detail::PackLease({mesh(), distinct, this, store().revision(), revision()});
+  handle.lease_ = detail::PackLease({mesh(), distinct, this, state_->store.revision(), revision()});
   return handle;
 }
 
@@ -182,8 +182,8 @@ NeighborhoodPack Fields::neighborhood(const Stream& stream, const Field& field, 
   std::vector<Index3> own_corners(directions.size());
   std::ranges::transform(directions, own_corners.begin(),
                          [&](const Index3& direction) { return shape.region(direction).lower; });
-  const Stored& stored = store()[field];
-  const detail::BlockTree& tree = mesh().tree();
+  const Stored& stored = state_->store[field];
+  const detail::BlockTree& tree = mesh().tree(detail::internal);
   const int first_id = mesh().first_id();
   const auto entry = [&](int block, int column) {
     Index3 corner = own_corners[column];
@@ -192,7 +192,7 @@ NeighborhoodPack Fields::neighborhood(const Stream& stream, const Field& field, 
     // rank's.
     if (neighbor >= first_id && neighbor - first_id < own.blocks() && stored.slots[block]) {
       block = neighbor - first_id;
-      corner = shape.seen_by_neighbor(corner, directions[column]);
+      corner -= detail::times(directions[column], shape.cells);
     }
     return stored.pool->row_from(stored.slots[block] ? stored.slots[block] : stored.zeros, corner);
   };
@@ -223,6 +223,6 @@ std::size_t Fields::bytes_reserved() const { return state_->store.bytes_reserved
 
 void Fields::set_memory_limit(std::size_t bytes) { state_->store.set_memory_limit(bytes); }
 
-detail::FieldStore& Fields::store() { return state_->store; }
+detail::FieldStore& Fields::store(detail::Internal) { return state_->store; }
 
 }  // namespace meshpack

@@ -75,8 +75,7 @@ class Fields {
   /// for others on the device. It never exceeds the device's memory.
   void set_memory_limit(std::size_t bytes);
 
-  /// For the library's own remeshing.
-  detail::FieldStore& store();
+  detail::FieldStore& store(detail::Internal);
 
  private:
   struct State;

@@ -4,6 +4,11 @@
 
 namespace meshpack {
 
+namespace detail {
+/// The first row of a direction's region. The others follow with the strides of a block.
+using NeighborhoodEntry = DeviceView<Real*>;
+}  // namespace detail
+
 /// Reads one field in and around each block with almost no ghost cells copied. It is a view of
 /// views over (block, direction): an entry points into the interior of a neighbour on the same
 /// level and rank, or else at the block's own ghosts, which are all that the exchange then fills.
@@ -13,9 +18,6 @@ namespace meshpack {
 /// like a Pack.
 class NeighborhoodPack {
  public:
-  /// The first row of a direction's region. The others follow with the strides of a block.
-  using Entry = DeviceView<Real*>;
-
   NeighborhoodPack() = default;
 
   /// The value at an interior cell, or at a ghost cell within the reach.
@@ -79,7 +81,7 @@ class NeighborhoodPack {
   }
 
   Pack pack_;
-  const Entry* table_ = nullptr;
+  const detail::NeighborhoodEntry* table_ = nullptr;
   int component_stride_ = 0;
   Reach reach_ = Reach::faces;
 };

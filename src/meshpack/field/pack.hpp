@@ -64,6 +64,9 @@ class Pack {
   }
 
   MESHPACK_INLINE const BlockGeometry& geometry(int block) const { return geometry_[block]; }
+  MESHPACK_INLINE const BlockGeometry& geometry(const Cell& cell) const {
+    return geometry_[cell.block];
+  }
   MESHPACK_INLINE Vec<3> position(const Cell& cell) const {
     return geometry(cell.block).center(cell.index);
   }
@@ -108,7 +111,9 @@ class Pack {
   int variable(const Field& field) const;
   const std::vector<Field>& fields() const { return lease_.origin().fields; }
   const Mesh& mesh() const { return lease_.origin().mesh; }
-  bool comes_from(const Fields& fields) const { return lease_.origin().maker == &fields; }
+  bool comes_from(detail::Internal, const Fields& fields) const {
+    return lease_.origin().maker == &fields;
+  }
   bool current() const { return lease_.current(); }
 
  private:

@@ -86,6 +86,17 @@ auto reduce_cells(const Stream& stream, const std::string& label, const Pack& pa
   }
 }
 
+template <class Density>
+struct TimesVolume {
+  Density density;
+  Pack pack;
+
+  using Value = decltype(Real{} * std::declval<std::invoke_result_t<Density, Cell>>());
+  MESHPACK_INLINE Value operator()(const Cell& cell) const {
+    return pack.geometry(cell).cell_volume() * density(cell);
+  }
+};
+
 }  // namespace detail
 
 /// The sum of `body(cell)`, a number or a Vec, over the interior cells of the pack's blocks on all
@@ -95,6 +106,13 @@ template <std::invocable<Cell> Body>
 auto sum_over_cells(const Stream& stream, const std::string& label, const Pack& pack,
                     const Body& body) {
   return detail::reduce_cells<Reduction::sum>(stream, label, pack, body);
+}
+
+/// Likewise the integral over the domain: each value is multiplied by the volume of its cell.
+template <std::invocable<Cell> Body>
+auto integral_over_cells(const Stream& stream, const std::string& label, const Pack& pack,
+                         const Body& body) {
+  return sum_over_cells(stream, label, pack, detail::TimesVolume<Body>{body, pack});
 }
 
 /// Likewise the least value, element by element; NaN if any is.

@@ -22,10 +22,18 @@ void for_each_stretch(std::span<const int> numbers, const Visit& visit) {
   }
 }
 
-void narrow_in_place(Real* values, std::size_t count) {
-  for (std::size_t n = 0; n < count; ++n) {
-    const auto narrow = static_cast<float>(values[n]);
-    std::memcpy(reinterpret_cast<char*>(values) + n * sizeof(float), &narrow, sizeof(float));
+/// The memory has room for the values in the wider of the two types.
+template <class From, class To>
+void convert_in_place(void* values, std::size_t count) {
+  if constexpr (!std::same_as<From, To>) {
+    char* const bytes = static_cast<char*>(values);
+    for (std::size_t done = 0; done < count; ++done) {
+      const std::size_t n = sizeof(To) < sizeof(From) ? done : count - 1 - done;
+      From value;
+      std::memcpy(&value, bytes + n * sizeof(From), sizeof(From));
+      const auto converted = static_cast<To>(value);
+      std::memcpy(bytes + n * sizeof(To), &converted, sizeof(To));
+    }
   }
 }
 
@@ -33,7 +41,7 @@ void narrow_in_place(Real* values, std::size_t count) {
 
 Dataset dataset_of(const std::string& name, const Variable& variable, const BlockShape& shape,
                    NumberType type) {
-  const Index3 extent = variable.extent(shape);
+  const Index3 extent = variable.extent(internal, shape);
   return {name, type, {variable.declaration().components(), extent[2], extent[1], extent[0]}};
 }
 
@@ -44,7 +52,7 @@ std::vector<int> BlockRows::all_blocks() const {
 }
 
 Real* BlockRows::make_room(std::size_t values) {
-  grow_to(stream_, on_host_, "rows of a file on the host", values);
+  grow_to(stream_, on_host_, "rows of a file on the host", values * sizeof(double) / sizeof(Real));
   if (!device_is_host) grow_to(stream_, on_device_, "rows of a file", values);
   return on_host_.data();
 }
@@ -52,7 +60,7 @@ Real* BlockRows::make_room(std::size_t values) {
 DatasetPart BlockRows::part(const std::string& name, const Variable& variable,
                             std::vector<int> blocks, int compression_level, bool single_precision) {
   Dataset dataset = dataset_of(name, variable, mesh().block_shape(),
-                               single_precision ? NumberType::float32 : number_type<Real>());
+                               single_precision ? NumberType::float32 : NumberType::float64);
   const std::size_t width = dataset.row_values();
   const std::int64_t rows = std::ssize(blocks);
   const auto stage = [this, variable, all = std::move(blocks), width, single_precision](
@@ -60,11 +68,12 @@ DatasetPart BlockRows::part(const std::string& name, const Variable& variable,
     const std::span<const int> batch = std::span(all).subspan(first, count);
     Real* const values = make_room(count * width);
     for_each_stretch(batch, [&](std::size_t row, int length) {
-      variable.stage(stream_, fields_, batch[row], length, on_device() + row * width);
+      variable.stage(internal, stream_, fields_, batch[row], length, on_device() + row * width);
     });
     if (!device_is_host) copy_bytes(stream_, values, on_device(), count * width * sizeof(Real));
     stream_.wait();
-    if (single_precision) narrow_in_place(values, count * width);
+    (single_precision ? convert_in_place<Real, float>
+                      : convert_in_place<Real, double>)(values, count * width);
     return values;
   };
   return {std::move(dataset), rows, stage, compression_level};
@@ -80,10 +89,11 @@ void BlockRows::load(const FileReader& file, const std::string& name, const Fiel
       [&](std::int64_t, std::int64_t count) -> void* { return make_room(count * width); },
       [&](std::int64_t first, std::int64_t count) {
         const std::span<const int> batch = std::span(blocks).subspan(first, count);
+        convert_in_place<double, Real>(on_host_.data(), count * width);
         if (!device_is_host)
           copy_bytes(stream_, on_device(), on_host_.data(), count * width * sizeof(Real));
         for_each_stretch(batch, [&](std::size_t row, int length) {
-          variable.load(stream_, fields_, batch[row], length, on_device() + row * width);
+          variable.load(internal, stream_, fields_, batch[row], length, on_device() + row * width);
         });
         stream_.wait();  // the next batch goes into the same buffer
       });

@@ -40,8 +40,9 @@ class BlockRows {
   PinnedView<Real*> on_host_;
 };
 
-/// The dataset that holds a variable: `[blocks, components, nz, ny, nx]`.
+/// The dataset that holds a variable: `[blocks, components, nz, ny, nx]`. Its type does not depend
+/// on Real, so every build reads every checkpoint.
 Dataset dataset_of(const std::string& name, const Variable& variable, const BlockShape& shape,
-                   NumberType type = number_type<Real>());
+                   NumberType type = NumberType::float64);
 
 }  // namespace meshpack::detail

@@ -20,8 +20,8 @@ class ParticleSet;
 
 /// What a checkpoint holds beside the mesh and the fields, and how. Rank 0's values are saved.
 struct Checkpoint {
-  Real time = 0;
-  Real dt = 0;
+  double time = 0;
+  double dt = 0;
   std::int64_t cycle = 0;
   std::string deck{};
   std::map<std::string, double> parameters{};
@@ -39,14 +39,18 @@ void write_checkpoint(const Stream& stream, Fields& fields, const Checkpoint& ch
                       const std::filesystem::path& path);
 
 /// An open checkpoint, from any count of ranks and any device. Copies share the file. Every call
-/// but `contents` and `species` is collective. If the file is truncated, corrupted, foreign or too
-/// new, or does not fit the request, all ranks throw an InputError with its name and the cause.
+/// but `contents`, `spec`, `keys` and `species` is collective. If the file is truncated, corrupted,
+/// foreign or too new, or does not fit the request, all ranks throw an InputError with its name and
+/// the cause.
 class CheckpointReader {
  public:
   /// Reads all but the fields and particles. It does not need Kokkos to be running.
   CheckpointReader(const Communicator& ranks, const std::filesystem::path& path);
 
   const Checkpoint& contents() const { return contents_; }
+  /// The description of the saved mesh, and its blocks in curve order.
+  const MeshSpec& spec() const { return spec_; }
+  std::span<const BlockKey> keys() const { return keys_; }
 
   /// The saved mesh, dealt out evenly to the ranks.
   Mesh mesh() const { return mesh(spec_); }
@@ -68,10 +72,6 @@ class CheckpointReader {
 
   /// Checks that these fields could be read, and every checksum, without storing any of them.
   void verify(std::span<const Field> fields = {}) const;
-
-  /// For the library's own driver.
-  const MeshSpec& saved_spec() const { return spec_; }
-  std::span<const BlockKey> saved_keys() const { return keys_; }
 
  private:
   void check_field(const Field& field) const;

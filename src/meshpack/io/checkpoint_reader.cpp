@@ -30,7 +30,8 @@ void check_is_checkpoint(const detail::FileReader& file) {
                     format, detail::meshpack_format));
   }
   if (!file.has_group("Restart"))
-    file.refuse("it is a snapshot, not a checkpoint; those come from file_type = rst");
+    file.refuse(
+        "it is a snapshot, not a checkpoint; those come from file_type = rst, or write_checkpoint");
 }
 
 Checkpoint read_saved_contents(const detail::FileReader& file) {
@@ -59,8 +60,9 @@ MeshSpec read_saved_spec(const detail::FileReader& file) {
     spec.upper[axis] = domain[3 * axis + 1];
     for (std::string& end : spec.boundaries[axis]) std::getline(boundaries, end);
   }
-  const auto regions = file.read_list<std::vector<double>>("Restart/Regions", {7});
-  for (const double* row = regions.data(); row != regions.data() + regions.size(); row += 7) {
+  const auto saved = file.read_list<std::vector<double>>("Restart/Regions", {7});
+  const std::vector<Real> regions(saved.begin(), saved.end());
+  for (const Real* row = regions.data(); row != regions.data() + regions.size(); row += 7) {
     spec.regions.push_back(
         {{row[0], row[1], row[2]}, {row[3], row[4], row[5]}, static_cast<int>(row[6])});
   }
@@ -120,7 +122,7 @@ void read_sparse_field(const Stream& stream, Fields& fields, const Field& field,
   std::vector<bool> wanted(mesh.blocks());
   for (const int block : blocks) wanted[block] = true;
   fields.set_allocation(stream, field, wanted);
-  std::ranges::transform(idleness, fields.store()[field].idle.begin(),
+  std::ranges::transform(idleness, fields.store(detail::internal)[field].idle.begin(),
                          [](int count) { return max(count, 0); });
 
   const std::int64_t mine = std::ssize(blocks);
@@ -164,8 +166,8 @@ void CheckpointReader::check_field(const Field& field) const {
   const bool sparse = field.has(Property::sparse);
   const std::string name = detail::saved_values_name(field);
   if (!file_->has_dataset(name))
-    file_->refuse(
-        fmt::format("it holds no {}field '{}'", sparse ? "sparse " : "dense ", field.name()));
+    file_->refuse(fmt::format("it holds no {} field '{}'; only a derived field can be absent",
+                              sparse ? "sparse" : "dense", field.name()));
   file_->rows(detail::dataset_of(name, field, spec_.block_shape()));
 }
 
@@ -175,7 +177,8 @@ void CheckpointReader::read_fields(const Stream& stream, Fields& fields) const {
   std::vector<Field> saved = fields.all();
   std::erase_if(saved, [](const Field& field) { return !detail::is_checkpointed(field); });
   file_->communicator().agree([&] {
-    if (!same_root_grid(mesh.spec(), spec_) || !std::ranges::equal(mesh.tree().keys(), keys_) ||
+    if (!same_root_grid(mesh.spec(), spec_) ||
+        !std::ranges::equal(mesh.tree(detail::internal).keys(), keys_) ||
         mesh.communicator().size() != file_->communicator().size()) {
       file_->refuse("the fields lie on other blocks or ranks; build them on the reader's mesh()");
     }

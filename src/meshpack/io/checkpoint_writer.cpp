@@ -83,7 +83,8 @@ void write_checkpoint(const Stream& stream, Fields& fields, const Checkpoint& ch
     add_saved_mesh(file, fields.mesh());
     for (ParticleSet* set : checkpoint.particles) detail::add_next_id(file, *set);
     for (const Field& field : sparse)
-      add_sparse_field(file, rows, fields.store()[field], checkpoint.compression_level);
+      add_sparse_field(file, rows, fields.store(detail::internal)[field],
+                       checkpoint.compression_level);
   });
   detail::write_file(ranks, path, file, checkpoint.collective);
 }

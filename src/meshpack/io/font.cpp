@@ -40,13 +40,13 @@ constexpr std::string_view glyphs['~' - ' ' + 1] = {
 };
 // clang-format on
 
-constexpr Real capital_height = 'q' - 'e';
-constexpr Real letter_spacing = 3;
+constexpr double capital_height = 'q' - 'e';
+constexpr double letter_spacing = 3;
 
-Stroke trace(std::string_view points, Real left) {
+Stroke trace(std::string_view points, double left) {
   const auto point = [&](std::size_t n) {
-    return Vec<2>{left + (points[2 * n] - '0'),
-                  static_cast<Real>((points[2 * n + 1] | ' ') - 'e')} /
+    return Vec<2, double>{left + (points[2 * n] - '0'),
+                          static_cast<double>((points[2 * n + 1] | ' ') - 'e')} /
            capital_height;
   };
   const auto is_control = [&](std::size_t n) { return points[2 * n + 1] < 'a'; };
@@ -56,10 +56,10 @@ Stroke trace(std::string_view points, Real left) {
       stroke.push_back(point(n));
       continue;
     }
-    const Vec<2> from = stroke.back();
-    const Vec<2> to = is_control(n + 1) ? (point(n) + point(n + 1)) / 2 : point(n + 1);
+    const Vec<2, double> from = stroke.back();
+    const Vec<2, double> to = is_control(n + 1) ? (point(n) + point(n + 1)) / 2 : point(n + 1);
     for (int step = 1; step <= 8; ++step) {
-      const Real t = step / Real{8};
+      const double t = step / double{8};
       stroke.push_back((1 - t) * (1 - t) * from + 2 * t * (1 - t) * point(n) + t * t * to);
     }
   }
@@ -70,7 +70,7 @@ Stroke trace(std::string_view points, Real left) {
 
 Lettering letter(std::string_view text) {
   Lettering lettering;
-  Real left = 0;
+  double left = 0;
   for (const char character : text) {
     if ((character & 0xc0) == 0x80) continue;  // the rest of a character in UTF-8
     std::string_view glyph = glyphs[(character >= ' ' && character <= '~' ? character : '?') - ' '];

@@ -20,13 +20,13 @@ std::string next_id_name(const Species& species) {
 }
 
 /// One attribute's columns on the device, as rows of type `Stored`.
-template <class T, class Stored = T>
+template <class T, class Stored = std::conditional_t<std::is_integral_v<T>, T, double>>
 class AttributeRows {
  public:
   AttributeRows(const Stream& stream, ParticleSet& set, const AttributeDeclaration& attribute,
                 T* columns)
       : stream_(stream),
-        stride_(set.store().arrays().stride),
+        stride_(set.store(internal).arrays().stride),
         first_column_(columns + attribute.column * stride_),
         components_(attribute.components),
         dataset_{particle_dataset_name(set.species(), attribute.name), number_type<Stored>()} {
@@ -77,7 +77,8 @@ class AttributeRows {
 
   void upload(std::int64_t first, std::int64_t count) {
     for (int component = 0; component < components_; ++component) {
-      for (std::int64_t n = 0; n < count; ++n) column_[n] = rows_[n * components_ + component];
+      for (std::int64_t n = 0; n < count; ++n)
+        column_[n] = static_cast<T>(rows_[n * components_ + component]);
       copy_bytes(stream_, first_column_ + component * stride_ + first, column_.data(),
                  count * sizeof(T));
       stream_.wait();
@@ -100,7 +101,8 @@ void add_particles(FileContents& file, const Stream& stream, const Fields& field
   fields.mesh().communicator().agree([&] {
     std::set<std::string> names;
     for (ParticleSet* set : snapshot.particles) {
-      if (!set || &set->store().fields() != &fields || !names.insert(set->species().name()).second)
+      if (!set || &set->store(internal).fields() != &fields ||
+          !names.insert(set->species().name()).second)
         throw Error("the particle sets in one file must differ in name, and be on its fields");
     }
   });
@@ -108,11 +110,11 @@ void add_particles(FileContents& file, const Stream& stream, const Fields& field
     const std::vector<int> counts = set->counts(stream);
     file.add_part(particle_dataset_name(set->species(), "block-counts"),
                   std::vector<std::int64_t>(counts.begin(), counts.end()));
-    const ParticleArrays& arrays = set->store().arrays();
+    const ParticleArrays& arrays = set->store(internal).arrays();
     const auto add = [&](const auto& rows) {
-      file.parts.push_back(rows.part(set->store().size(), snapshot.compression_level));
+      file.parts.push_back(rows.part(set->store(internal).size(), snapshot.compression_level));
     };
-    for (const AttributeDeclaration& attribute : set->species().attributes()) {
+    for (const AttributeDeclaration& attribute : set->species().attributes(internal)) {
       if (attribute.is_integer) {
         add(AttributeRows<std::int64_t>(stream, *set, attribute, arrays.integers));
       } else if (snapshot.single_precision) {
@@ -125,7 +127,7 @@ void add_particles(FileContents& file, const Stream& stream, const Fields& field
 }
 
 void add_next_id(FileContents& file, ParticleSet& set) {
-  file.add_list(next_id_name(set.species()), std::vector{set.store().next_id()});
+  file.add_list(next_id_name(set.species()), std::vector{set.store(internal).next_id()});
 }
 
 std::vector<std::string> saved_species(const FileReader& file) {
@@ -136,7 +138,7 @@ std::vector<std::string> saved_species(const FileReader& file) {
 void load_particles(const FileReader& file, const Stream& stream, ParticleSet& set) {
   const Communicator& ranks = file.communicator();
   const Species& species = set.species();
-  ParticleStore& store = set.store();
+  ParticleStore& store = set.store(internal);
   const std::string corrupted =
       fmt::format("it is corrupted (the ids of '{}' do not fit)", species.name());
   std::int64_t total = 0, next_id = 0;
@@ -153,7 +155,7 @@ void load_particles(const FileReader& file, const Stream& stream, ParticleSet& s
 
   store.clear();
   const Newborn newborn = store.conceive(stream, store.share_of(total));
-  for (const AttributeDeclaration& attribute : species.attributes()) {
+  for (const AttributeDeclaration& attribute : species.attributes(internal)) {
     const auto load = [&]<class T>(T* columns) {
       AttributeRows<T>(stream, set, attribute, columns).load(file, newborn, [&](T value) {
         if (attribute.name == "id" && (value < 0 || value >= next_id)) file.refuse(corrupted);

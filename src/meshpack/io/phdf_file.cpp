@@ -53,13 +53,13 @@ void add_info(FileContents& file, const Mesh& mesh, const Snapshot& snapshot) {
   set("OutputFormatVersion", parthenon_format);
   set("MeshpackFormat", meshpack_format);
   set("NumMeshBlocks", mesh.total_blocks());
-  set("MaxLevel", mesh.tree().finest_level());
+  set("MaxLevel", mesh.finest_level());
   set("NCycle", static_cast<std::int32_t>(min<std::int64_t>(snapshot.cycle, INT32_MAX)));
   set("NumDims", spec.active(2) ? 3 : spec.active(1) ? 2 : 1);
   set("MeshBlockSize", as_list(mesh.block_shape().cells));
   set("RootGridSize", as_list(spec.cells));
-  set("Time", double{snapshot.time});
-  set("dt", double{snapshot.dt});
+  set("Time", snapshot.time);
+  set("dt", snapshot.dt);
   set("RootGridDomain", domain);
   set("Coordinates", std::string("UniformCartesian"));
   set("BoundaryConditions", boundaries);

@@ -12,7 +12,7 @@ namespace meshpack {
 struct Picture {
   Variable variable;
   int component = 0;
-  Real time = 0;  ///< for the title
+  double time = 0;  ///< for the title
   /// The normal of the slice. By default the last inactive axis, or else x3.
   std::optional<Axis> axis{};
   /// Where the slice cuts that axis; by default in the middle. On a face it shows the cells above.

@@ -6,10 +6,11 @@
 namespace meshpack::detail {
 namespace {
 
-Real distance_to_segment(const Vec<2>& point, const Vec<2>& from, const Vec<2>& to) {
-  const Vec<2> along = to - from;
-  const Real part = dot(point - from, along) / max(dot(along, along), 1e-12);
-  const Vec<2> offset = point - from - std::clamp<Real>(part, 0, 1) * along;
+double distance_to_segment(const Vec<2, double>& point, const Vec<2, double>& from,
+                           const Vec<2, double>& to) {
+  const Vec<2, double> along = to - from;
+  const double part = dot(point - from, along) / max(dot(along, along), 1e-12);
+  const Vec<2, double> offset = point - from - std::clamp<double>(part, 0, 1) * along;
   return std::sqrt(dot(offset, offset));
 }
 
@@ -19,7 +20,7 @@ Canvas::Canvas(int width, int height)
     : image_{width, height, std::vector<Color>(width * height, Color{255, 255, 255})},
       coverage_(width * height) {}
 
-void Canvas::blend(int x, int y, const Color& color, Real opacity) {
+void Canvas::blend(int x, int y, const Color& color, double opacity) {
   if (x < 0 || x >= image_.width || y < 0 || y >= image_.height) return;
   Color& pixel = image_.pixels[y * image_.width + x];
   for (int n = 0; n < 3; ++n)
@@ -32,12 +33,12 @@ void Canvas::fill(const Rectangle& area, const Color& color) {
   }
 }
 
-void Canvas::draw(const Stroke& stroke, Real thickness, const Color& color) {
-  const Real reach = (thickness + 1) / 2;
+void Canvas::draw(const Stroke& stroke, double thickness, const Color& color) {
+  const double reach = (thickness + 1) / 2;
   std::vector<int> touched;  // each is blended once, or the joints would be darker
   for (std::size_t n = 0; n < stroke.size(); ++n) {
-    const Vec<2> from = stroke[n == 0 ? 0 : n - 1];
-    const Vec<2> to = stroke[n];
+    const Vec<2, double> from = stroke[n == 0 ? 0 : n - 1];
+    const Vec<2, double> to = stroke[n];
     const auto first = [&](int axis) {
       return max(static_cast<int>(min(from[axis], to[axis]) - reach), 0);
     };
@@ -61,15 +62,16 @@ void Canvas::draw(const Stroke& stroke, Real thickness, const Color& color) {
   }
 }
 
-void Canvas::write(std::string_view text, const Vec<2>& place, const TextStyle& style,
+void Canvas::write(std::string_view text, const Vec<2, double>& place, const TextStyle& style,
                    const Color& color) {
   Lettering lettering = letter(text);
-  const Vec<2> forward = style.upwards ? Vec<2>{0, -style.height} : Vec<2>{style.height, 0};
-  const Vec<2> up{forward[1], -forward[0]};
-  Vec<2> start = place - style.anchor * lettering.width * forward - up / 2;
+  const Vec<2, double> forward =
+      style.upwards ? Vec<2, double>{0, -style.height} : Vec<2, double>{style.height, 0};
+  const Vec<2, double> up{forward[1], -forward[0]};
+  Vec<2, double> start = place - style.anchor * lettering.width * forward - up / 2;
   for (int n = 0; n < 2; ++n) start[n] = std::floor(start[n]) + 0.5;  // stems then cover pixels
   for (Stroke& stroke : lettering.strokes) {
-    for (Vec<2>& point : stroke) point = start + point[0] * forward + point[1] * up;
+    for (Vec<2, double>& point : stroke) point = start + point[0] * forward + point[1] * up;
     draw(stroke, style.height / 9, color);
   }
 }

@@ -19,11 +19,11 @@ struct Rectangle {
 };
 
 struct TextStyle {
-  Real height = 12;      ///< of a capital, in pixels
-  Real anchor = 0;       ///< the point of the line that is placed: 0 its start, 1 its end
+  double height = 12;    ///< of a capital, in pixels
+  double anchor = 0;     ///< the point of the line that is placed: 0 its start, 1 its end
   bool upwards = false;  ///< it reads from the bottom to the top
 
-  Real width(std::string_view text) const { return letter(text).width * height; }
+  double width(std::string_view text) const { return letter(text).width * height; }
 };
 
 /// A white image to draw on. y runs downwards, and whatever falls outside is dropped.
@@ -31,12 +31,12 @@ class Canvas {
  public:
   Canvas(int width, int height);
 
-  void blend(int x, int y, const Color& color, Real opacity = 1);
+  void blend(int x, int y, const Color& color, double opacity = 1);
   void fill(const Rectangle& area, const Color& color);
   /// A smooth line with round ends.
-  void draw(const Stroke& stroke, Real thickness, const Color& color);
+  void draw(const Stroke& stroke, double thickness, const Color& color);
   /// `place` is half-way up a capital.
-  void write(std::string_view text, const Vec<2>& place, const TextStyle& style,
+  void write(std::string_view text, const Vec<2, double>& place, const TextStyle& style,
              const Color& color);
 
   const Image& image() const { return image_; }

@@ -26,7 +26,7 @@ struct Ruler {
   int least_label_width = 0;
 
   int label_width() const {
-    Real widest = least_label_width;
+    double widest = least_label_width;
     for (const Tick& tick : ticks) widest = max(widest, TextStyle().width(tick.label));
     return static_cast<int>(std::ceil(widest));
   }
@@ -48,7 +48,7 @@ void draw_frame(Canvas& canvas, const Rectangle& area) {
 }
 
 void draw_ruler_below(Canvas& canvas, const Rectangle& area, const Ruler& ruler) {
-  const Real y = area.bottom + label_gap + 7;
+  const double y = area.bottom + label_gap + 7;
   for (const Tick& tick : ruler.ticks) {
     const int x = area.left - 1 + static_cast<int>(std::lround(tick.fraction * (area.width() + 1)));
     canvas.fill({x, area.bottom, x + 1, area.bottom + 1 + tick_length}, ink);
@@ -61,13 +61,13 @@ void draw_ruler_below(Canvas& canvas, const Rectangle& area, const Ruler& ruler)
 void draw_ruler_beside(Canvas& canvas, const Rectangle& area, const Ruler& ruler, int side) {
   const int edge = side < 0 ? area.left - 1 : area.right + 1;
   const int end = edge + side * tick_length;
-  const Real x = edge + side * label_gap;
+  const double x = edge + side * label_gap;
   for (const Tick& tick : ruler.ticks) {
     const int y = area.bottom - static_cast<int>(std::lround(tick.fraction * (area.height() + 1)));
     canvas.fill({min(edge, end), y, max(edge, end), y + 1}, ink);
     canvas.write(tick.label, {x, y + 0.5}, {.anchor = side < 0 ? 1.0 : 0.0}, ink);
   }
-  const Real height = min<Real>(12, 12 * (area.height() + 20) / TextStyle().width(ruler.name));
+  const double height = min<double>(12, 12 * (area.height() + 20) / TextStyle().width(ruler.name));
   canvas.write(ruler.name, {x + side * (ruler.label_width() + 20), area.top + area.height() / 2.0},
                {.height = height, .anchor = 0.5, .upwards = true}, ink);
 }
@@ -88,7 +88,7 @@ class Plot {
     const Vec<3> size = spec_.upper - spec_.lower;
     const SlicePlane& plane = slice_.plane;
     const auto pixels = [&](int axis) {
-      const Real part = size[axis] / max(size[plane.across], size[plane.up]);
+      const double part = size[axis] / max(size[plane.across], size[plane.up]);
       return max(static_cast<int>(std::lround(plot_pixels * part)), shortest_side);
     };
     const Ruler left = position_ruler(spec_, plane.up, pixels(plane.up));
@@ -114,14 +114,14 @@ class Plot {
   Image curve() const {
     constexpr int inset = 16;  // keeps a flat stretch at either end of the scale off the frame
     constexpr int height = plot_pixels * 5 / 8;
-    const auto inside = [](Real fraction) {
+    const auto inside = [](double fraction) {
       return (inset + fraction * (height - 2 * inset)) / height;
     };
     Ruler left{name_, scale_.ticks(10), value_room};
     for (Tick& tick : left.ticks) tick.fraction = inside(tick.fraction);
     const Rectangle area = place(left, plot_pixels, height);
     Canvas canvas = blank(area, area.right + name_room);
-    const auto draw_column = [&](Real x, const Color& shade) {
+    const auto draw_column = [&](double x, const Color& shade) {
       const int column = min(static_cast<int>(x), area.right - 1);
       canvas.fill({column, area.top, column + 1, area.bottom}, shade);
     };
@@ -129,8 +129,8 @@ class Plot {
     std::vector<Stroke> strokes(1);
     const Real* value = slice_.values.data();
     for (const SlicePatch& patch : slice_.patches) {  // the curve's order is that along any line
-      const Real start = area.left + patch.lower[0] * area.width();
-      const Real cell = (patch.upper[0] - patch.lower[0]) * area.width() / patch.samples[0];
+      const double start = area.left + patch.lower[0] * area.width();
+      const double cell = (patch.upper[0] - patch.lower[0]) * area.width() / patch.samples[0];
       if (picture_.outlines) draw_column(start, {222, 222, 228});
       for (int n = 0; n < patch.samples[0]; ++n, ++value) {
         if (fits_scale(*value, picture_.log_scale)) {
@@ -148,7 +148,7 @@ class Plot {
   }
 
  private:
-  const Color& color(Real fraction) const {
+  const Color& color(double fraction) const {
     return palette_[std::lround(fraction * (map_colors - 1))];
   }
 
@@ -177,7 +177,7 @@ class Plot {
       return static_cast<int>(std::ceil(corner[n] * pixels[n] - 0.5));
     };
     const auto sample = [&](int at, int n) {
-      const Real part =
+      const double part =
           ((at + 0.5) / pixels[n] - patch.lower[n]) / (patch.upper[n] - patch.lower[n]);
       return std::clamp(static_cast<int>(part * patch.samples[n]), 0, patch.samples[n] - 1);
     };
@@ -185,9 +185,9 @@ class Plot {
     const Vec<2, int> end{pixel(patch.upper, 0), pixel(patch.upper, 1)};
     for (int j = first[1]; j < end[1]; ++j) {
       for (int i = first[0]; i < end[0]; ++i) {
-        const Real value = samples[sample(j, 1) * patch.samples[0] + sample(i, 0)];
+        const double value = samples[sample(j, 1) * patch.samples[0] + sample(i, 0)];
         const bool fits = fits_scale(value, picture_.log_scale);
-        const Real fraction = fits ? scale_.fraction(value) : 1;
+        const double fraction = fits ? scale_.fraction(value) : 1;
         const int x = area.left + i;
         const int y = area.bottom - 1 - j;
         canvas.blend(x, y, fits ? color(fraction) : unfit_color);
@@ -203,7 +203,7 @@ class Plot {
     draw_ruler_below(canvas, area, position_ruler(spec_, slice_.plane.across, area.width()));
     canvas.write(title(), {area.left + 1.0, area.top / 2.0}, title_style, ink);
 
-    const auto fits = [&](Real value) { return fits_scale(value, picture_.log_scale); };
+    const auto fits = [&](double value) { return fits_scale(value, picture_.log_scale); };
     if (std::all_of(slice_.values.begin(), slice_.values.end(), fits)) return;
     const int right = canvas.image().width - 16;
     const int y = area.bottom + label_gap + 33;

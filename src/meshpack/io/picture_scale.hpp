@@ -10,12 +10,12 @@
 
 namespace meshpack::detail {
 
-inline bool fits_scale(Real value, bool logarithmic) {
+inline bool fits_scale(double value, bool logarithmic) {
   return std::isfinite(value) && (value > 0 || !logarithmic);
 }
 
 struct Tick {
-  Real fraction;
+  double fraction;
   std::string label;
 };
 
@@ -24,24 +24,24 @@ class Scale {
  public:
   /// The ends are those that are given, or else those of the data, which are crossed if there are
   /// no data. Ends that are too close to tell apart are moved away from each other.
-  Scale(Real least, Real greatest, bool logarithmic = false, std::optional<Real> minimum = {},
-        std::optional<Real> maximum = {});
+  Scale(double least, double greatest, bool logarithmic = false, std::optional<double> minimum = {},
+        std::optional<double> maximum = {});
 
   /// From 0 at the lower end to 1 at the upper, and no further. The value must fit the scale.
-  Real fraction(Real value) const;
+  double fraction(double value) const;
   /// Round values, in at most about this many intervals.
   std::vector<Tick> ticks(int intervals) const;
 
  private:
-  Real place(Real value) const;
+  double place(double value) const;
   std::vector<Tick> even_ticks(int intervals) const;
 
-  Real lower_;
-  Real upper_;
+  double lower_;
+  double upper_;
   bool logarithmic_;
 };
 
 /// From dark violet at 0 through red to pale yellow at 1, with evenly rising lightness.
-Color color_map(Real fraction);
+Color color_map(double fraction);
 
 }  // namespace meshpack::detail

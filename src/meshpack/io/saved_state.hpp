@@ -18,11 +18,11 @@ inline constexpr bool is_plain_list = std::is_same_v<T, std::string>;
 template <class T>
 inline constexpr bool is_plain_list<std::vector<T>> = PlainBytes<T> && !std::is_same_v<T, bool>;
 
+}  // namespace detail
+
 /// What a SavedState can hold.
 template <class T>
-concept Savable = PlainBytes<T> || is_plain_list<T>;
-
-}  // namespace detail
+concept Savable = detail::PlainBytes<T> || detail::is_plain_list<T>;
 
 /// Named host values that a checkpoint keeps bit for bit. A value is a std::string, anything that
 /// is trivially copyable and holds no pointer, such as a number or a std::mt19937, or a std::vector
@@ -30,7 +30,7 @@ concept Savable = PlainBytes<T> || is_plain_list<T>;
 class SavedState {
  public:
   /// Throws an Error if the name is empty or has a '/'.
-  template <detail::Savable T>
+  template <Savable T>
   void set(const std::string& name, const T& value) {
     if constexpr (detail::is_plain_list<T>) {
       set_bytes(name, value.data(), value.size() * sizeof(typename T::value_type));
@@ -41,8 +41,9 @@ class SavedState {
 
   bool has(const std::string& name) const { return values_.contains(name); }
 
-  /// Throws an InputError if there is no such value, or if its size does not fit the type.
-  template <detail::Savable T>
+  /// Throws an InputError if there is no such value, or if its size does not fit the type. Only
+  /// bytes are kept, so ask for the type that was set.
+  template <Savable T>
   T get(const std::string& name) const {
     T value{};
     if constexpr (detail::is_plain_list<T>) {

@@ -16,8 +16,8 @@ class ParticleSet;
 struct Snapshot {
   std::vector<Variable> variables{};
   std::vector<ParticleSet*> particles{};  ///< they migrate first, if they have to
-  Real time = 0;
-  Real dt = 0;
+  double time = 0;
+  double dt = 0;
   std::int64_t cycle = 0;
   std::string deck{};
   std::map<std::string, double> parameters{};  ///< those of all ranks are written

@@ -62,21 +62,21 @@ void Variable::check_source(const Field& declaration, const Field& source, int i
                   declaration.name(), inputs, source.name(), inputs));
 }
 
-Index3 Variable::extent(const BlockShape& shape) const {
+Index3 Variable::extent(detail::Internal, const BlockShape& shape) const {
   return detail::widened(shape.interior(), shape, declaration_.centering()).extent();
 }
 
-void Variable::stage(const Stream& stream, Fields& fields, int first, int count,
+void Variable::stage(detail::Internal, const Stream& stream, Fields& fields, int first, int count,
                      Real* values) const {
   const Pack run = fields.pack(stream, source_).partition(first, count);
-  stager_(stream, run, {values, declaration_.components(), extent(run.shape())});
+  stager_(stream, run, {values, declaration_.components(), extent(detail::internal, run.shape())});
 }
 
-void Variable::load(const Stream& stream, Fields& fields, int first, int count,
+void Variable::load(detail::Internal, const Stream& stream, Fields& fields, int first, int count,
                     const Real* values) const {
   const Pack run = fields.pack(stream, declaration_).partition(first, count);
   const detail::Staging staging{const_cast<Real*>(values), declaration_.components(),
-                                extent(run.shape())};
+                                extent(detail::internal, run.shape())};
   for_each_element(stream, "meshpack: load a field", run, detail::LoadField{run, staging});
 }
 

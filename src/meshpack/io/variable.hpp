@@ -80,11 +80,13 @@ class Variable {
   const Field& declaration() const { return declaration_; }
   /// The shape of one component on one block: its cells, and one more on each active axis if it is
   /// staggered. Where a component has no element, it holds zero.
-  Index3 extent(const BlockShape& shape) const;
+  Index3 extent(detail::Internal, const BlockShape& shape) const;
   /// Queues the values of `count` blocks from `first` into device memory.
-  void stage(const Stream& stream, Fields& fields, int first, int count, Real* values) const;
+  void stage(detail::Internal, const Stream& stream, Fields& fields, int first, int count,
+             Real* values) const;
   /// The inverse, for a field. Blocks without storage are skipped.
-  void load(const Stream& stream, Fields& fields, int first, int count, const Real* values) const;
+  void load(detail::Internal, const Stream& stream, Fields& fields, int first, int count,
+            const Real* values) const;
 
  private:
   using Stager = std::function<void(const Stream&, const Pack& run, const detail::Staging&)>;

@@ -94,7 +94,7 @@ std::string xdmf_text(const std::string& file_name, const Species& species, std:
       "<Grid Name=\"{}\" GridType=\"Uniform\">\n<Time Value=\"{}\"/>\n"
       "<Topology TopologyType=\"Polyvertex\" NumberOfElements=\"{}\" NodesPerElement=\"1\"/>\n",
       species.name(), snapshot.time, count);
-  for (const auto& [name, is_integer, column, components] : species.attributes()) {
+  for (const auto& [name, is_integer, column, components] : species.attributes(internal)) {
     const std::string item = fmt::format(
         "<DataItem Dimensions=\"{}{}\" NumberType=\"{}\" Precision=\"{}\" "
         "Format=\"HDF\">{}:/{}</DataItem>",

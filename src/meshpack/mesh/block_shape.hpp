@@ -6,6 +6,21 @@
 
 namespace meshpack {
 
+namespace detail {
+
+/// A set of axes, one bit for each, that is its own iterator.
+struct Axes {
+  int bits;
+
+  MESHPACK_INLINE constexpr Axes begin() const { return *this; }
+  MESHPACK_INLINE constexpr Axes end() const { return {0}; }
+  MESHPACK_INLINE constexpr Axis operator*() const { return bits & 1 ? x1 : bits & 2 ? x2 : x3; }
+  MESHPACK_INLINE constexpr void operator++() { bits &= bits - 1; }
+  MESHPACK_INLINE constexpr bool operator!=(const Axes& other) const { return bits != other.bits; }
+};
+
+}  // namespace detail
+
 /// The cells of one block as they are stored: ghosts on both sides of each active axis, x1 fastest.
 /// Indices start at 0 on the first ghost cell.
 struct BlockShape {
@@ -13,6 +28,10 @@ struct BlockShape {
   Index3 ghosts;  ///< on each side; 0 on an inactive axis
 
   MESHPACK_INLINE constexpr bool active(int axis) const { return ghosts[axis] > 0; }
+  /// For `for (const Axis axis : shape.active_axes())`, in kernels too.
+  MESHPACK_INLINE constexpr detail::Axes active_axes() const {
+    return {active(0) + 2 * active(1) + 4 * active(2)};
+  }
   /// How many fine cells one coarse cell splits into along each axis.
   MESHPACK_INLINE constexpr Index3 refinement() const {
     return {1 + active(0), 1 + active(1), 1 + active(2)};
@@ -35,12 +54,6 @@ struct BlockShape {
       box.upper[axis] = box.lower[axis] + ghosts[axis];
     }
     return box;
-  }
-
-  /// The index that a cell has on the same-level neighbour in a direction.
-  MESHPACK_INLINE constexpr Index3 seen_by_neighbor(Index3 index, const Index3& direction) const {
-    for (int axis = 0; axis < 3; ++axis) index[axis] -= direction[axis] * cells[axis];
-    return index;
   }
 };
 

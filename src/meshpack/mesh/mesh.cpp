@@ -2,6 +2,13 @@
 #include <meshpack/mesh/refinement.hpp>
 
 namespace meshpack {
+namespace {
+
+Real cells_across(const MeshSpec& spec, int axis, int level) {
+  return static_cast<Real>(std::int64_t{spec.cells[axis]} << (spec.active(axis) ? level : 0));
+}
+
+}  // namespace
 
 Mesh::Data::Data(Communicator its_ranks, MeshSpec its_spec, detail::BlockTree its_tree,
                  detail::Partition its_partition)
@@ -28,22 +35,27 @@ std::int64_t Mesh::total_cells() const {
   return std::int64_t{total_blocks()} * block_shape().interior().size();
 }
 
+Vec<3> Mesh::spacing(int level) const {
+  Vec<3> widths;
+  for (int axis = 0; axis < 3; ++axis)
+    widths[axis] = (spec().upper[axis] - spec().lower[axis]) / cells_across(spec(), axis, level);
+  return widths;
+}
+
 BlockGeometry Mesh::geometry(int id) const {
   const MeshSpec& domain = spec();
   const BlockShape shape = block_shape();
   const BlockKey& place = key(id);
-  BlockGeometry result{.id = id, .level = place.level};
+  BlockGeometry result{.spacing = spacing(place.level), .id = id, .level = place.level};
   for (int axis = 0; axis < 3; ++axis) {
-    const auto cells = static_cast<Real>(std::int64_t{domain.cells[axis]}
-                                         << (domain.active(axis) ? place.level : 0));
+    const Real cells = cells_across(domain, axis, place.level);
     const Real length = domain.upper[axis] - domain.lower[axis];
     const std::int64_t first = place.position[axis] * shape.cells[axis] - shape.ghosts[axis];
-    result.spacing[axis] = length / cells;
     result.inverse_spacing[axis] = cells / length;
     result.middle[axis] = domain.lower[axis] + length / 2;
     result.first_face[axis] = static_cast<Real>(first) - cells / 2;
     for (int upper = 0; upper < 2; ++upper) {
-      result.finer_faces |= (tree().face(id, axis, upper) == detail::BlockTree::finer)
+      result.finer_faces |= (data_->tree.face(id, axis, upper) == detail::BlockTree::finer)
                             << (2 * axis + upper);
     }
   }

@@ -26,22 +26,27 @@ class Mesh {
   const MeshSpec& spec() const { return data_->spec; }
   const BlockShape& block_shape() const { return data_->shape; }
 
-  int total_blocks() const { return tree().size(); }
+  int total_blocks() const { return data_->tree.size(); }
   std::int64_t total_cells() const;
   /// This rank's count of blocks, which may be zero.
-  int blocks() const { return partition().count(communicator().rank()); }
-  int first_id() const { return partition().first(communicator().rank()); }
+  int blocks() const { return data_->partition.count(communicator().rank()); }
+  int first_id() const { return data_->partition.first(communicator().rank()); }
   bool owns(int id) const { return id >= first_id() && id < first_id() + blocks(); }
 
-  int owner(int id) const { return partition().owner(id); }
-  const BlockKey& key(int id) const { return tree().key(id); }
+  int owner(int id) const { return data_->partition.owner(id); }
+  const BlockKey& key(int id) const { return data_->tree.key(id); }
   BlockGeometry geometry(int id) const;
+
+  /// The highest level of any block; the root is 0.
+  int finest_level() const { return data_->tree.finest_level(); }
+  /// The widths of a cell on a level. On an inactive axis, that is the length of the domain.
+  Vec<3> spacing(int level) const;
 
   /// Whether they are copies of one mesh.
   friend bool operator==(const Mesh&, const Mesh&) = default;
 
-  const detail::BlockTree& tree() const { return data_->tree; }
-  const detail::Partition& partition() const { return data_->partition; }
+  const detail::BlockTree& tree(detail::Internal) const { return data_->tree; }
+  const detail::Partition& partition(detail::Internal) const { return data_->partition; }
 
  private:
   struct Data {

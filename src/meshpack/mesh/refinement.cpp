@@ -19,7 +19,8 @@ bool region_wants_finer(const MeshSpec& spec, const BlockKey& key) {
       const double scale = blocks / (spec.upper[axis] - spec.lower[axis]);
       const double lower = (region.lower[axis] - spec.lower[axis]) * scale;
       const double upper = (region.upper[axis] - spec.lower[axis]) * scale;
-      const double slack = std::min(1e-14 * blocks, (upper - lower) / 4);
+      const double slack =
+          std::min(45 * double{std::numeric_limits<Real>::epsilon()} * blocks, (upper - lower) / 4);
       const auto position = static_cast<double>(key.position[axis]);
       overlaps = lower + slack < position + 1 && upper - slack > position;
     }

@@ -23,7 +23,7 @@ MESHPACK_INLINE Vec<static_cast<int>(Shape)> cloud_weights([[maybe_unused]] Real
   } else if constexpr (Shape == Cloud::in_cell) {
     return {1 - phase, phase};
   } else {
-    return {(1 - phase) * (1 - phase) / 2, 0.5 + phase * (1 - phase), phase * phase / 2};
+    return {(1 - phase) * (1 - phase) / 2, Real(0.5) + phase * (1 - phase), phase * phase / 2};
   }
 }
 

@@ -17,7 +17,7 @@ constexpr int spill_level = 1;
 /// For the cells below, at and above a particle that is `d` cells from the centre of its own.
 MESHPACK_INLINE Vec<3> shares_along(Cloud cloud, Real d) {
   if (cloud == Cloud::nearest_point) return {0, 1, 0};
-  if (cloud == Cloud::triangular) return cloud_weights<Cloud::triangular>(d + 0.5);
+  if (cloud == Cloud::triangular) return cloud_weights<Cloud::triangular>(d + Real(0.5));
   const Real distance = Kokkos::abs(d);
   return {(distance - d) / 2, 1 - distance, (distance + d) / 2};
 }

@@ -41,8 +41,8 @@ class Interpolator {
       if (!shape.active(axis)) continue;
       const int last = shape.padded().upper[axis] - width;
       const Real unbounded = (x[axis] - geometry.middle[axis]) * geometry.inverse_spacing[axis] -
-                             (geometry.first_face[axis] + 0.5 * (width - 1));
-      const Real place = min(max(unbounded, 0.0), last + 1.0);  // a NaN becomes 0
+                             (geometry.first_face[axis] + Real(0.5) * (width - 1));
+      const Real place = min(max(unbounded, Real(0)), Real(last + 1));  // a NaN becomes 0
       const int lowest = min(static_cast<int>(place), last);
       weights[axis] = detail::cloud_weights<Shape>(place - lowest);
       steps[axis] = pack_.strides()[axis];

@@ -44,7 +44,8 @@ Locator LocatorTables::locator(const Stream& stream, const Mesh& mesh) {
     table_.make_visible(stream);
   } else {
     std::vector<int> entries = nodes_of(mesh);
-    for (int rank = 1; rank <= ranks; ++rank) entries.push_back(mesh.partition().first(rank) - 1);
+    for (int rank = 1; rank <= ranks; ++rank)
+      entries.push_back(mesh.partition(internal).first(rank) - 1);
     table_.assign(stream, entries);
     mesh_ = mesh;
   }

@@ -75,7 +75,7 @@ struct PackLeavers {
     const std::int64_t record = Kokkos::atomic_fetch_add(next_record + ~bins[n], std::int64_t{1});
     std::int64_t* word = records + record * arrays.columns();
     for (int column = 0; column < arrays.real_columns; ++column)
-      *word++ = Kokkos::bit_cast<std::int64_t>(arrays.real(column, n));
+      *word++ = Kokkos::bit_cast<std::int64_t>(double{arrays.real(column, n)});
     for (int column = 0; column < arrays.integer_columns; ++column)
       *word++ = arrays.integer(column, n);
   }
@@ -89,7 +89,7 @@ struct UnpackArrivals {
   MESHPACK_INLINE void operator()(std::int64_t n) const {
     const std::int64_t* word = records + n * arrays.columns();
     for (int column = 0; column < arrays.real_columns; ++column)
-      arrays.real(column, first + n) = Kokkos::bit_cast<Real>(*word++);
+      arrays.real(column, first + n) = static_cast<Real>(Kokkos::bit_cast<double>(*word++));
     for (int column = 0; column < arrays.integer_columns; ++column)
       arrays.integer(column, first + n) = *word++;
   }

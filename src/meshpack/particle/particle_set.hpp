@@ -128,8 +128,7 @@ class ParticleSet {
 
   const Species& species() const { return species_; }
 
-  /// For the library's own files and driver.
-  detail::ParticleStore& store() { return store_; }
+  detail::ParticleStore& store(detail::Internal) { return store_; }
 
  private:
   Box interior() const { return store_.fields().mesh().block_shape().interior(); }

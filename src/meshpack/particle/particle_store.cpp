@@ -147,8 +147,9 @@ ParticlePack ParticleStore::pack(const Stream& stream) const {
   pack.cells_ = memory_.cells.data();
   pack.block_starts_ = block_starts_.data();
   pack.size_ = size_;
-  pack.lease_ = ParticleLease({mesh, {}, this, revision_, *revision_},
-                              {mesh, {}, this, fields_.store().revision(), fields_.revision()});
+  pack.lease_ =
+      ParticleLease({mesh, {}, this, revision_, *revision_},
+                    {mesh, {}, this, fields_.store(internal).revision(), fields_.revision()});
   return pack;
 }
 

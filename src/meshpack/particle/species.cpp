@@ -39,13 +39,14 @@ int Species::declare(const std::string& attribute, bool is_integer, int componen
   };
   check_particle_name(attribute);
   require(components > 0 && components <= 4096, "it needs from 1 to 4096 components");
-  require(std::ranges::count(attributes(), attribute, &detail::AttributeDeclaration::name) == 0,
+  require(std::ranges::count(attributes(detail::internal), attribute,
+                             &detail::AttributeDeclaration::name) == 0,
           "they have one of that name");
   require(!declaration_->in_use, "declare it before making a set of them");
   int& columns = is_integer ? declaration_->columns.integers : declaration_->columns.reals;
   declaration_->attributes.push_back({attribute, is_integer, columns, components});
   columns += components;
-  return attributes().back().column;
+  return attributes(detail::internal).back().column;
 }
 
 Attribute<Real> Species::add_real(const std::string& name, int components) {
@@ -64,7 +65,7 @@ Attribute<Real> Species::add_vector(const std::string& name) {
 
 const std::string& Species::name() const { return declaration_->name; }
 
-const std::vector<detail::AttributeDeclaration>& Species::attributes() const {
+const std::vector<detail::AttributeDeclaration>& Species::attributes(detail::Internal) const {
   return declaration_->attributes;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <meshpack/core/internal.hpp>
 #include <meshpack/core/numbers.hpp>
 
 namespace meshpack {
@@ -51,8 +52,8 @@ class Species {
 
   friend bool operator==(const Species&, const Species&) = default;
 
-  /// For the library's own files. They start with `id` and `position`.
-  const std::vector<detail::AttributeDeclaration>& attributes() const;
+  /// They start with `id` and `position`.
+  const std::vector<detail::AttributeDeclaration>& attributes(detail::Internal) const;
 
  private:
   friend class ParticleSet;

@@ -11,7 +11,7 @@ GhostNeeds needs_of(const Mesh& mesh, int id, const std::vector<TransferPlan::Me
   GhostNeeds needs;
   for (int face = 0; face < 6; ++face) {
     if (!mesh.spec().active(face / 2)) continue;
-    const int neighbor = mesh.tree().face(id, face / 2, face % 2 == 1);
+    const int neighbor = mesh.tree(internal).face(id, face / 2, face % 2 == 1);
     if (neighbor == BlockTree::coarser || neighbor == BlockTree::finer) return {.levels = true};
     if (neighbor == BlockTree::outside || mesh.owns(neighbor)) continue;
     const auto message =
@@ -24,7 +24,7 @@ GhostNeeds needs_of(const Mesh& mesh, int id, const std::vector<TransferPlan::Me
 /// With edges and corners, a block waits for the whole fill unless it reads only its own rank's.
 GhostNeeds needs_all_round(const Mesh& mesh, int id, const std::vector<Index3>& directions) {
   return {.levels = std::ranges::any_of(directions, [&](const Index3& direction) {
-            return !mesh.owns(mesh.tree().neighbor(id, direction));
+            return !mesh.owns(mesh.tree(internal).neighbor(id, direction));
           })};
 }
 
@@ -49,16 +49,17 @@ std::vector<BlockGroup> group_blocks(Fields& fields, const Field& field,
                                      Reach reach, int pack_size) {
   const Mesh& mesh = fields.mesh();
   const bool alone = mesh.blocks() == mesh.total_blocks();  // so there is nothing to overlap
-  const std::vector<bool> allocated = fields.store()[field].allocation();
+  const std::vector<bool> allocated = fields.store(internal)[field].allocation();
   const std::vector<Index3> directions = directions_within(reach, mesh.block_shape());
   std::map<GhostNeeds, std::vector<int>> by_needs;
   for (int block = 0; block < mesh.blocks(); ++block) {
     if (!allocated[block]) continue;
     GhostNeeds needs;
     const int id = mesh.first_id() + block;
-    absorb(needs, alone ? GhostNeeds{.levels = reach == Reach::all || mesh.tree().has_interfaces()}
-                  : reach == Reach::all ? needs_all_round(mesh, id, directions)
-                                        : needs_of(mesh, id, messages));
+    absorb(needs,
+           alone ? GhostNeeds{.levels = reach == Reach::all || mesh.tree(internal).has_interfaces()}
+           : reach == Reach::all ? needs_all_round(mesh, id, directions)
+                                 : needs_of(mesh, id, messages));
     by_needs[needs].push_back(block);
   }
 

@@ -49,7 +49,7 @@ struct PiecewiseParabolic {
     const Real own_bend = 6 * (up - down);
     const Real allowed = minmod(own_bend, slack * minmod(bend, minmod(bend_below, bend_above)));
     const Real quotient = fast_divide(allowed, own_bend);
-    const Real ratio = ::fabs(own_bend) > 1e-290 ? quotient : 0;
+    const Real ratio = Kokkos::abs(own_bend) > least_divisor ? quotient : 0;
     const bool extremum = min(down * up, (center - w[1]) * (w[3] - center)) <= 0;
     const Real monotone_down = minmod(down, 2 * up);
     const Real monotone_up = minmod(up, 2 * down);
@@ -59,12 +59,13 @@ struct PiecewiseParabolic {
 
  private:
   static constexpr Real slack = 1.25;
+  static constexpr Real least_divisor = MESHPACK_SINGLE_PRECISION ? 1e-30 : 1e-290;
 
   /// The fourth-order value between two cells, flattened if it is an extremum that is not smooth.
   MESHPACK_INLINE static Real face(Real a, Real b, Real bend_a, Real bend_b) {
     const Real bend = Real(0.5) * (bend_a + bend_b);
     const Real limited = minmod(bend, slack * minmod(bend_a, bend_b));
-    const bool extremum = ::fabs(bend) > 3 * ::fabs(b - a);
+    const bool extremum = Kokkos::abs(bend) > 3 * Kokkos::abs(b - a);
     return Real(0.5) * (a + b) - (extremum ? limited : bend) * Real(1.0 / 6);
   }
 };

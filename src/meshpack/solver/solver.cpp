@@ -89,14 +89,14 @@ class Solver::State {
   using Circumstances = std::tuple<std::uint64_t, int, Stream>;
 
   void check_choices(bool law_knows_admissible) const {
-    fields_.store()[field_];  // throws if it was never added
+    fields_.store(detail::internal)[field_];  // throws if it was never added
     const int ghosts = ghosts_needed(options_.scheme.reconstruction);
     if (kernels_->components() != field_.components()) {
       throw Error(fmt::format("field '{}' has {} components, but the law's State has {}",
                               field_.name(), field_.components(), kernels_->components()));
     }
     if (const std::optional<Field> faces = kernels_->faces()) {
-      fields_.store()[*faces];
+      fields_.store(detail::internal)[*faces];
       if (faces->centering() != Centering::face || faces->components() != 3 ||
           field_.has(Property::sparse)) {
         throw Error(
@@ -146,10 +146,10 @@ class Solver::State {
 
   Real await_time_step(const Stream& stream) {
     stream.wait();
-    const Real rate = std::bit_cast<Real>(
+    const auto rate = std::bit_cast<double>(
         fields_.mesh().communicator().all_reduce(control_on_host_().fastest, Reduction::max));
     if (!std::isfinite(rate)) detail::report_fault(stream, fields_, field_, *kernels_);
-    return options_.cfl / rate;
+    return options_.cfl / static_cast<Real>(rate);
   }
 
   detail::Exchanger& exchanger_;
@@ -174,7 +174,7 @@ class Solver::State {
 
 Solver::Solver(const Stream& stream, GhostExchange& ghosts, const Field& field,
                const SolverOptions& options, std::shared_ptr<const detail::LawKernels> kernels)
-    : state_(std::make_unique<State>(stream, ghosts.exchanger(), field, options,
+    : state_(std::make_unique<State>(stream, ghosts.exchanger(detail::internal), field, options,
                                      std::move(kernels))) {}
 
 Solver::~Solver() = default;

@@ -153,16 +153,16 @@ MESHPACK_INLINE Real crossing_rate(const Law& law, const typename Law::State& co
   Real probe = 0;
   MESHPACK_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
-    const Real rate = ::fabs(law.max_speed(axis, primitive) * inverse_spacing[axis]);
+    const Real rate = Kokkos::abs(law.max_speed(axis, primitive) * inverse_spacing[axis]);
     fastest = max(fastest, rate);
     probe += rate;
   }
   MESHPACK_UNROLL
   for (int n = 0; n < conserved.size; ++n) probe += conserved[n];
-  return ::fabs(mul_add(0, probe, fastest));
+  return Kokkos::abs(mul_add(0, probe, fastest));
 }
 
-MESHPACK_INLINE RateBits bits_of(Real rate) {
+MESHPACK_INLINE RateBits bits_of(double rate) {
 #ifdef __CUDA_ARCH__
   return __double_as_longlong(rate) & INT64_MAX;  // a GPU's fabs may leave a NaN's sign
 #else

@@ -147,8 +147,9 @@ StepGraph::StepGraph(const Stream& stream, Exchanger& exchanger, const LawKernel
 }
 
 FluxRound* StepGraph::flux_round(const Stream& stream, const Stage& stage) {
-  return stage.out.mesh().tree().has_interfaces() ? &exchanger_.flux_round(stream, stage.out)
-                                                  : nullptr;
+  return stage.out.mesh().tree(internal).has_interfaces()
+             ? &exchanger_.flux_round(stream, stage.out)
+             : nullptr;
 }
 
 StepGraph::Nodes StepGraph::add_stage(const Stream& stream, const Stage& stage,

@@ -71,7 +71,7 @@ struct KokkosOde {
   int neqs = System::State::size;
 
   template <class In, class Out>
-  MESHPACK_INLINE void evaluate_function(Real, Real, const In& y, const Out& rate) const {
+  MESHPACK_INLINE void evaluate_function(double, double, const In& y, const Out& rate) const {
     typename System::State values;
     for (int n = 0; n < values.size; ++n) values[n] = y(n);
     values = system.rate(values);
@@ -82,21 +82,25 @@ struct KokkosOde {
 /// One explicit step of fifth order (Cash and Karp 1990). The error is judged by the caller, as
 /// KokkosODE's own control accepts NaN.
 template <class System, int N>
-MESHPACK_INLINE Substep<N> explicit_substep(const System& system, Vec<N> y, Real dt) {
+MESHPACK_INLINE Substep<N> explicit_substep(const System& system, const Vec<N>& y, Real dt) {
   namespace ode = KokkosODE::Experimental;
   using Method = ode::RungeKutta<ode::RK_type::RKCK>;
   using Table = typename Method::table_type;
-  using Vector = LocalView<Real[N]>;
-  Substep<N> substep{};
-  Real slopes[Table::nstages * N] = {};
-  Real stage[N] = {};
+  using Vector = LocalView<double[N]>;  // KokkosODE takes no other type
+  double start[N];
+  for (int n = 0; n < N; ++n) start[n] = y[n];
+  double end[N] = {};
+  double slopes[Table::nstages * N] = {};
+  double stage[N] = {};
   int steps = 0;
-  Method::Solve(KokkosOde<System>{system}, ode::ODE_params(1), Real{0}, dt, Vector(y.values),
-                Vector(substep.end.values), Vector(stage),
-                LocalView<Real[Table::nstages][N]>(slopes), &steps);
+  Method::Solve(KokkosOde<System>{system}, ode::ODE_params(1), 0.0, double{dt}, Vector(start),
+                Vector(end), Vector(stage), LocalView<double[Table::nstages][N]>(slopes), &steps);
   const Table table;
-  for (int s = 0; s < Table::nstages; ++s) {
-    for (int n = 0; n < N; ++n) substep.error[n] += dt * table.e[s] * slopes[s * N + n];
+  Substep<N> substep{};
+  for (int n = 0; n < N; ++n) {
+    substep.end[n] = end[n];
+    for (int s = 0; s < Table::nstages; ++s)
+      substep.error[n] += dt * table.e[s] * slopes[s * N + n];
   }
   return substep;
 }
@@ -115,10 +119,11 @@ class ImplicitMatrix {
         for (int i = 0; i < N; ++i) entries_[i * N + j] = (i == j) - c * jacobian[i][j];
       }
     } else {
+      constexpr Real root_of_rounding = MESHPACK_SINGLE_PRECISION ? 0x1p-12 : 0x1p-26;
       const Real least_size = options.absolute_tolerance / options.relative_tolerance;
       for (int j = 0; j < N; ++j) {
         Vec<N> nudged = y;
-        nudged[j] += 0x1p-26 * max(Kokkos::abs(y[j]), least_size);
+        nudged[j] += root_of_rounding * max(Kokkos::abs(y[j]), least_size);
         const Vec<N> column = c / (nudged[j] - y[j]) * (system.rate(nudged) - rate);
         for (int i = 0; i < N; ++i) entries_[i * N + j] = (i == j) - column[i];
       }

@@ -1,8 +1,5 @@
 #pragma once
 
-// The operator-split step for stiff sources; see docs/stiff.md. It needs Kokkos Kernels, so no
-// other header includes it: link meshpack::kernels, and include it yourself.
-#include <meshpack/algorithm/blas.hpp>
 #include <meshpack/exec/launch.hpp>
 #include <meshpack/solver/stiff_integrator.hpp>
 #include <meshpack/solver/stiff_result.hpp>
