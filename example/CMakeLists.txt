@@ -1,5 +1,8 @@
 file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 list(TRANSFORM examples REPLACE "/.*" "")
+if(NOT MESHPACK_HAS_MPI)
+  list(REMOVE_ITEM examples heat) # it calls MPI itself
+endif()
 foreach(example IN LISTS examples)
   add_subdirectory(${example})
   if(TARGET ${example})
