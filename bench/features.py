@@ -1,0 +1,84 @@
+"""The sections that time one feature each."""
+
+from programs import DECKS, Build, cube, execute
+from report import Target, at_least, at_most, show
+
+UNIFORM_DECK = DECKS / "uniform_hydro.in"
+BLAST_DECK = DECKS / "adaptive_blast.in"
+SPARSE_DECK = DECKS.parents[1] / "example" / "sparse_advection" / "sparse_advection.in"
+
+# For the figures of the bench_* programs, by the end of the name.
+GPU_TARGETS = {
+    "pack over flat view": at_least(0.95),
+    "sort_speedup_over_kokkos": at_least(2),
+    "speedup_over_wait": at_least(1.5),
+    "updates a second": at_least(1e9),
+    "_ns": at_most(1000),
+    "both flushed": at_least(0.8),
+}
+CPU_TARGETS = {end: GPU_TARGETS[end] for end in ("pack over flat view", "_ns", "both flushed")}
+
+
+def replay(build: Build) -> None:
+    print("replay: a step as one CUDA graph, against plain launches, with 16^3 blocks")
+    if not build.on_gpu:
+        print("  needs a GPU")
+        return
+    for cells, cycles in ((64, 2000), (256, 60)):
+        case = {**cube(cells, 16), "parthenon/time/nlim": cycles, "parthenon/time/tlim": 100}
+        plain, replayed = (
+            build.simulate("hydro", UNIFORM_DECK, case, {"meshpack/exec/replay": switch}).rate
+            for switch in ("off", "on"))
+        show(f"{cells}^3 cells, plain launches: zone-cycles/s", plain)
+        show(f"{cells}^3 cells, replay: zone-cycles/s", replayed)
+        show(f"{cells}^3 cells, replay over plain launches", replayed / plain)
+
+
+def adaptive(build: Build) -> None:
+    if build.on_gpu:
+        print("adaptive: a blast on three levels, 128^3 root cells in 16^3 blocks")
+        run = build.simulate("hydro", BLAST_DECK)
+    else:
+        print("adaptive: a blast on three levels, 32^3 root cells in 8^3 blocks, on one thread")
+        run = build.simulate("hydro", BLAST_DECK, cube(32, 8), {"parthenon/time/nlim": 80})
+
+    def on_gpu(target: Target | None) -> Target | None:
+        return target if build.on_gpu else None
+
+    step = run.milliseconds["step"]
+    show("zone-cycles/s, remeshing included", run.rate, on_gpu(at_least(1.3e9)))
+    show("blocks at the end", run.blocks)
+    show("a plain step: ms", step)
+    show("cycles that remeshed", run.counts.get("remesh", 0))
+    if "remesh" in run.counts:
+        show("a remesh, with that cycle's tagging: plain steps",
+             run.milliseconds["remesh"] / step, on_gpu(at_most(2)))
+    if "tag" in run.counts:
+        show("tagging that changes nothing: plain steps",
+             run.milliseconds["tag"] / step, on_gpu(at_most(0.1)))
+
+
+def sparse(build: Build) -> None:
+    print("sparse: 16 materials on 256^2 cells")
+    quiet = {"parthenon/output0/dt": -1, "parthenon/output1/dt": -1}
+    thin, dense = (
+        build.simulate("sparse_advection", SPARSE_DECK, quiet, {"materials/sparse": switch})
+        for switch in ("true", "false"))
+    show("sparse: field bytes a cell, in use", thin.bytes_in_use)
+    show("sparse: field bytes a cell, reserved", thin.bytes_reserved)
+    show("dense: field bytes a cell, reserved", dense.bytes_reserved)
+    show("dense over sparse, reserved", dense.bytes_reserved / thin.bytes_reserved)
+
+
+def pass_on(name: str, build: Build) -> None:
+    """Shows the `name = value` lines of one of the bench_* programs."""
+    print(f"{name}: bench_{name}")
+    targets = GPU_TARGETS if build.on_gpu else CPU_TARGETS
+    for line in execute([build.programs / f"bench_{name}"]).splitlines():
+        figure, _, text = line.rpartition(" = ")
+        try:
+            value = float(text)
+        except ValueError:
+            print(f"  {line}")
+            continue
+        show(figure, value, next((t for end, t in targets.items() if figure.endswith(end)), None))
