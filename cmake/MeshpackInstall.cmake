@@ -16,3 +16,11 @@ write_basic_package_version_file(package/meshpackConfigVersion.cmake COMPATIBILI
 install(FILES ${PROJECT_BINARY_DIR}/package/meshpackConfig.cmake
               ${PROJECT_BINARY_DIR}/package/meshpackConfigVersion.cmake cmake/MeshpackTune.cmake
         DESTINATION ${package_dir})
+install(FILES LICENSE TYPE DOC)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_SOURCE_GENERATOR "") # git archive makes that one
+  set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+  include(CPack)
+endif()

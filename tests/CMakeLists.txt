@@ -1,5 +1,3 @@
-find_package(GTest REQUIRED)
-
 # Open MPI's permissions to run as root and with more ranks than cores; other MPIs ignore them.
 set(test_environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
@@ -7,10 +5,35 @@ set(test_environment
   OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
   OMP_PROC_BIND=false OMP_WAIT_POLICY=passive KOKKOS_DISABLE_WARNINGS=1)
 
+# The other tests hold results to the rounding of a double.
+if(MESHPACK_SINGLE_PRECISION)
+  if(MESHPACK_BUILD_EXAMPLES)
+    add_subdirectory(regression)
+  endif()
+  return()
+endif()
+
+find_package(GTest REQUIRED)
 add_library(test_support STATIC support/main.cpp support/long_kernel.cpp support/tools_counter.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC meshpack::meshpack GTest::gmock GTest::gtest)
 meshpack_set_warnings(test_support)
+
+if(Kokkos_ENABLE_CUDA)
+  find_program(MESHPACK_COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
+endif()
+
+# They are slow, so CTest leaves them out unless it is given `-C gpu-checks`. Some tests provoke
+# errors of the CUDA API, such as an allocation that is too large.
+function(meshpack_add_gpu_checks layer)
+  foreach(tool IN ITEMS memcheck racecheck)
+    add_test(NAME ${tool}.${layer} CONFIGURATIONS gpu-checks COMMAND ${MESHPACK_COMPUTE_SANITIZER}
+             --tool ${tool} --error-exitcode 1 --report-api-errors no
+             ${PROJECT_BINARY_DIR}/bin/test_${layer})
+    set_tests_properties(${tool}.${layer} PROPERTIES LABELS "gpu-checks;${tool}" TIMEOUT 3600
+                         ENVIRONMENT "${test_environment};MESHPACK_TEST_COMPUTE_SANITIZER=1")
+  endforeach()
+endfunction()
 
 # meshpack_add_unit_tests(LAYER RANKS...) builds the folder's *.cpp into one program, and runs it
 # once for each count of ranks: with two threads on one rank, and one thread a rank otherwise.
@@ -33,6 +56,9 @@ function(meshpack_add_unit_tests layer)
     set_tests_properties(${layer}.np${ranks} PROPERTIES LABELS "unit;${layer}" TIMEOUT 300
       PROCESSORS ${ranks} ENVIRONMENT "${test_environment};OMP_NUM_THREADS=${threads}")
   endforeach()
+  if(MESHPACK_COMPUTE_SANITIZER)
+    meshpack_add_gpu_checks(${layer})
+  endif()
 endfunction()
 
 # A folder that has a CMakeLists.txt says there what it builds and runs.

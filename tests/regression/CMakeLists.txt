@@ -32,14 +32,23 @@ function(meshpack_add_pytest name label python file)
 endfunction()
 
 if(NOT MESHPACK_TEST_PYTHON)
-  message(WARNING "The regression and layout tests are left out: no python3 on the PATH or in "
+  message(WARNING "The Python tests are left out: no python3 on the PATH or in "
                   "/usr/bin can import numpy, h5py and pytest. Install those (on Debian: "
                   "python3-numpy, python3-h5py, python3-pytest), or set MESHPACK_TEST_PYTHON.")
 else()
-  meshpack_add_pytest(layout layout ${MESHPACK_TEST_PYTHON} ${PROJECT_SOURCE_DIR}/tests/test_layout.py)
-  if(MESHPACK_HAS_HDF5)
+  foreach(name IN ITEMS layout links reference bench)
+    meshpack_add_pytest(${name} tools ${MESHPACK_TEST_PYTHON} ${PROJECT_SOURCE_DIR}/tests/test_${name}.py)
+  endforeach()
+  if(MESHPACK_HAS_HDF5 AND MESHPACK_SINGLE_PRECISION)
+    meshpack_add_pytest(regression.single_precision regression ${MESHPACK_TEST_PYTHON}
+                        ${CMAKE_CURRENT_SOURCE_DIR}/test_single_precision.py)
+    return()
+  elseif(MESHPACK_HAS_HDF5)
     file(GLOB files CONFIGURE_DEPENDS test_*.py)
-    list(FILTER files EXCLUDE REGEX "/test_(yt|cooling).py$")
+    list(FILTER files EXCLUDE REGEX "/test_(yt|cooling|single_precision).py$")
+    if(NOT TARGET heat)
+      list(FILTER files EXCLUDE REGEX "/test_heat.py$")
+    endif()
     foreach(file IN LISTS files)
       cmake_path(GET file STEM stem)
       string(REGEX REPLACE "^test_" "regression." name ${stem})
@@ -59,12 +68,3 @@ if(NOT MESHPACK_YT_PYTHON OR NOT MESHPACK_HAS_HDF5)
   message(STATUS "meshpack: the yt test is disabled; it needs HDF5, and external/bootstrap yt")
   set_tests_properties(viewers.yt PROPERTIES DISABLED ON)
 endif()
-
-add_test(NAME package COMMAND ${CMAKE_COMMAND}
-         -DBUILD=${PROJECT_BINARY_DIR} -DCONFIG=$<IF:$<CONFIG:>,Release,$<CONFIG>>
-         -DEXAMPLE=${PROJECT_SOURCE_DIR}/example/advection
-         -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/package -DGENERATOR=${CMAKE_GENERATOR}
-         -DCOMPILER=${CMAKE_CXX_COMPILER} -DFLAGS=${CMAKE_CXX_FLAGS}
-         -P ${CMAKE_CURRENT_SOURCE_DIR}/package_test.cmake)
-set_tests_properties(package PROPERTIES LABELS package TIMEOUT 600
-                     ENVIRONMENT "${test_environment}")

@@ -1,6 +1,9 @@
 #include "support/long_kernel.hpp"
 
 #include <atomic>
+#include <cstdlib>
+
+#include <gtest/gtest.h>
 
 #include <meshpack/exec/launch.hpp>
 
@@ -25,11 +28,19 @@ struct SpinUntilReleased {
   }
 };
 
+/// Ends the test from below its body.
+void skip_under_a_sanitizer() {
+  if (!std::getenv("MESHPACK_TEST_COMPUTE_SANITIZER")) return;
+  [] { GTEST_SKIP() << "compute-sanitizer may run kernels one at a time"; }();
+  throw testing::AssertionException({testing::TestPartResult::kSkip, __FILE__, __LINE__, ""});
+}
+
 }  // namespace
 
 const bool LongKernel::available = can_hold_a_stream;
 
 LongKernel::LongKernel(const Stream& stream) : released_("released") {
+  skip_under_a_sanitizer();
   detail::launch(stream, "long kernel", 1, SpinUntilReleased{released_.data()});
   finished_.record(stream);
 }

@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(outside CXX)
+
+if(MESHPACK_URL)
+  find_package(Kokkos REQUIRED)
+  include(FetchContent)
+  FetchContent_Declare(meshpack GIT_REPOSITORY ${MESHPACK_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(meshpack)
+else()
+  find_package(meshpack 1.0 REQUIRED)
+
+  get_target_property(include_folder meshpack::meshpack INTERFACE_INCLUDE_DIRECTORIES)
+  file(GLOB headers RELATIVE ${include_folder} ${include_folder}/meshpack/*.hpp)
+  if(NOT TARGET meshpack::kernels)
+    list(REMOVE_ITEM headers meshpack/stiff.hpp)
+  endif()
+  add_library(headers_alone OBJECT)
+  target_link_libraries(headers_alone PRIVATE meshpack::meshpack
+                        $<TARGET_NAME_IF_EXISTS:meshpack::kernels>)
+  foreach(header IN LISTS headers)
+    file(WRITE ${PROJECT_BINARY_DIR}/${header}.cpp "#include <${header}>\n")
+    target_sources(headers_alone PRIVATE ${PROJECT_BINARY_DIR}/${header}.cpp)
+  endforeach()
+endif()
+
+add_executable(outside outside.cpp)
+target_link_libraries(outside PRIVATE meshpack::meshpack)
