@@ -13,6 +13,7 @@ from peers import Peer, athena_keys, athenak_keys
 from programs import BenchmarkError, Build, execute, find
 from scaling import scaling
 
+LAUNCHER = "mpirun --allow-run-as-root --oversubscribe --bind-to none -n {ranks}"
 OWN_PROGRAMS = ("packs", "remesh", "streams", "tasks", "particles", "dump")
 SECTIONS = ("hydro", "mhd", "scaling", "replay", "adaptive", "sparse", *OWN_PROGRAMS)
 
@@ -37,7 +38,7 @@ def parse_arguments() -> argparse.Namespace:
                         help="the same with magnetic fields and HLLD")
     parser.add_argument("--athenak", type=whole_path, metavar="PATH",
                         help="an AthenaK with its built-in problems, for the same kind of device")
-    parser.add_argument("--launcher", default="mpirun --bind-to none -n {ranks}", metavar="COMMAND",
+    parser.add_argument("--launcher", default=LAUNCHER, metavar="COMMAND",
                         help="how `scaling` starts ranks (default: %(default)s)")
     arguments = parser.parse_intermixed_args()
     for section in arguments.sections:

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from programs import DECKS, Build, mesh
+from programs import DECKS, Build, execute, find, mesh
 from report import at_least, show
 
 BLOCK = 16
@@ -52,6 +52,9 @@ def over_cores(build: Build, launcher: str, cores: Sequence[int]) -> None:
 
 
 def scaling(launcher: str, build: Build) -> None:
+    if find(r"^MPI: (\w+)", execute([build.programs / "hydro", "-c"])) == "no":
+        print("scaling: needs MPI")
+        return
     if build.on_gpu:
         print(f"scaling: ranks that share the GPUs, on 256^3 cells in {BLOCK}^3 blocks")
         for ranks in (1, 2, 4):

@@ -20,8 +20,8 @@ class Later;
 template <class T = int>
 class Jar {
  public:
-  explicit Jar(int size) : size_{size} { log("}"); }
   Jar(detail::Hidden, int size);
+  explicit Jar(int size) : size_{size} { log("}"); }
   /// In items.
   MESHPACK_INLINE int size() const { return size_; }
   int spare{1'000};  ///< trailing

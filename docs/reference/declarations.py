@@ -108,6 +108,8 @@ def outline(statement: Statement, indent: str = "") -> str:
         visible = labels[-1] == "public" if labels else visible
         if visible and not member.is_internal:
             members += member.before + outline(member, indent + "  ")
+        elif visible and labels:
+            members += f"\n{indent} public:"
     if members.count("\n#if") > members.count("\n#endif"):
         members += "\n#endif"
     members = re.sub(r"^\n\n+", "\n", members)
@@ -126,6 +128,10 @@ def public_declarations(header: str) -> Iterator[Declaration]:
     for scope in statements(header):
         if scope.head != "namespace meshpack" or scope.body is None:
             continue
+        # What stands between the includes and the namespace holds for all that follows.
+        shared = re.findall(r"^// (.*)", scope.before.split("#include")[-1], re.MULTILINE)
         for statement in statements(scope.body):
             if not statement.head.startswith("namespace") and not statement.is_internal:
-                yield Declaration(statement.name, statement.comment, outline(statement))
+                comment = "\n".join([*shared, "", statement.comment]).strip()
+                yield Declaration(statement.name, comment, outline(statement))
+                shared = []

@@ -21,6 +21,13 @@ header of the table, or `<meshpack/meshpack.hpp>` for all but `stiff`. The heade
 change, and so may all that is in `meshpack::detail`: where a declaration shows such a name, you
 need not spell it.
 
+| Macro | |
+|---|---|
+| `MESHPACK_INLINE` | marks a function for host and device that is always inlined |
+| `MESHPACK_UNROLL` | precedes a loop of constant length, so that its arrays stay in registers |
+| `MESHPACK_VERSION` | a string |
+| `MESHPACK_HAS_MPI`, `MESHPACK_HAS_HDF5`, `MESHPACK_SINGLE_PRECISION` | 0 or 1 |
+
 | Header | Declares |
 |---|---|
 """

@@ -35,10 +35,10 @@ TracerBox read_tracer_box(mp::Deck& deck, const mp::MeshSpec& domain) {
 void scatter_tracers(const mp::Simulation& sim, mp::ParticleSet& tracers, std::int64_t count,
                      const TracerBox& box) {
   const mp::MeshSpec& domain = sim.domain();
-  const Real roots[] = {1.618033988749895, 1.324717957244746, 1.2207440846057596};
-  const Real root = roots[domain.active(0) + domain.active(1) + domain.active(2) - 1];
-  mp::Vec<3> strides{};
-  Real stride = 1;
+  const double roots[] = {1.618033988749895, 1.324717957244746, 1.2207440846057596};
+  const double root = roots[domain.active(0) + domain.active(1) + domain.active(2) - 1];
+  mp::Vec<3, double> strides{};
+  double stride = 1;
   for (int axis = 0; axis < 3; ++axis) {
     if (domain.active(axis)) strides[axis] = stride /= root;
   }
@@ -46,7 +46,7 @@ void scatter_tracers(const mp::Simulation& sim, mp::ParticleSet& tracers, std::i
       sim.stream(), count, KOKKOS_LAMBDA(mp::Particle p, std::int64_t n) {
         mp::Vec<3> x = box.lower;
         for (int axis = 0; axis < 3; ++axis) {
-          const Real turns = 0.5 + static_cast<Real>(n) * strides[axis];
+          const double turns = 0.5 + static_cast<double>(n) * strides[axis];
           x[axis] += (turns - Kokkos::floor(turns)) * (box.upper[axis] - box.lower[axis]);
         }
         p.move_to(x);

@@ -1,4 +1,5 @@
 #pragma once
 
-// All of meshpack.
+// All of meshpack but <meshpack/stiff.hpp>.
+#include <meshpack/algorithm.hpp>
 #include <meshpack/driver.hpp>

@@ -157,3 +157,15 @@ def test_format_1_opens_exactly_and_goes_on_like_a_fresh_run(run, tmp_path, case
     assert_array_equal(ours.levels, theirs.levels)
     for name, values in theirs.components.items():
         assert_allclose(ours[name], values, rtol=0, atol=1e-10, err_msg=name)
+
+
+def test_goes_on_from_a_single_precision_build_whose_bounds_were_rounded(run, tmp_path):
+    path = DATA / "hydro.single.format1.rhdf"
+    assert_array_equal(datasets(run.restart("hydro", path).checkpoint())["cons"],
+                       datasets(path)["cons"])
+    with h5py.File(path, "r") as file:
+        assert file["Info"].attrs["RootGridDomain"][0] == np.float32(0.1)
+        (tmp_path / "saved.in").write_text(file["Input"].attrs["File"])
+    ours = run.command("hydro", "-r", path, "time/nlim=10").snapshot()
+    theirs = run.command("hydro", "-i", "saved.in", "time/nlim=10", folder=tmp_path).snapshot()
+    assert_allclose(ours["prim_density"], theirs["prim_density"], rtol=1e-5)

@@ -59,6 +59,12 @@ def test_opens_the_checkpoints_of_a_double_build(run, case):
             assert_allclose(copied[name], saved[name], rtol=ROUNDING, atol=ROUNDING, err_msg=name)
 
 
+def test_totals_over_large_blocks_are_not_lost_to_rounding(run):
+    uniform = {**mesh([128, 128]), "parthenon/mesh/refinement": "none", "parthenon/time/nlim": 1,
+               **within("problem/blast", density_ambient=1.1)}
+    assert_allclose(run("blast", uniform).history()["mass"], 1.1, rtol=2 * ROUNDING)
+
+
 def test_snapshots_take_either_precision(run):
     wide, narrow = (run("sod", {"parthenon/output0/single_precision_output": single}).snapshot()
                     for single in ("false", "true"))
@@ -67,6 +73,7 @@ def test_snapshots_take_either_precision(run):
 
 
 def test_a_scheme_of_ones_own_gains_what_its_wall_lets_in(run):
+    run.words("heat", ranks=2)  # skips without MPI, which this program needs
     first, last = (Snapshot(run.command("heat", steps).folder / "heat.phdf") for steps in (1, 200))
     gain = last.mean(last["heat"]) - first.mean(first["heat"])
     assert gain == pytest.approx(20 * (last.time - first.time), abs=30 * ROUNDING)

@@ -28,8 +28,9 @@ MESHPACK_INLINE constexpr T min(T a, T b) {
   return a < b ? a : b;
 }
 
-/// The same for a float and a double, so that `min(0.0, x)` serves for either Real.
-template <std::floating_point A, std::floating_point B>
+/// The same for a float and a double, so that `min(0.0, x)` serves for either Real. It gives a
+/// Real; `min<double>` keeps a double.
+template <int = 0, std::floating_point A, std::floating_point B>
   requires(!std::same_as<A, B>)
 MESHPACK_INLINE constexpr Real min(A a, B b) {
   return min(static_cast<Real>(a), static_cast<Real>(b));
@@ -41,7 +42,7 @@ MESHPACK_INLINE constexpr T max(T a, T b) {
   return a > b ? a : b;
 }
 
-template <std::floating_point A, std::floating_point B>
+template <int = 0, std::floating_point A, std::floating_point B>
   requires(!std::same_as<A, B>)
 MESHPACK_INLINE constexpr Real max(A a, B b) {
   return max(static_cast<Real>(a), static_cast<Real>(b));

@@ -79,7 +79,7 @@ using Index3 = Vec<3, int>;
 /// device code cannot read a constant of class type.
 enum Axis : int { x1, x2, x3 };
 
-/// The offset of `steps` cells along an axis.
+/// The offset of `steps` cells along an axis. For a number, write `2 * int{axis}`.
 MESHPACK_INLINE constexpr Index3 operator*(int steps, Axis axis) {
   return {axis == x1 ? steps : 0, axis == x2 ? steps : 0, axis == x3 ? steps : 0};
 }

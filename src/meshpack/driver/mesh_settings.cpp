@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <meshpack/driver/mesh_settings.hpp>
+#include <meshpack/io/checkpoint_layout.hpp>
 
 namespace meshpack::detail {
 namespace {
@@ -217,11 +218,8 @@ void fit_to_saved_mesh(const Deck& deck, MeshSettings& settings, const MeshSpec&
                  fmt::format("cannot change in a restart; the checkpoint has {}", then));
   };
   for (int axis = 0; axis < 3; ++axis) {
-    // A single-precision build saved the bounds as it had rounded them.
-    if (static_cast<float>(spec.lower[axis]) == saved.lower[axis])
-      spec.lower[axis] = saved.lower[axis];
-    if (static_cast<float>(spec.upper[axis]) == saved.upper[axis])
-      spec.upper[axis] = saved.upper[axis];
+    if (is_saved_bound(spec.lower[axis], saved.lower[axis])) spec.lower[axis] = saved.lower[axis];
+    if (is_saved_bound(spec.upper[axis], saved.upper[axis])) spec.upper[axis] = saved.upper[axis];
     require_same(cells_key(mesh_block, axis), spec.cells[axis], saved.cells[axis]);
     require_same(cells_key("parthenon/meshblock", axis), spec.block_cells[axis],
                  saved.block_cells[axis]);

@@ -101,7 +101,7 @@ detail::MainLoop& Simulation::loop() const {
   return *loop_;
 }
 
-Real Simulation::time() const { return loop().clock().time; }
+double Simulation::time() const { return loop().clock().time; }
 std::int64_t Simulation::cycle() const { return loop().clock().cycle; }
 const Stream& Simulation::stream() const { return loop().stream(); }
 Fields& Simulation::fields() const { return loop().ghosts().fields(); }

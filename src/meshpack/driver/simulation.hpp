@@ -164,7 +164,7 @@ class Simulation {
 
   // These are for the functions above that run on the host. They throw during set-up.
 
-  Real time() const;
+  double time() const;
   std::int64_t cycle() const;
   const Stream& stream() const;
   Fields& fields() const;

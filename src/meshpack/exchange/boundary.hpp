@@ -14,7 +14,7 @@ struct GhostCell {
   Cell cell;     ///< the one to set
   Cell mirror;   ///< its image in the boundary
   Cell nearest;  ///< the last one before the boundary, on the same line
-  int axis;      ///< the boundary's normal
+  Axis axis;     ///< the boundary's normal
   int outward;   ///< -1 at the lower end, 1 at the upper
   Real time;
   /// Of a face or edge field, the condition sets only this component, 0 to 2, and every third after
@@ -73,7 +73,7 @@ struct BoundaryKernel {
       const int beyond = dot(index, normal) - last;
       const int from_mirror = 2 * beyond - gap;
       condition(pack, GhostCell{cell, cell - from_mirror * normal, cell - beyond * normal,
-                                patch.axis, patch.outward, now, patch.component,
+                                static_cast<Axis>(patch.axis), patch.outward, now, patch.component,
                                 from_mirror * patch.outward * spacing});
     });
   }

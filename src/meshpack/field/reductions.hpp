@@ -14,10 +14,10 @@ namespace meshpack {
 namespace detail {
 
 /// The value that changes nothing under a reduction.
-Real identity_of(Reduction operation);
+double identity_of(Reduction operation);
 
 /// A NaN on either side is the result, so that none is lost.
-MESHPACK_INLINE Real combine(Reduction operation, Real a, Real b) {
+MESHPACK_INLINE double combine(Reduction operation, double a, double b) {
   if (operation == Reduction::sum) return a + b;
   return a != a ? a : operation == Reduction::min ? min(a, b) : max(a, b);
 }
@@ -25,7 +25,7 @@ MESHPACK_INLINE Real combine(Reduction operation, Real a, Real b) {
 /// Waits for the stream, then combines every rank's partial results, one row a team, in curve
 /// order.
 void combine_in_curve_order(const Stream& stream, const Communicator& ranks, Reduction operation,
-                            const PinnedView<Real**>& partials, std::span<Real> result);
+                            const PinnedView<double**>& partials, std::span<Real> result);
 
 template <Reduction Operation, class Body>
 struct CellReduction {
@@ -33,11 +33,11 @@ struct CellReduction {
 
   PackWork work;
   Body body;
-  Real identity;
-  Real* partials;
+  double identity;  // a float would round too much over a block
+  double* partials;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    Values mine;
+    Vec<Values::size, double> mine;
     for (int n = 0; n < Values::size; ++n) mine[n] = identity;
     const int block = work.block(team.league_rank());
     for_each_index<Iterations::ordered>(team, work.piece(team.league_rank()),
@@ -51,7 +51,7 @@ struct CellReduction {
     // A fixed tree over a team of fixed size, so the order of additions never varies.
     const int rank = team.team_rank();
     auto* const shared =
-        static_cast<Real*>(team.team_shmem().get_shmem(team.team_size() * sizeof(Real)));
+        static_cast<double*>(team.team_shmem().get_shmem(team.team_size() * sizeof(double)));
     MESHPACK_UNROLL
     for (int n = 0; n < Values::size; ++n) {
       shared[rank] = mine[n];
@@ -71,11 +71,11 @@ auto reduce_cells(const Stream& stream, const std::string& label, const Pack& pa
   using Kernel = CellReduction<Operation, Body>;
   typename Kernel::Values result;
   const PackWork work(pack, pack.shape().interior(), 8192);
-  const auto partials = allocate<PinnedView<Real**>>(stream, label, work.teams(), result.size);
+  const auto partials = allocate<PinnedView<double**>>(stream, label, work.teams(), result.size);
   const Kernel kernel{work, body, identity_of(Operation), partials.data()};
   if (work.teams() > 0) {
     auto policy = teams<PackWork::threads>(stream, work.teams());
-    policy.set_scratch_size(0, Kokkos::PerTeam((PackWork::threads + 1) * sizeof(Real)));
+    policy.set_scratch_size(0, Kokkos::PerTeam((PackWork::threads + 1) * sizeof(double)));
     Kokkos::parallel_for(label, policy, kernel);
   }
   combine_in_curve_order(stream, pack.mesh().communicator(), Operation, partials, result.values);

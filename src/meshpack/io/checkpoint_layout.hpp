@@ -10,6 +10,11 @@ namespace meshpack::detail {
 
 inline bool is_checkpointed(const Field& field) { return !field.has(Property::derived); }
 
+/// A single-precision build saved the bounds of its domain as it had rounded them.
+inline bool is_saved_bound(Real bound, Real saved) {
+  return bound == saved || static_cast<float>(bound) == saved;
+}
+
 /// A sparse field has rows only for the blocks with storage, so it lies where no viewer looks.
 inline std::string saved_values_name(const Field& field) {
   return field.has(Property::sparse) ? "Restart/Sparse/" + field.name() : field.name();

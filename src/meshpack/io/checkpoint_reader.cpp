@@ -69,7 +69,9 @@ MeshSpec read_saved_spec(const detail::FileReader& file) {
   try {
     spec.validate();
   } catch (const InputError& error) {
-    file.refuse(fmt::format("it is corrupted ({})", error.what()));
+    file.refuse(fmt::format("it is corrupted{} ({})",
+                            MESHPACK_SINGLE_PRECISION ? ", or needs double precision" : "",
+                            error.what()));
   }
   return spec;
 }
@@ -90,9 +92,13 @@ std::vector<BlockKey> read_saved_keys(const detail::FileReader& file, const Mesh
   return keys;
 }
 
-bool same_root_grid(const MeshSpec& a, const MeshSpec& b) {
-  return a.cells == b.cells && a.block_shape().cells == b.block_shape().cells &&
-         a.lower == b.lower && a.upper == b.upper;
+bool same_root_grid(const MeshSpec& spec, const MeshSpec& saved) {
+  bool same = spec.cells == saved.cells && spec.block_shape().cells == saved.block_shape().cells;
+  for (int axis = 0; axis < 3; ++axis) {
+    same = same && detail::is_saved_bound(spec.lower[axis], saved.lower[axis]) &&
+           detail::is_saved_bound(spec.upper[axis], saved.upper[axis]);
+  }
+  return same;
 }
 
 /// Refines the roots of a mesh with no regions towards these keys. The result has just those keys

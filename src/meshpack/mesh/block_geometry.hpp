@@ -13,8 +13,9 @@ struct BlockGeometry {
   Vec<3> first_face;  ///< the lower face of index 0, in cells from the middle
   int id;             ///< the block's place on the curve, over all ranks
   int level;
-  int finer_faces;  ///< bit `2 * axis + upper` is set where the neighbours are one level finer
+  int finer_faces;  ///< the bits that `meets_finer` reads
 
+  /// Whether the neighbours across a face are one level finer.
   MESHPACK_INLINE bool meets_finer(int axis, bool upper) const {
     return (finer_faces >> (2 * axis + upper)) & 1;
   }

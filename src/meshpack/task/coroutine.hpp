@@ -76,7 +76,7 @@ class Run;
 }  // namespace detail
 
 /// The return type of a coroutine, which can `co_await` an Event, a Request, another Task,
-/// `yield()`, `suspend_polling` and `suspend_callback`.
+/// `yield()`, `suspend_polling` and `suspend_callback`. `Task<>` is `Task<void>`.
 ///
 /// It starts when it is awaited, run by a TaskGraph or passed to `sync_wait`, and runs once. What
 /// it refers to, reference parameters included, must live until it has finished. With more than one
