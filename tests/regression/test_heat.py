@@ -26,11 +26,11 @@ def exact(x, y, time):
 
 
 def test_matches_the_exact_solution_on_three_levels(run):
-    snapshot = Snapshot(run.command("heat", 200).folder / "heat.phdf")
+    snapshot = Snapshot(run.command("heat", 600).folder / "heat.phdf")
     assert set(snapshot.levels) == {0, 1, 2}
     x, y, _ = snapshot.centers()
     error = np.abs(snapshot["heat"] - exact(x, y, snapshot.time))
-    assert error.max() < 0.02 and snapshot.mean(error) < 1e-3
+    assert error.max() < 5e-3 and snapshot.mean(error) < 4e-4
 
 
 def test_heat_grows_by_what_the_wall_lets_in(run):
@@ -58,7 +58,9 @@ def test_a_bad_checkpoint_is_an_error_and_mpi_still_ends(run, tmp_path, damage):
         assert spoiled[damage] != whole
         (tmp_path / "bad.rhdf").write_bytes(spoiled[damage])
     result = run.command("heat", 5, "bad.rhdf", folder=tmp_path, status=1)
-    assert re.fullmatch(r"heat: .*bad\.rhdf.*\n", result.stderr)
+    # A parallel HDF5 leaks the record that it found corrupted, and says so when MPI ends.
+    assert re.fullmatch(r"heat: .*bad\.rhdf.*\n(HDF5: infinite loop closing library\n.*\n)?",
+                        result.stderr)
     assert not (tmp_path / "heat.rhdf").exists()
 
 
