@@ -13,7 +13,7 @@ from peers import Peer, athena_keys, athenak_keys
 from programs import BenchmarkError, Build, execute, find
 from scaling import scaling
 
-LAUNCHER = "mpirun --allow-run-as-root --oversubscribe --bind-to none -n {ranks}"
+LAUNCHER = "mpirun --allow-run-as-root --oversubscribe --bind-to core:overload-allowed -n {ranks}"
 OWN_PROGRAMS = ("packs", "remesh", "streams", "tasks", "particles", "dump")
 SECTIONS = ("hydro", "mhd", "scaling", "replay", "adaptive", "sparse", *OWN_PROGRAMS)
 

@@ -2,6 +2,26 @@
 
 namespace meshpack::detail {
 
+/// The ghosts beyond an x1 face are short rows, each of them a cache miss on a CPU. With their
+/// length fixed, the loop is small enough for many misses to overlap.
+template <int Length = 1>
+MESHPACK_INLINE bool copy_if_thin(const Patch& from, const Patch& to, const Index3& extent) {
+  if (extent[0] != Length) {
+    if constexpr (Length < 4) {
+      return copy_if_thin<Length + 1>(from, to, extent);
+    } else {
+      return false;
+    }
+  }
+  for (int k = 0; k < extent[2]; ++k) {
+    for (int j = 0; j < extent[1]; ++j) {
+      MESHPACK_UNROLL
+      for (int i = 0; i < Length; ++i) to[{i, j, k}] = from[{i, j, k}];
+    }
+  }
+  return true;
+}
+
 struct CopyTransfer {
   Endpoints endpoints;
 
@@ -13,6 +33,9 @@ struct CopyTransfer {
       const Patch from = endpoints.patch(transfer, transfer.from, variable);
       const Patch to = endpoints.patch(transfer, transfer.to, variable);
       if (!to.data) continue;
+      if constexpr (device_is_host) {
+        if (from.data && copy_if_thin(from, to, transfer.extent)) continue;
+      }
       for_each_index(team, box,
                      [&](const Index3& index) { to[index] = from.data ? from[index] : 0; });
     }
