@@ -39,9 +39,11 @@ def over_cores(build: Build, launcher: str, cores: Sequence[int]) -> None:
     """Independent runs on the same cores share memory and clocks alike, so they are the ideal."""
     count = len(cores)
     with ThreadPoolExecutor(count) as pool:
-        ideal = sum(pool.map(
+        alone = list(pool.map(
             lambda core: rate(build, weak_mesh(1), WEAK_CYCLES, confined_to([core])), cores))
+    ideal = sum(alone)
     show(f"independent runs, {count} at once: zone-cycles/s in all", ideal)
+    show("  the slowest over their mean, which bounds efficiency", count * min(alone) / ideal)
     for kind, cells, cycles in (("weak", weak_mesh(count), WEAK_CYCLES),
                                 ("strong", [128] * 3, 2 + 3 * count)):
         ranks = rate(build, cells, cycles, confined_to(cores) + on_ranks(launcher, count))
@@ -58,7 +60,7 @@ def scaling(launcher: str, build: Build) -> None:
     if build.on_gpu:
         print(f"scaling: ranks that share the GPUs, on 256^3 cells in {BLOCK}^3 blocks")
         for ranks in (1, 2, 4):
-            show(f"on {ranks}: zone-cycles/s",
+            show(f"ranks = {ranks}: zone-cycles/s",
                  rate(build, [256] * 3, 42, on_ranks(launcher, ranks)))
         return
     print(f"scaling: {BLOCK}^3 blocks; weak is 64^3 cells a core, and strong 128^3 in all")
