@@ -72,6 +72,7 @@ class Build:
 
     programs: Path
     on_gpu: bool
+    has_mpi: bool
 
     def simulate(self, program: str, deck: Path, *overrides: Overrides, threads: int = 1,
                  launcher: Sequence[str] = ()) -> Summary:

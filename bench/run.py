@@ -67,12 +67,15 @@ def sections(arguments: argparse.Namespace, on_gpu: bool) -> dict[str, Callable[
 def main() -> int:
     arguments = parse_arguments()
     try:
-        kokkos = find(r"^(Kokkos .*)$", execute([arguments.programs / "hydro", "-c"]))
+        configuration = execute([arguments.programs / "hydro", "-c"])
+        kokkos = find(r"^(Kokkos .*)$", configuration)
+        has_mpi = find(r"^MPI: (\w+)", configuration) != "no"
     except BenchmarkError as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
     print(kokkos)
-    build = Build(arguments.programs, kokkos.split()[-1] not in ("OpenMP", "Serial", "Threads"))
+    on_gpu = kokkos.split()[-1] not in ("OpenMP", "Serial", "Threads")
+    build = Build(arguments.programs, on_gpu, has_mpi)
     if build.on_gpu and (arguments.athena or arguments.athena_mhd):
         print("Athena++ is compared with CPU builds only")
     status = 0

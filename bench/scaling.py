@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from programs import DECKS, Build, execute, find, mesh
+from programs import DECKS, Build, mesh
 from report import at_least, show
 
 BLOCK = 16
@@ -54,7 +54,7 @@ def over_cores(build: Build, launcher: str, cores: Sequence[int]) -> None:
 
 
 def scaling(launcher: str, build: Build) -> None:
-    if find(r"^MPI: (\w+)", execute([build.programs / "hydro", "-c"])) == "no":
+    if not build.has_mpi:
         print("scaling: needs MPI")
         return
     if build.on_gpu:
