@@ -197,6 +197,14 @@ TEST(Solver, APackWaitsOnlyForTheMessagesThatItNeeds) {
   EXPECT_THAT(groups[2].needs.messages, testing::ElementsAre(1));
   EXPECT_THAT(problem.solver.step_graph(problem.stream).to_dot(),
               HasSubstr("stage 2: update pack 2"));
+  if (!detail::device_is_host) return;
+
+  const std::vector<detail::BlockGroup> chosen =
+      detail::group_blocks(problem.fields, problem.u, fill.messages(), Reach::faces, 0);
+  ASSERT_EQ(chosen.size(), 2U);
+  EXPECT_TRUE(chosen[0].needs.none());
+  EXPECT_THAT(chosen[1].blocks, testing::ElementsAre(0, 2));
+  EXPECT_TRUE(chosen[1].needs.levels);
 }
 
 ToolsCounts steady_step_counts(const Communicator& ranks, int blocks_per_side, bool replay) {

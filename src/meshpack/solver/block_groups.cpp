@@ -36,10 +36,9 @@ void absorb(GhostNeeds& needs, const GhostNeeds& more) {
                        needs.messages.end());
 }
 
-/// The fewest blocks that are worth a launch of their own.
+/// The fewest blocks that fill a GPU.
 int blocks_worth_a_launch(const Mesh& mesh) {
-  const int cells = (device_is_host ? 16384 : 4) * ExecutionSpace().concurrency();
-  return divide_up(cells, mesh.block_shape().interior().size());
+  return divide_up(4 * ExecutionSpace().concurrency(), mesh.block_shape().interior().size());
 }
 
 }  // namespace
@@ -60,6 +59,9 @@ std::vector<BlockGroup> group_blocks(Fields& fields, const Field& field,
            alone ? GhostNeeds{.levels = reach == Reach::all || mesh.tree(internal).has_interfaces()}
            : reach == Reach::all ? needs_all_round(mesh, id, directions)
                                  : needs_of(mesh, id, messages));
+    // MPI may move nothing while a CPU computes, so a rank that began a long launch with its sends
+    // unfinished would hold up its peers.
+    if (device_is_host && pack_size <= 0 && !needs.none()) needs = {.levels = true};
     by_needs[needs].push_back(block);
   }
 

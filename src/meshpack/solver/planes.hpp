@@ -81,7 +81,10 @@ void launch_marches(const Stream& stream, const Law& law, const Stage& stage,
   const BlockShape& shape = stage.out.shape();
   const BoxPieces tiling = BoxPieces::tiles(shape.interior(), March::tile_extent(shape));
   constexpr std::size_t bytes = March::scratch_values * sizeof(Real);
-  auto policy = teams<1>(stream, list.count * tiling.size());
+  // A core's speed wavers, so a thread that has finished its own tiles takes over others'.
+  Kokkos::TeamPolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>> policy(
+      stream.space(), list.count * tiling.size(), 1);
+  policy.set_chunk_size(1);
   policy.set_scratch_size(1, Kokkos::PerTeam(bytes + 64));
   Kokkos::parallel_for("meshpack: fused stage", policy, [&](const Team& team) {
     auto* const scratch = static_cast<Real*>(team.team_scratch(1).get_shmem_aligned(bytes, 64));
