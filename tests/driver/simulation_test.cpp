@@ -57,11 +57,22 @@ TEST(Simulation, MisuseFailsAndBadInputIsRefused) {
             }),
             1);
   EXPECT_EQ(run_tube([](Simulation& sim) { add_dye(sim); }, {"mesh/ix1_bc=falling"}), 2);
-  EXPECT_EQ(run_tube([](Simulation& sim) {
-              add_dye(sim);
-              sim.evolve(sim.add_field("unbounded"), Rightward{});
-            }),
-            2);
+}
+
+TEST(Simulation, TheCheckFindsAFieldWhoseGhostsWillNeedABoundaryFunction) {
+  const auto check = [](const FieldProperties& properties, bool evolves, bool adaptive) {
+    const auto set_up = [&](Simulation& sim) {
+      sim.add_criterion(Criterion(add_dye(sim), 0, FirstDerivative{}));
+      const Field unbounded = sim.add_field("unbounded", properties);
+      if (evolves) sim.evolve(unbounded, Rightward{});
+    };
+    return run_tube(set_up, {"-n", "mesh/numlevel=2",
+                             adaptive ? "mesh/refinement=adaptive" : "mesh/refinement=none"});
+  };
+  EXPECT_EQ(check({}, true, false), 2);
+  EXPECT_EQ(check({}, false, true), 2);
+  EXPECT_EQ(check({}, false, false), 0);
+  EXPECT_EQ(check({.derived = true}, false, true), 0);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -72,7 +73,7 @@ struct Declarations {
   std::vector<std::function<void(const Stream&, Fields&)>> initial_conditions;
   std::vector<Evolution> evolutions;
   std::vector<DeclaredParticles> particles;
-  std::vector<std::string> boundary_names;
+  std::set<std::pair<std::string, Field>> boundaries;  // that have a function
   std::vector<std::function<void(GhostExchange&)>> exchange_rules;
   std::vector<Criterion> criteria;
   std::function<double(int block)> block_cost;

@@ -103,7 +103,7 @@ void MainLoop::set_initial_state() {
   });
   particles_.seed(stream_);
   if (has_costs()) remesher_.remesh(stream_, {.costs = block_costs()});
-  // A missing boundary function shows here, before any file is written.
+  // Messages take their memory here, so a lack of it shows before any file is written.
   for (Solver& solver : solvers_) solver.step_graph(stream_);
   clock_.dt = stable_time_step();
 }

@@ -10,6 +10,7 @@ namespace {
 
 const std::string mesh_block = "parthenon/mesh";
 const std::string region_prefix = "parthenon/static_refinement";
+const std::vector<std::string> built_in_conditions{"outflow", "periodic", "reflecting"};
 
 std::string cells_key(const std::string& block, int axis) {
   return fmt::format("{}/nx{}", block, axis + 1);
@@ -49,6 +50,31 @@ void validate_against(const Deck& deck, const MeshSpec& spec) {
     spec.validate();
   } catch (const MeshSpecError& error) {
     deck.reject(key_at_fault(deck, error), error.what());
+  }
+}
+
+/// Whether the driver itself fills a field's ghosts. A remesh does so for every field.
+bool needs_boundaries(const Field& field, const Declarations& program, bool adaptive) {
+  if (field.has(Property::derived)) return false;
+  return adaptive || std::ranges::any_of(program.evolutions, [&](const Evolution& evolution) {
+           return evolution.field == field || evolution.kernels->faces() == field;
+         });
+}
+
+/// A missing function would otherwise show at the first ghost fill, which may be hours into a run.
+void check_boundary_functions(const Deck& deck, const MeshSettings& settings,
+                              const Declarations& program) {
+  for (int end = 0; end < 6; ++end) {
+    const std::string& name = settings.spec.boundaries[end / 2][end % 2];
+    if (!settings.spec.active(end / 2) || std::ranges::count(built_in_conditions, name) > 0)
+      continue;
+    for (const Field& field : program.fields) {
+      if (!needs_boundaries(field, program, settings.adaptive)) continue;
+      deck.require(boundary_key(end / 2, end % 2 == 1), program.boundaries.contains({name, field}),
+                   fmt::format("add_boundary gave this no function for field '{}'; only a field "
+                               "that is declared derived needs none",
+                               field.name()));
+    }
   }
 }
 
@@ -163,8 +189,8 @@ MeshSettings read_mesh_settings(Deck& deck, const Declarations& program) {
   MeshSettings settings{read_domain(deck)};
   MeshSpec& spec = settings.spec;
   spec.ghosts = read_ghosts(deck, program);
-  std::vector<std::string> conditions{"outflow", "periodic", "reflecting"};
-  for (const std::string& name : program.boundary_names) {
+  std::vector<std::string> conditions = built_in_conditions;
+  for (const auto& [name, field] : program.boundaries) {
     if (std::ranges::count(conditions, name) == 0) conditions.push_back(name);
   }
   for (int end = 0; end < 6; ++end) {
@@ -198,6 +224,7 @@ MeshSettings read_mesh_settings(Deck& deck, const Declarations& program) {
                "needs a criterion, such as a <parthenon/refinement0> block");
   if (!settings.adaptive) settings.criteria.clear();
   validate_against(deck, spec);
+  check_boundary_functions(deck, settings, program);
   settings.sparse_margin = sparse_margin(deck, spec, program);
   if (kind == "adaptive" && !deck.has(mesh_block + "/numlevel")) {
     settings.warnings.push_back("the mesh is adaptive, but without " + mesh_block +

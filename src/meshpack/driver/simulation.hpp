@@ -118,7 +118,7 @@ class Simulation {
   /// These three are as in GhostExchange. A deck's `ix1_bc` and its kin can then give the name.
   template <std::invocable<const Pack&, const GhostCell&> Condition>
   void add_boundary(const std::string& name, const Field& field, const Condition& condition) {
-    declare().boundary_names.push_back(name);
+    declare().boundaries.emplace(name, field);
     declare().exchange_rules.push_back(
         [=](GhostExchange& to) { to.add_boundary(name, field, condition); });
   }
