@@ -1,7 +1,7 @@
 // Snapshots and checkpoints against a plain HDF5 write of the same bytes, in the present folder.
 //
 //     [mpirun -n RANKS] bench_dump [CELLS_PER_SIDE [BLOCK_SIDE]]
-#include <cstdlib>
+#include <string>
 
 #include <meshpack/comm.hpp>
 #include <meshpack/io.hpp>
@@ -123,8 +123,8 @@ int main(int argc, char** argv) {
   const meshpack::MpiSession mpi;
   const meshpack::Session session(argc, argv);
   meshpack::bench::measure_dumps(meshpack::Communicator::world(),
-                                 argc > 1 ? std::atoi(argv[1]) : 192,
-                                 argc > 2 ? std::atoi(argv[2]) : 16);
+                                 argc > 1 ? std::stoi(argv[1]) : 192,
+                                 argc > 2 ? std::stoi(argv[2]) : 16);
 }
 
 #else

@@ -50,7 +50,7 @@ Real total_heat(const mp::Stream& stream, const mp::Pack& u) {
       stream, "total", u, KOKKOS_LAMBDA(mp::Cell cell) { return u(cell); });
 }
 
-void simulate(const mp::Communicator& ranks, int last_cycle, const char* checkpoint) {
+void simulate(const mp::Communicator& ranks, long last_cycle, const char* checkpoint) {
   std::optional<mp::CheckpointReader> saved;
   if (checkpoint) saved.emplace(ranks, checkpoint);
 
@@ -105,8 +105,9 @@ int main(int argc, char** argv) {
   int status = 0;
   if (workers != MPI_COMM_NULL) {
     try {
-      const int last_cycle = argc > 1 ? std::atoi(argv[1]) : 0;
-      if (last_cycle <= 0) throw mp::InputError("usage: heat LAST_CYCLE [CHECKPOINT]");
+      char* rest = nullptr;
+      const long last_cycle = argc > 1 ? std::strtol(argv[1], &rest, 10) : 0;
+      if (last_cycle <= 0 || *rest) throw mp::InputError("usage: heat LAST_CYCLE [CHECKPOINT]");
       simulate(mp::Communicator(workers), last_cycle, argc > 2 ? argv[2] : nullptr);
     } catch (const mp::Error& error) {
       if (rank == size - 1) std::fprintf(stderr, "heat: %s\n", error.what());

@@ -33,6 +33,10 @@ def test_matches_the_exact_solution_on_three_levels(run):
     assert error.max() < 5e-3 and snapshot.mean(error) < 4e-4
 
 
+def test_a_count_of_cycles_that_is_no_integer_is_refused(run, tmp_path):
+    assert "usage: heat" in run.command("heat", "1e3", folder=tmp_path, status=1).stderr
+
+
 def test_heat_grows_by_what_the_wall_lets_in(run):
     results = [run.command("heat", cycles) for cycles in (1, 600)]
     meshes = [Snapshot(result.folder / "heat.phdf").levels for result in results]
