@@ -23,16 +23,15 @@ if(Kokkos_ENABLE_CUDA)
   find_program(MESHPACK_COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
 endif()
 
-# They are slow, so CTest leaves them out unless it is given `-C gpu-checks`. Some tests provoke
-# errors of the CUDA API, such as an allocation that is too large.
-function(meshpack_add_gpu_checks layer)
-  foreach(tool IN ITEMS memcheck racecheck)
-    add_test(NAME ${tool}.${layer} CONFIGURATIONS gpu-checks COMMAND ${MESHPACK_COMPUTE_SANITIZER}
-             --tool ${tool} --error-exitcode 1 --report-api-errors no
-             ${PROJECT_BINARY_DIR}/bin/test_${layer})
-    set_tests_properties(${tool}.${layer} PROPERTIES LABELS "gpu-checks;${tool}" TIMEOUT 3600
-                         ENVIRONMENT "${test_environment};MESHPACK_TEST_COMPUTE_SANITIZER=1")
-  endforeach()
+# These are slow, so CTest leaves them out unless it is given `-C gpu-checks`. Some tests provoke
+# errors of the CUDA API, such as an allocation that is too large. The launcher is needed even for
+# one rank: without it, Open MPI forks a daemon that compute-sanitizer would follow.
+function(meshpack_add_gpu_check tool layer ranks)
+  set(name ${tool}.${layer}.np${ranks})
+  add_test(NAME ${name} CONFIGURATIONS gpu-checks COMMAND ${ARGN} ${MESHPACK_COMPUTE_SANITIZER}
+           --tool ${tool} --error-exitcode 1 --report-api-errors no $<TARGET_FILE:test_${layer}>)
+  set_tests_properties(${name} PROPERTIES LABELS "gpu-checks;${tool}" TIMEOUT 3600
+    PROCESSORS ${ranks} ENVIRONMENT "${test_environment};MESHPACK_TEST_COMPUTE_SANITIZER=1")
 endfunction()
 
 # meshpack_add_unit_tests(LAYER RANKS...) builds the folder's *.cpp into one program, and runs it
@@ -55,10 +54,14 @@ function(meshpack_add_unit_tests layer)
     add_test(NAME ${layer}.np${ranks} COMMAND ${launcher} $<TARGET_FILE:test_${layer}>)
     set_tests_properties(${layer}.np${ranks} PROPERTIES LABELS "unit;${layer}" TIMEOUT 300
       PROCESSORS ${ranks} ENVIRONMENT "${test_environment};OMP_NUM_THREADS=${threads}")
+    # Two ranks reach the buffers of messages. Racecheck looks only within teams, so one will do.
+    if(MESHPACK_COMPUTE_SANITIZER AND ranks LESS_EQUAL 2)
+      meshpack_add_gpu_check(memcheck ${layer} ${ranks} ${launcher})
+    endif()
+    if(MESHPACK_COMPUTE_SANITIZER AND ranks EQUAL 1)
+      meshpack_add_gpu_check(racecheck ${layer} ${ranks} ${launcher})
+    endif()
   endforeach()
-  if(MESHPACK_COMPUTE_SANITIZER)
-    meshpack_add_gpu_checks(${layer})
-  endif()
 endfunction()
 
 # A folder that has a CMakeLists.txt says there what it builds and runs.
