@@ -127,6 +127,22 @@ def test_the_brio_wu_tube_is_the_same_with_either_solver_and_in_a_plane(run):
     assert_allclose(plane.snapshot().grid("prim_density")[0, 1], density[0, 0], atol=1e-9)
 
 
+def test_floors_and_the_time_step_use_the_field_of_the_new_faces(run):
+    case = {**mesh([38, 38], [19, 19]), **HISTORY_EVERY_CYCLE, "parthenon/mesh/numlevel": 1,
+            **within("hydro", dfloor=0.9, pfloor=0.12)}
+    result = run("magnetized_blast", {**case, "parthenon/time/nlim": 12})
+    snapshot = result.snapshot()
+    density, pressure = snapshot["prim_density"], snapshot["prim_pressure"]
+    assert density.min() == 0.9
+    assert pressure.min() == pytest.approx(0.12, rel=1e-9)
+    sound, alfven = GAMMA * pressure / density, vector(snapshot, "magnetic_field") ** 2 / density
+    both = sound + alfven.sum(axis=0)
+    fast = np.sqrt((both + np.sqrt(both ** 2 - 4 * sound * alfven)) / 2)
+    fastest = (np.abs(vector(snapshot, "velocity")) + fast)[:2].max()
+    time = run("magnetized_blast", {**case, "parthenon/time/nlim": 13}).history()["time"]
+    assert time[13] - time[12] == pytest.approx(0.3 / 38 / fastest, rel=1e-9)
+
+
 def moving_refinement(dimensions):
     """A blast whose blocks refine and coarsen within few cycles."""
     shape = {2: mesh([32, 32], [8, 8]), 3: mesh([24, 24, 8], [4, 4, 4])}[dimensions]

@@ -16,9 +16,9 @@ MESHPACK_INLINE Real upwind(Real flow, Real below, Real above) {
 ///
 /// `flux(axis, offset, n)` is component n of the flux through the lower face of the cell at that
 /// offset, and `center(offset)` is the electric field's component in that cell. What they return
-/// for faces and offsets along an inactive axis is ignored.
+/// for faces and offsets along an inactive axis, where `active` is zero, is ignored.
 template <class Law, class Flux, class Center>
-MESHPACK_INLINE Real edge_field(const BlockShape& shape, int along, const Flux& flux,
+MESHPACK_INLINE Real edge_field(const Index3& active, int along, const Flux& flux,
                                 const Center& center) {
   const int a = (along + 1) % 3;
   const int b = (along + 2) % 3;
@@ -43,8 +43,8 @@ MESHPACK_INLINE Real edge_field(const BlockShape& shape, int along, const Flux& 
                                        on_a[0] - inside[side][0], on_a[1] - inside[side][1]);
   }
   const Real mean = Real(0.25) * ((from_a[0] + from_a[1]) + (from_b[0] + from_b[1]));
-  const bool has_a = dot(shape.ghosts, 1 * static_cast<Axis>(a)) > 0;
-  const bool has_b = dot(shape.ghosts, 1 * static_cast<Axis>(b)) > 0;
+  const bool has_a = dot(active, 1 * static_cast<Axis>(a)) > 0;
+  const bool has_b = dot(active, 1 * static_cast<Axis>(b)) > 0;
   return has_a && has_b ? mean : has_a ? on_a[1] : has_b ? on_b[1] : 0;
 }
 

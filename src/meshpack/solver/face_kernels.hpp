@@ -26,22 +26,60 @@ struct CenterField {
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const int block = work.block(team.league_rank());
     const Box piece = work.piece(team.league_rank());
-    const std::ptrdiff_t stride = cells.padded().size();
     const Vec<3> inverse = active_inverse_spacing(cells, block);
     RateBits fastest = 0;
-    for_each_index<Iterations::ordered>(team, piece, [&](const Index3& index) {
-      Real* const values = &cells({block, index});
-      State state = load_state<State>(values, stride);
-      const Vec<3> mean = cell_mean(faces, {block, index});
-      MESHPACK_UNROLL
-      for (int axis = 0; axis < 3; ++axis)
-        values[(Law::magnetic_field + axis) * stride] = state[Law::magnetic_field + axis] =
-            mean[axis];
-      const State repaired = repairs ? repair(law, state) : state;
-      if (!(repaired == state)) store_state(values, stride, repaired);
-      if (control) fastest = max(fastest, bits_of(crossing_rate(law, repaired, inverse)));
-    });
+    if constexpr (device_is_host) {
+      for (Index3 first = piece.lower; first[2] < piece.upper[2]; ++first[2]) {
+        for (first[1] = piece.lower[1]; first[1] < piece.upper[1]; ++first[1])
+          fastest = max(fastest, center_row({block, first}, piece.extent()[0], inverse));
+      }
+    } else {
+      for_each_index(team, piece, [&](const Index3& index) {
+        const State state = center_cell({block, index});
+        if (control) fastest = max(fastest, bits_of(crossing_rate(law, state, inverse)));
+      });
+    }
     if (control) raise_fastest(team, control, fastest);
+  }
+
+  /// Returns the whole state, repaired.
+  MESHPACK_INLINE State center_cell(const Cell& cell) const {
+    const std::ptrdiff_t stride = cells.padded().size();
+    Real* const values = &cells(cell);
+    State state = load_state<State>(values, stride);
+    const Vec<3> mean = cell_mean(faces, cell);
+    MESHPACK_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+      values[(Law::magnetic_field + axis) * stride] = state[Law::magnetic_field + axis] =
+          mean[axis];
+    const State repaired = repairs ? repair(law, state) : state;
+    if (!(repaired == state)) store_state(values, stride, repaired);
+    return repaired;
+  }
+
+  /// The same in loops that vectorise, which a store that is seldom made would prevent.
+  MESHPACK_INLINE RateBits center_row(const Cell& first, int length, const Vec<3> inverse) const {
+    const Law own = law;
+    const std::ptrdiff_t stride = cells.padded().size();
+    Real* const row = &cells(first);
+    for (int axis = 0; axis < 3; ++axis) {
+      const Real* const lower = &faces(first, axis);
+      const Real* const upper = &faces(first + next_along(faces.shape(), axis), axis);
+      Real* const mean = row + (Law::magnetic_field + axis) * stride;
+      MESHPACK_VECTORIZE
+      for (int i = 0; i < length; ++i) mean[i] = Real(0.5) * (lower[i] + upper[i]);
+    }
+    if (HasRepair<Law> && repairs) {
+      MESHPACK_VECTORIZE
+      for (int i = 0; i < length; ++i)
+        store_state(row + i, stride, repair(own, load_state<State>(row + i, stride)));
+    }
+    RateBits fastest = 0;
+    if (!control) return fastest;
+    for (int i = 0; i < length; ++i)
+      fastest =
+          max(fastest, bits_of(crossing_rate(own, load_state<State>(row + i, stride), inverse)));
+    return fastest;
   }
 };
 
@@ -72,7 +110,7 @@ struct RedoEdges {
           flux.primitive(cell + (n % 2) * back[0] + (n / 2) * back[1]))[along];
     }
     edges(cell, along) = edge_field<Law>(
-        shape, along,
+        shape.ghosts, along,
         [&](int axis, const Index3& offset, int n) {
           return fluxes[2 * (axis == across[1]) + !(offset == Index3{})][n];
         },

@@ -147,29 +147,35 @@ class MagneticMarch {
   template <int Along>
   [[gnu::noinline, gnu::flatten]] void set_edges(int k) const {
     const Box edges = on_plane(edges_of_tile(stage_, tile_, Along), k);
-    const BlockShape shape = stage_.out.shape();
     const Layer layers[2] = {below_, here_};
     const Index3 steps = steps_;
     const int length = edges.extent()[0];
-    for (int j = edges.lower[1]; j < edges.upper[1] && edges.size() > 0; ++j) {
-      const Index3 first{edges.lower[0], j, k};
-      Real* const row = &stage_.faces.edges({block_, first}, Along);
-      const int start = place(first);
-      MESHPACK_VECTORIZE
-      for (int i = 0; i < length; ++i) {
-        row[i] = edge_field<Law>(
-            shape, Along,
-            [&](int axis, const Index3& offset, int n) {
-              return layers[1 + offset[2]]
-                  .flux[axis]
-                  .values[n * plane_capacity + start + i + dot(offset, steps)];
-            },
-            [&](const Index3& offset) {
-              return layers[1 + offset[2]]
-                  .electric.values[Along * plane_capacity + start + i + dot(offset, steps)];
-            });
+    const auto set_rows = [&](const Index3 active) {
+      for (int j = edges.lower[1]; j < edges.upper[1] && edges.size() > 0; ++j) {
+        const Index3 first{edges.lower[0], j, k};
+        Real* const row = &stage_.faces.edges({block_, first}, Along);
+        const int start = place(first);
+        MESHPACK_VECTORIZE
+        for (int i = 0; i < length; ++i) {
+          row[i] = edge_field<Law>(
+              active, Along,
+              [&](int axis, const Index3& offset, int n) {
+                return layers[1 + offset[2]]
+                    .flux[axis]
+                    .values[n * plane_capacity + start + i + dot(offset, steps)];
+              },
+              [&](const Index3& offset) {
+                return layers[1 + offset[2]]
+                    .electric.values[Along * plane_capacity + start + i + dot(offset, steps)];
+              });
+        }
       }
-    }
+    };
+    // The loop vectorises only if the compiler knows which axes are active.
+    if (active_[(Along + 1) % 3] != 0 && active_[(Along + 2) % 3] != 0)
+      set_rows({1, 1, 1});
+    else
+      set_rows(active_);
   }
 
   /// Finishes plane k, whose lower faces' fluxes are in `layer`.

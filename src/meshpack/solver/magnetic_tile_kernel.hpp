@@ -104,7 +104,7 @@ class MagneticTileThread {
     for (int along = 0; along < 3; ++along) {
       if (!edges_of_tile(stage_, tile_, along).contains(here.index)) continue;
       stage_.faces.edges(here, along) = edge_field<Law>(
-          stage_.out.shape(), along,
+          stage_.out.shape().ghosts, along,
           [&](int axis, const Index3& offset, int n) {
             if (axis == 2) return shared(z_arrays + (n == 0 ? 0 : 1 + n - field), offset);
             if (offset[2] == 0) return shared(axis * State::size + n, offset);
