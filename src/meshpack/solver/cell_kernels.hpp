@@ -1,6 +1,7 @@
 #pragma once
 
 #include <meshpack/field/loops.hpp>
+#include <meshpack/solver/edge_field.hpp>
 #include <meshpack/solver/reconstruction.hpp>
 #include <meshpack/solver/stage.hpp>
 
@@ -59,7 +60,7 @@ struct FaceFlux {
         right = n == axis ? normal : right;
       }
     }
-    return law.flux(axis, states.lower, states.upper);
+    return flux_with_drift(law, axis, states.lower, states.upper);
   }
 };
 

@@ -20,7 +20,7 @@ class MagneticTileThread {
   static constexpr int pitch = Width + 2;
   static constexpr int columns = pitch * (Height + 2);
   static constexpr int field = Law::magnetic_field;
-  // The arrays in scratch: the x1 and x2 fluxes, the flow and the induction along x3, and the
+  // The arrays in scratch: the x1 and x2 fluxes, the induction and the drift along x3, and the
   // electric field in the cells.
   static constexpr int z_arrays = 2 * State::size;
   static constexpr int center_arrays = z_arrays + 3;
@@ -60,7 +60,7 @@ class MagneticTileThread {
       if (axis < 2) store_state(mine_ + axis * State::size * columns, columns, z_flux_);
     }
     store_state(mine_ + z_arrays * columns, columns,
-                Vec<3>{z_flux_[0], z_flux_[field], z_flux_[field + 1]});
+                Vec<3>{z_flux_[field], z_flux_[field + 1], z_flux_[field + 2]});
   }
 
   /// Sets the lower edges of that cell, and finishes the last cell whose fluxes are all known.
@@ -70,7 +70,7 @@ class MagneticTileThread {
     if (k >= tile_.lower[2]) set_edges(here);
     MESHPACK_UNROLL
     for (int axis = 0; axis < 2; ++axis) {
-      below_flow_[axis] = shared(axis * State::size, {});
+      below_drift_[axis] = shared(axis * State::size + field + axis, {});
       below_induction_[axis] = shared(axis * State::size + field + 2, {});
       below_center_[axis][0] = shared(center_arrays + axis, -1 * static_cast<Axis>(1 - axis));
       below_center_[axis][1] = shared(center_arrays + axis, {});
@@ -106,9 +106,9 @@ class MagneticTileThread {
       stage_.faces.edges(here, along) = edge_field<Law>(
           stage_.out.shape().ghosts, along,
           [&](int axis, const Index3& offset, int n) {
-            if (axis == 2) return shared(z_arrays + (n == 0 ? 0 : 1 + n - field), offset);
+            if (axis == 2) return shared(z_arrays + n - field, offset);
             if (offset[2] == 0) return shared(axis * State::size + n, offset);
-            return n == 0 ? below_flow_[axis] : below_induction_[axis];
+            return n == field + axis ? below_drift_[axis] : below_induction_[axis];
           },
           [&](const Index3& offset) {
             if (offset[2] == 0) return shared(center_arrays + along, offset);
@@ -153,7 +153,7 @@ class MagneticTileThread {
   // What is left of the plane below.
   State below_flux_{};
   State sideways_{};
-  Real below_flow_[2] = {};
+  Real below_drift_[2] = {};
   Real below_induction_[2] = {};
   Real below_center_[2][2] = {};
 };

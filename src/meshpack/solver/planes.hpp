@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <meshpack/exec/launch.hpp>
+#include <meshpack/solver/edge_field.hpp>
 #include <meshpack/solver/reconstruction.hpp>
 #include <meshpack/solver/stage.hpp>
 
@@ -57,7 +58,7 @@ struct PlaneLoops {
   [[gnu::noinline, gnu::flatten]] static void find_fluxes(const Law law, States left, States right,
                                                           int count, States fluxes) {
     MESHPACK_VECTORIZE
-    for (int n = 0; n < count; ++n) fluxes.set(n, law.flux(Normal, left[n], right[n]));
+    for (int n = 0; n < count; ++n) fluxes.set(n, flux_with_drift(law, Normal, left[n], right[n]));
   }
 
   /// Converts rows of a block, which are `from_pitch` apart, into rows that are `to_pitch` apart.
