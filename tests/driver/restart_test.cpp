@@ -48,12 +48,14 @@ TEST(Restart, ASignalToOneRankEndsInACheckpointThatKeepsTheProgramsState) {
     std::vector<std::uint64_t> draws;
     Real background = 0;
     int endings = 0;
+    std::vector<bool> starts{};
   };
   const auto program = [](Outcome& outcome, int interrupted_cycle) {
     return [&outcome, interrupted_cycle](Simulation& sim) {
       const Field dye = add_dye(sim, {.sparse = Sparsity{}});
       const Field background = sim.add_field("background", {.derived = true});
       sim.initialize(background, Seven{});
+      sim.initialize([&sim, &outcome] { outcome.starts.push_back(sim.restarted()); });
       auto& random = sim.add_state("generator", std::mt19937(3));
       auto& draws = sim.add_state("draws", std::vector<std::uint64_t>());
       const bool is_last_rank = sim.communicator().rank() == sim.communicator().size() - 1;
@@ -63,7 +65,7 @@ TEST(Restart, ASignalToOneRankEndsInACheckpointThatKeepsTheProgramsState) {
       });
       sim.at_end([&sim, &outcome, &draws, dye, background] {
         outcome = {all_values(sim.fields(), dye), draws, integral(sim.fields(), background),
-                   outcome.endings + 1};
+                   outcome.endings + 1, outcome.starts};
       });
     };
   };
@@ -77,6 +79,7 @@ TEST(Restart, ASignalToOneRankEndsInACheckpointThatKeepsTheProgramsState) {
 
   EXPECT_EQ(run_tube(program(resumed, -1), {"-r", checkpoint}), 0);
   EXPECT_EQ(resumed.endings, 1);
+  EXPECT_THAT(resumed.starts, testing::ElementsAre(false, true));
   EXPECT_EQ(resumed.dye, unbroken.dye);
   EXPECT_EQ(resumed.draws, unbroken.draws);
   EXPECT_NEAR(resumed.background, 7, 1e-14);

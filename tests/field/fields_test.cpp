@@ -168,6 +168,7 @@ TEST_P(FieldsTest, RunningOutOfMemoryThrowsOnAllRanks) {
 TEST(Field, ChecksItsDeclarationAndNamesItsComponents) {
   EXPECT_THROW(Field(""), Error);
   EXPECT_THROW(Field("a/b"), Error);
+  EXPECT_THROW(Field("Restart"), Error);
   EXPECT_THROW(Field("a", {.components = 0}), Error);
   EXPECT_THROW(Field("a", {.components = 2, .component_names = {"x"}}), Error);
   EXPECT_THROW(Field("a", {.vectors = {1}}), Error);

@@ -171,11 +171,11 @@ TEST_F(Checkpoints, RefusesWhatDoesNotFitTheFile) {
   EXPECT_THAT(refusal_of_field(Mesh(world, spec), saved[1]), mentions("other blocks"));
 }
 
-TEST_F(Checkpoints, AVariableCannotTakeANameOfTheLayout) {
+TEST_F(Checkpoints, TwoVariablesCannotShareAName) {
   Fields fields(Mesh(world, periodic_spec({8, 1, 1}, {4, 1, 1})));
-  const Snapshot snapshot{.variables = {fields.add(stream, "Levels")}};
+  const Snapshot snapshot{.variables = {fields.add(stream, "u"), Field("u")}};
   EXPECT_THAT([&] { write_snapshot(stream, fields, snapshot, folder / "a.phdf"); },
-              testing::ThrowsMessage<Error>(mentions("'Levels'")));
+              testing::ThrowsMessage<Error>(mentions("two variables named 'u'")));
   EXPECT_THAT(folder.names(), testing::IsEmpty());
 }
 

@@ -210,6 +210,23 @@ def test_the_orszag_tang_vortex_keeps_its_symmetry(run):
     assert_conserved(result, "mass", "tot-E")
 
 
+def test_rounding_errors_break_no_symmetry_of_a_blast_in_a_fluid_at_rest(run):
+    """The field is along x2 but for the rounding of the angle's cosine."""
+    result = run("magnetized_blast", {**mesh([32, 32], [16, 16]), "parthenon/mesh/numlevel": 1,
+                                      "parthenon/time/tlim": 0.04, "problem/blast/angle": 90})
+    density = result.snapshot().grid("prim_density")[0]
+    assert np.ptp(density) > 1
+    assert_allclose(density, density[::-1], atol=1e-11)
+    assert_allclose(density, density[:, ::-1], atol=1e-11)
+
+
+def test_a_restart_cannot_join_two_ends_that_have_faces_of_their_own(run, tmp_path):
+    stopped = run("brio_wu", {"parthenon/time/nlim": 1, **checkpoints(dn=9)}, folder=tmp_path)
+    periodic = within("parthenon/mesh", ix1_bc="periodic", ox1_bc="periodic")
+    result = run.restart("mhd", stopped.checkpoint(), periodic, folder=tmp_path, status=2)
+    assert "cannot become periodic" in result.stderr
+
+
 def test_glmmhd_decks_run_with_constrained_transport_and_say_so(run):
     result = run("brio_wu", {"hydro/fluid": "glmmhd"})
     assert "constrained transport" in result.stdout

@@ -70,6 +70,7 @@ struct KeptValue {
 struct Declarations {
   std::vector<Field> fields;
   std::vector<NamedVariable> variables;
+  std::map<Field, Field> ghosts_read;  // from a computed variable's declaration to its source
   std::vector<std::function<void(const Stream&, Fields&)>> initial_conditions;
   std::vector<Evolution> evolutions;
   std::vector<DeclaredParticles> particles;
@@ -80,6 +81,7 @@ struct Declarations {
   std::vector<HistoryColumns> history;
   std::map<std::string, double> parameters;
   std::map<std::string, KeptValue> state;
+  std::vector<std::function<Real()>> step_limits;
   std::vector<std::function<void(Real dt)>> after_step;
   std::vector<std::function<void()>> at_end;
   Real time_unit = 1;

@@ -23,8 +23,10 @@ MainLoop::MainLoop(Simulation& simulation, const Settings& settings,
       program_(simulation.declarations(internal)),
       settings_(settings),
       checkpoint_(std::move(checkpoint)),
-      outputs_(simulation.communicator(), simulation.output_folder(), settings, program_,
-               simulation.deck().text(), [this](SavedState& state) { save(state); }),
+      outputs_(
+          simulation.communicator(), simulation.output_folder(), settings, program_,
+          simulation.deck().text(), [this](SavedState& state) { save(state); },
+          [this](const Variable& variable) { fill_ghosts_for(variable); }),
       progress_(simulation.communicator(), settings.time),
       fields_(checkpoint_ ? checkpoint_->mesh(settings.mesh.spec)
                           : Mesh(simulation.communicator(), settings.mesh.spec),
@@ -112,10 +114,7 @@ void MainLoop::resume(const CheckpointReader& checkpoint) {
   const ScopedRegion region("meshpack: restart");
   const Checkpoint& saved = checkpoint.contents();
   // Derived fields are not saved, so they start as they did the first time.
-  if (std::ranges::any_of(program_.fields,
-                          [](const Field& field) { return field.has(Property::derived); })) {
-    for (const auto& set_field : program_.initial_conditions) set_field(stream_, fields_);
-  }
+  for (const auto& set_field : program_.initial_conditions) set_field(stream_, fields_);
   clock_ = {saved.time, saved.dt, saved.cycle};
   checkpoint.read_fields(stream_, fields_);
   particles_.read(stream_, checkpoint);
@@ -144,6 +143,13 @@ void MainLoop::save(SavedState& state) {
   state.set(saved_stable_step, double{stable_time_step()});
 }
 
+void MainLoop::fill_ghosts_for(const Variable& variable) {
+  const auto read = program_.ghosts_read.find(variable.declaration());
+  if (read == program_.ghosts_read.end()) return;
+  ghosts_.fill(stream_, fields_.pack(stream_, read->second), time());
+  tagged_revision_.reset();  // so that the next step does not depend on what was written
+}
+
 void MainLoop::write_due_outputs() {
   if (settings_.outputs.empty()) return;
   const ScopedRegion region("meshpack: output");
@@ -170,7 +176,8 @@ void MainLoop::take_step() {
   }
   particles_.push(stream_, dt);
   for (const auto& action : program_.after_step) action(dt);
-  if (!program_.after_step.empty()) clock_.dt = stable_time_step();
+  clock_.dt = program_.after_step.empty() ? min<double>(clock_.dt, allowed_time_step())
+                                          : stable_time_step();
   progress_.charge(Progress::Phase::step);
 }
 
@@ -204,6 +211,15 @@ void MainLoop::update_sparse_storage() {
 Real MainLoop::stable_time_step() {
   Real dt = std::numeric_limits<Real>::max();
   for (Solver& solver : solvers_) dt = min(dt, solver.stable_time_step(stream_));
+  return min(dt, allowed_time_step());
+}
+
+Real MainLoop::allowed_time_step() const {
+  Real dt = settings_.time.longest_step;
+  if (program_.step_limits.empty()) return dt;
+  for (const auto& longest : program_.step_limits) dt = min<Real>(dt, max<Real>(longest(), 0));
+  dt = simulation_.communicator().all_reduce(dt, Reduction::min);
+  if (dt == 0) throw Error("a function given to limit_time_step returned no positive number");
   return dt;
 }
 

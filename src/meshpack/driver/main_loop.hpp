@@ -29,6 +29,7 @@ class MainLoop {
 
   const Clock& clock() const { return clock_; }
   Real time() const { return static_cast<Real>(clock_.time); }
+  bool restarted() const { return restarted_; }
   const Stream& stream() const { return stream_; }
   GhostExchange& ghosts() { return ghosts_; }
   ParticleSets& particles() { return particles_; }
@@ -37,6 +38,7 @@ class MainLoop {
   void set_initial_state();
   void resume(const CheckpointReader& checkpoint);
   void save(SavedState& state);
+  void fill_ghosts_for(const Variable& variable);
   void write_due_outputs();
   void end(bool interrupted);
   void take_step();
@@ -44,6 +46,7 @@ class MainLoop {
   void adapt_mesh();
   void update_sparse_storage();
   Real stable_time_step();
+  Real allowed_time_step() const;
   std::vector<double> block_costs();
   bool has_costs() const { return program_.block_cost || particles_.have_costs(); }
   bool finished() const;
@@ -52,6 +55,7 @@ class MainLoop {
   const Declarations& program_;
   const Settings& settings_;
   std::optional<CheckpointReader> checkpoint_;  // until it has been read
+  bool restarted_ = checkpoint_.has_value();
   Stream stream_;
   Clock clock_;
   Outputs outputs_;

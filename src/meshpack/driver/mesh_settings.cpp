@@ -56,6 +56,9 @@ void validate_against(const Deck& deck, const MeshSpec& spec) {
 /// Whether the driver itself fills a field's ghosts. A remesh does so for every field.
 bool needs_boundaries(const Field& field, const Declarations& program, bool adaptive) {
   if (field.has(Property::derived)) return false;
+  for (const auto& [variable, source] : program.ghosts_read) {
+    if (source == field) return true;
+  }
   return adaptive || std::ranges::any_of(program.evolutions, [&](const Evolution& evolution) {
            return evolution.field == field || evolution.kernels->faces() == field;
          });
@@ -237,8 +240,8 @@ MeshSettings read_mesh_settings(Deck& deck, const Declarations& program) {
   return settings;
 }
 
-void fit_to_saved_mesh(const Deck& deck, MeshSettings& settings, const MeshSpec& saved,
-                       int finest_level) {
+void fit_to_saved_mesh(const Deck& deck, const Declarations& program, MeshSettings& settings,
+                       const MeshSpec& saved, int finest_level) {
   MeshSpec& spec = settings.spec;
   const auto require_same = [&](const std::string& key, auto now, auto then) {
     deck.require(key, now == then,
@@ -252,6 +255,14 @@ void fit_to_saved_mesh(const Deck& deck, MeshSettings& settings, const MeshSpec&
                  saved.block_cells[axis]);
     require_same(bound_key(mesh_block, axis, false), spec.lower[axis], saved.lower[axis]);
     require_same(bound_key(mesh_block, axis, true), spec.upper[axis], saved.upper[axis]);
+    if (!spec.active(axis) || !spec.periodic(axis) || saved.periodic(axis)) continue;
+    for (const Field& field : program.fields) {
+      deck.require(
+          boundary_key(axis, false), !field.staggered() || field.has(Property::derived),
+          fmt::format(
+              "cannot become periodic in a restart, since '{}' has values of its own on each end",
+              field.name()));
+    }
   }
   deck.require(mesh_block + "/numlevel", !settings.adaptive || spec.max_level >= finest_level,
                fmt::format("the checkpoint has {} levels already", finest_level + 1));

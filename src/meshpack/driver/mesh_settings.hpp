@@ -22,8 +22,8 @@ struct MeshSettings {
 MeshSettings read_mesh_settings(Deck& deck, const Declarations& program);
 
 /// Refuses the keys that contradict a checkpoint's mesh, and makes room for its levels.
-void fit_to_saved_mesh(const Deck& deck, MeshSettings& settings, const MeshSpec& saved,
-                       int finest_level);
+void fit_to_saved_mesh(const Deck& deck, const Declarations& program, MeshSettings& settings,
+                       const MeshSpec& saved, int finest_level);
 
 /// What a deck may call one component: its own name, or its variable's if it is the first.
 struct NamedComponent {

@@ -49,13 +49,15 @@ std::string Outputs::Output::saved_name() const {
 
 Outputs::Outputs(Communicator ranks, std::filesystem::path folder, const Settings& settings,
                  const Declarations& program, std::string deck_text,
-                 std::function<void(SavedState&)> save_run)
+                 std::function<void(SavedState&)> save_run,
+                 std::function<void(const Variable&)> prepare)
     : ranks_(std::move(ranks)),
       folder_(std::move(folder)),
       settings_(settings),
       program_(program),
       deck_text_(std::move(deck_text)),
       save_run_(std::move(save_run)),
+      prepare_(std::move(prepare)),
       columns_(program.history.empty() ? totals_of_conserved_fields(program.fields)
                                        : program.history) {
   ranks_.agree([&] {
@@ -126,6 +128,7 @@ void Outputs::write(const Stream& stream, Fields& fields, const Clock& clock, Ou
   const std::filesystem::path path = path_of(output.settings, number);
   switch (output.settings.kind) {
     case OutputKind::snapshot:
+      for (const Variable& variable : output.settings.variables) prepare_(variable);
       return write_snapshot(stream, fields,
                             {.variables = output.settings.variables,
                              .particles = particles_,
@@ -141,6 +144,7 @@ void Outputs::write(const Stream& stream, Fields& fields, const Clock& clock, Ou
     case OutputKind::checkpoint:
       return write_checkpoint(stream, fields, checkpoint_at(clock, output.settings), path);
     case OutputKind::picture:
+      prepare_(output.settings.picture->variable);
       output.settings.picture->time = clock.time;
       return write_picture(stream, fields, *output.settings.picture, path);
     case OutputKind::history:

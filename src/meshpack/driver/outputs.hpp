@@ -16,10 +16,11 @@ namespace meshpack::detail {
 class Outputs {
  public:
   /// Creates the folder and checks that it takes files; throws an InputError if not. Changes no
-  /// file. `save_run` adds to a checkpoint what the rest of the run must find there.
+  /// file. `save_run` adds to a checkpoint what the rest of the run must find there, and
+  /// `prepare` runs before a variable is written.
   Outputs(Communicator ranks, std::filesystem::path folder, const Settings& settings,
           const Declarations& program, std::string deck_text,
-          std::function<void(SavedState&)> save_run);
+          std::function<void(SavedState&)> save_run, std::function<void(const Variable&)> prepare);
 
   /// The sets that snapshots and checkpoints hold from now on.
   void set_particles(std::vector<ParticleSet*> sets) { particles_ = std::move(sets); }
@@ -61,6 +62,7 @@ class Outputs {
   const Declarations& program_;
   std::string deck_text_;
   std::function<void(SavedState&)> save_run_;
+  std::function<void(const Variable&)> prepare_;
   std::vector<HistoryColumns> columns_;
   std::vector<ParticleSet*> particles_;
   std::vector<Output> outputs_;

@@ -118,7 +118,8 @@ class Launch {
     Settings settings =
         read_settings(simulation.deck(), simulation.declarations(internal), program_);
     if (checkpoint_) {
-      fit_to_saved_mesh(simulation.deck(), settings.mesh, checkpoint_->spec(),
+      fit_to_saved_mesh(simulation.deck(), simulation.declarations(internal), settings.mesh,
+                        checkpoint_->spec(),
                         std::ranges::max(checkpoint_->keys(), {}, &BlockKey::level).level);
       check_saved_state(simulation.declarations(internal), *checkpoint_, *command_.restart);
     }

@@ -1,3 +1,5 @@
+#include <limits>
+
 #include <meshpack/driver/settings.hpp>
 
 namespace meshpack::detail {
@@ -6,12 +8,14 @@ namespace {
 TimeSettings read_time(Deck& deck, Real time_unit) {
   using enum Integrator;
   const std::string block = "parthenon/time/";
-  const TimeSettings time{
+  TimeSettings time{
       .end = time_unit * deck.get<double>(block + "tlim", "the time at which to stop"),
       .most_cycles =
           deck.get_or<std::int64_t>(block + "nlim", -1, "the most cycles; negative for no limit"),
       .cfl = deck.get_or<Real>(block + "cfl", 0.3,
                                "the time step over the least crossing time along an axis"),
+      .longest_step =
+          deck.get_or<Real>(block + "dt_ceil", -1, "the longest time step; negative for no limit"),
       .integrator = deck.choose<Integrator>(
           block + "integrator", {{"rk1", rk1}, {"rk2", rk2}, {"vl2", vl2}, {"rk3", rk3}}, rk2,
           "the method in time"),
@@ -21,6 +25,8 @@ TimeSettings read_time(Deck& deck, Real time_unit) {
                                                   "cycles left out of the closing rate")};
   deck.require(block + "tlim", time.end >= 0, "cannot be negative");
   deck.require(block + "cfl", time.cfl > 0, "must be positive");
+  deck.require(block + "dt_ceil", time.longest_step != 0, "cannot be zero");
+  if (time.longest_step < 0) time.longest_step = std::numeric_limits<Real>::max();
   deck.require(block + "ncycle_out", time.cycles_per_line >= 0, "cannot be negative");
   deck.require(block + "perf_cycle_offset", time.untimed_cycles >= 0, "cannot be negative");
   return time;

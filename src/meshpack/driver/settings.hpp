@@ -13,6 +13,7 @@ struct TimeSettings {
   double end;
   std::int64_t most_cycles;  ///< negative for no limit
   Real cfl;
+  Real longest_step;
   Integrator integrator;
   std::int64_t cycles_per_line;
   std::int64_t untimed_cycles;

@@ -103,6 +103,7 @@ detail::MainLoop& Simulation::loop() const {
 
 double Simulation::time() const { return loop().clock().time; }
 std::int64_t Simulation::cycle() const { return loop().clock().cycle; }
+bool Simulation::restarted() const { return loop().restarted(); }
 const Stream& Simulation::stream() const { return loop().stream(); }
 Fields& Simulation::fields() const { return loop().ghosts().fields(); }
 GhostExchange& Simulation::ghosts() const { return loop().ghosts(); }

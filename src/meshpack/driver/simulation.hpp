@@ -43,7 +43,8 @@ class Simulation {
   }
 
   /// The same for an action on the host, which may use `fields()` and `ghosts()`. Initial
-  /// conditions run in the order in which they were given.
+  /// conditions run in the order in which they were given. A restart runs them too, and then
+  /// replaces all that its checkpoint holds.
   void initialize(std::function<void()> action) {
     declare().initial_conditions.push_back(
         [set = std::move(action)](const Stream&, Fields&) { set(); });
@@ -85,7 +86,8 @@ class Simulation {
                   }});
   }
 
-  /// Offers `function(pack, cell)` to snapshots; see `Variable::computed`.
+  /// Offers `function(pack, cell)` to snapshots; see `Variable::computed`. A cell field's ghosts
+  /// are filled for it. Of a staggered field it may read only the cell's own faces, edges or nodes.
   template <std::invocable<const Pack&, const Cell&> Function>
   void compute(std::string name, std::vector<std::string> component_names, const Field& source,
                const Function& function) {
@@ -93,6 +95,7 @@ class Simulation {
     const Field declaration(
         std::move(name), {.components = components, .component_names = std::move(component_names)});
     add_variable({Variable::computed(declaration, source, function), {}});
+    if (!source.staggered()) declare().ghosts_read.emplace(declaration, source);
   }
 
   /// Adds the integrals of `function(state)` over the domain as history columns. Without any, the
@@ -155,6 +158,12 @@ class Simulation {
     return *value;
   }
 
+  /// Keeps steps at or under the least `longest()` of all ranks, which must be positive. It runs on
+  /// the host at least once before each step, and must change nothing.
+  void limit_time_step(std::function<Real()> longest) {
+    declare().step_limits.push_back(std::move(longest));
+  }
+
   /// Runs on every rank after each step, and may change the fields.
   void after_step(std::function<void(Real dt)> action) {
     declare().after_step.push_back(std::move(action));
@@ -166,6 +175,8 @@ class Simulation {
 
   double time() const;
   std::int64_t cycle() const;
+  /// Whether this run began from a checkpoint.
+  bool restarted() const;
   const Stream& stream() const;
   Fields& fields() const;
   GhostExchange& ghosts() const;

@@ -21,6 +21,9 @@ Field::Field(std::string name, FieldProperties properties) {
   require(!name.empty(), "needs a name");
   require(name.find_first_of("/:,") == std::string::npos && name != ".",
           "has a name that decks and files cannot hold: avoid '/', ':' and ','");
+  for (const char* taken :
+       {"Info", "Input", "Levels", "Locations", "Params", "Particles", "Restart"})
+    require(name != taken, "has a name that files use for something else");
   require(count >= 1, "needs at least one component");
   require(properties.component_names.empty() || std::ssize(properties.component_names) == count,
           "needs one name for each component, or none");

@@ -19,12 +19,11 @@ std::vector<std::int32_t> as_list(const Index3& values) {
 void check_snapshot(const Snapshot& snapshot) {
   if (snapshot.compression_level < 0 || snapshot.compression_level > 9)
     throw Error("a compression level is from 0 to 9");
-  std::set<std::string> taken{"Info",   "Input",     "Levels", "Locations",
-                              "Params", "Particles", "Restart"};
+  std::set<std::string> taken;
   for (const Variable& variable : snapshot.variables) {
     const std::string& name = variable.declaration().name();
     if (!taken.insert(name).second)
-      throw Error(fmt::format("cannot write the variable '{}': files use that name already", name));
+      throw Error(fmt::format("cannot write two variables named '{}'", name));
   }
 }
 

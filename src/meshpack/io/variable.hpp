@@ -35,6 +35,17 @@ struct OfState {
   }
 };
 
+/// Zero on blocks without storage, where a function of the pack would have nothing to read.
+template <class Function>
+struct WhereStored {
+  using Result = AsVec<std::invoke_result_t<Function, Pack, Cell>>;
+  Function function;
+
+  MESHPACK_INLINE Result operator()(const Pack& source, const Cell& cell) const {
+    return source.allocated(cell.block) ? as_vec(function(source, cell)) : Result{};
+  }
+};
+
 template <class Function>
 struct StageDerived {
   Function function;
@@ -42,7 +53,7 @@ struct StageDerived {
   Staging staging;
 
   MESHPACK_INLINE void operator()(const Cell& cell) const {
-    const auto values = as_vec(function(run, cell));
+    const auto values = function(run, cell);
     MESHPACK_UNROLL
     for (int n = 0; n < values.size; ++n) staging(run, cell, n) = values[n];
   }
@@ -61,20 +72,15 @@ class Variable {
   template <class State, class Function>
   static Variable derived(const Field& declaration, const Field& source, const Function& function) {
     check_source(declaration, source, State::size);
-    return computed(declaration, source, detail::OfState<State, Function>{function});
+    return of_cells(declaration, source, detail::OfState<State, Function>{function});
   }
 
-  /// The same for `function(pack, cell)`, which may read that cell, and its faces, edges or nodes,
-  /// in the source's pack.
+  /// The same for `function(pack, cell)`, which reads the source's pack; fill its ghost cells
+  /// first if it reads those. Where a sparse source has no storage, the result is zero.
   template <std::invocable<const Pack&, const Cell&> Function>
   static Variable computed(const Field& declaration, const Field& source,
                            const Function& function) {
-    constexpr int results = detail::AsVec<std::invoke_result_t<Function, Pack, Cell>>::size;
-    return {declaration, results, source,
-            [function](const Stream& stream, const Pack& run, const detail::Staging& staging) {
-              for_each_cell(stream, "meshpack: derive a variable", run,
-                            detail::StageDerived<Function>{function, run, staging});
-            }};
+    return of_cells(declaration, source, detail::WhereStored<Function>{function});
   }
 
   const Field& declaration() const { return declaration_; }
@@ -92,6 +98,16 @@ class Variable {
   using Stager = std::function<void(const Stream&, const Pack& run, const detail::Staging&)>;
   Variable(Field declaration, int results, Field source, Stager stager);
   static void check_source(const Field& declaration, const Field& source, int inputs);
+
+  template <class Function>
+  static Variable of_cells(const Field& declaration, const Field& source,
+                           const Function& function) {
+    return {declaration, std::invoke_result_t<Function, Pack, Cell>::size, source,
+            [function](const Stream& stream, const Pack& run, const detail::Staging& staging) {
+              for_each_cell(stream, "meshpack: derive a variable", run,
+                            detail::StageDerived<Function>{function, run, staging});
+            }};
+  }
 
   Field declaration_;
   Field source_;
