@@ -24,6 +24,8 @@ def execute(command: Sequence[object], threads: int | None = None) -> str:
         environment["OMP_NUM_THREADS"] = str(threads)
     words = [str(word) for word in command]
     with tempfile.TemporaryDirectory() as folder:
+        # Runs that start at once would race to create Open MPI's folder in a shared one.
+        environment["TMPDIR"] = folder
         try:
             done = subprocess.run(words, cwd=folder, env=environment, stdin=subprocess.DEVNULL,
                                   capture_output=True, text=True)

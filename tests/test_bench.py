@@ -12,7 +12,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "bench"))
 from block_sizes import table  # noqa: E402
 from peers import Peer, athenak_keys  # noqa: E402
 from plot import BOTTOM, LEFT, RIGHT, TOP, log_plot  # noqa: E402
-from programs import BenchmarkError  # noqa: E402
+from programs import BenchmarkError, execute  # noqa: E402
 from scaling import weak_mesh  # noqa: E402
 
 CURVES = {"ours": {8: 1e9, 16: 2e9, 32: 5e9}, "a<b": {8: 1e8, 16: 5e8, 32: 1e9}}
@@ -36,6 +36,11 @@ def test_the_plot_is_xml_with_points_on_logarithmic_axes():
 def test_weak_scaling_keeps_the_cells_of_a_core(cores):
     cells = weak_mesh(cores)
     assert math.prod(cells) == cores * 64 ** 3 and max(cells) <= 2 * min(cells)
+
+
+def test_runs_share_no_temporary_folder():
+    first, second = (execute(["sh", "-c", 'test -d "$TMPDIR" && echo "$TMPDIR"']) for _ in range(2))
+    assert first != second
 
 
 def test_a_peer_gets_the_problem_and_must_report_a_rate(tmp_path):
