@@ -7,6 +7,19 @@ function(meshpack_set_warnings target)
   endif()
 endfunction()
 
+# Sets `result` to the unity file that a layer, or its tests, go in. A file for each layer is quick
+# to rebuild. Two in all are quicker from cold on two cores, as the layers share Kokkos's headers
+# and most of the templates that they instantiate.
+function(meshpack_unity_group result layer)
+  if(NOT MESHPACK_JOIN_LAYERS OR layer STREQUAL kernels) # those tests link another library
+    set(${result} ${layer} PARENT_SCOPE)
+  elseif(layer MATCHES "^(adapt|driver|io|solver)$")
+    set(${result} upper PARENT_SCOPE)
+  else()
+    set(${result} lower PARENT_SCOPE)
+  endif()
+endfunction()
+
 # meshpack_add_program(NAME SOURCE...) builds a tuned program into bin/.
 function(meshpack_add_program name)
   add_executable(${name} ${ARGN})

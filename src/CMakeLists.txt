@@ -3,13 +3,14 @@ add_library(meshpack::meshpack ALIAS meshpack)
 
 set_target_properties(meshpack PROPERTIES VERSION ${PROJECT_VERSION}) # each version has its own ABI
 
-# Parsing Kokkos dominates compile time, so a unity build compiles each layer as one file.
+# Parsing Kokkos dominates compile time, so a unity build compiles whole layers at once.
 set_target_properties(meshpack PROPERTIES UNITY_BUILD_MODE GROUP)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} meshpack/*.cpp)
 target_sources(meshpack PRIVATE ${sources})
 foreach(source IN LISTS sources)
   string(REGEX REPLACE "^meshpack/([^/]+)/.*" "\\1" layer ${source})
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${layer})
+  meshpack_unity_group(group ${layer})
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 
 configure_file(meshpack/core/config.hpp.in meshpack/core/config.hpp)

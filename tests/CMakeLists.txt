@@ -26,21 +26,29 @@ endif()
 # These are slow, so CTest leaves them out unless it is given `-C gpu-checks`. Some tests provoke
 # errors of the CUDA API, such as an allocation that is too large. The launcher is needed even for
 # one rank: without it, Open MPI forks a daemon that compute-sanitizer would follow.
-function(meshpack_add_gpu_check tool layer ranks)
+function(meshpack_add_gpu_check tool layer ranks launcher command)
   set(name ${tool}.${layer}.np${ranks})
-  add_test(NAME ${name} CONFIGURATIONS gpu-checks COMMAND ${ARGN} ${MESHPACK_COMPUTE_SANITIZER}
-           --tool ${tool} --error-exitcode 1 --report-api-errors no $<TARGET_FILE:test_${layer}>)
+  add_test(NAME ${name} CONFIGURATIONS gpu-checks COMMAND ${launcher} ${MESHPACK_COMPUTE_SANITIZER}
+           --tool ${tool} --error-exitcode 1 --report-api-errors no ${command})
   set_tests_properties(${name} PROPERTIES LABELS "gpu-checks;${tool}" TIMEOUT 3600
     PROCESSORS ${ranks} ENVIRONMENT "${test_environment};MESHPACK_TEST_COMPUTE_SANITIZER=1")
 endfunction()
 
-# meshpack_add_unit_tests(LAYER RANKS...) builds the folder's *.cpp into one program, and runs it
+# meshpack_add_unit_tests(LAYER RANKS...) builds the folder's *.cpp into a program, and runs them
 # once for each count of ranks: with two threads on one rank, and one thread a rank otherwise.
 function(meshpack_add_unit_tests layer)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  meshpack_add_program(test_${layer} ${sources})
-  target_link_libraries(test_${layer} PRIVATE test_support)
-  set_target_properties(test_${layer} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  meshpack_unity_group(group ${layer})
+  if(NOT TARGET test_${group})
+    meshpack_add_program(test_${group})
+    target_link_libraries(test_${group} PRIVATE test_support)
+    set_target_properties(test_${group} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  endif()
+  target_sources(test_${group} PRIVATE ${sources})
+  set(command $<TARGET_FILE:test_${group}>)
+  if(NOT group STREQUAL layer)
+    list(APPEND command --layer=${layer})
+  endif()
   foreach(ranks IN LISTS ARGN)
     if(MESHPACK_HAS_MPI)
       set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS})
@@ -51,15 +59,15 @@ function(meshpack_add_unit_tests layer)
     if(ranks EQUAL 1)
       set(threads 2)
     endif()
-    add_test(NAME ${layer}.np${ranks} COMMAND ${launcher} $<TARGET_FILE:test_${layer}>)
+    add_test(NAME ${layer}.np${ranks} COMMAND ${launcher} ${command})
     set_tests_properties(${layer}.np${ranks} PROPERTIES LABELS "unit;${layer}" TIMEOUT 300
       PROCESSORS ${ranks} ENVIRONMENT "${test_environment};OMP_NUM_THREADS=${threads}")
     # Two ranks reach the buffers of messages. Racecheck looks only within teams, so one will do.
     if(MESHPACK_COMPUTE_SANITIZER AND ranks LESS_EQUAL 2)
-      meshpack_add_gpu_check(memcheck ${layer} ${ranks} ${launcher})
+      meshpack_add_gpu_check(memcheck ${layer} ${ranks} "${launcher}" "${command}")
     endif()
     if(MESHPACK_COMPUTE_SANITIZER AND ranks EQUAL 1)
-      meshpack_add_gpu_check(racecheck ${layer} ${ranks} ${launcher})
+      meshpack_add_gpu_check(racecheck ${layer} ${ranks} "${launcher}" "${command}")
     endif()
   endforeach()
 endfunction()
@@ -75,8 +83,9 @@ endforeach()
 
 # The harness itself: when one rank fails and the other waits for it, the job fails and ends.
 if(MESHPACK_HAS_MPI)
+  meshpack_unity_group(group comm)
   add_test(NAME harness.one_rank_fails COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2
-           ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_comm> --gtest_filter=Harness.*)
+           ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_${group}> --gtest_filter=Harness.*)
   set_tests_properties(harness.one_rank_fails PROPERTIES WILL_FAIL ON TIMEOUT 60
     ENVIRONMENT "${test_environment};MESHPACK_TEST_HARNESS=1")
 endif()

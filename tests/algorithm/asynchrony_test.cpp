@@ -9,16 +9,16 @@
 namespace meshpack::test {
 namespace {
 
-constexpr int many = 100'000;
+constexpr int value_count = 100'000;
 
 TEST(Asynchrony, AWarmCallNeitherAllocatesNorWaitsForItsStream) {
   const Stream stream = Stream::create();
   StreamPool pool(2);
   MemoryPool memory;
-  const DeviceView<double*> reals = to_device(random_values<double>(many, many));
-  const DeviceView<int*> a = to_device(random_values<int>(many, 100));
-  const DeviceView<int*> b = to_device(random_values<int>(many, 10));
-  const DeviceView<int*> offsets = to_device<int>({0, 10, many});
+  const DeviceView<double*> reals = to_device(random_values<double>(value_count, value_count));
+  const DeviceView<int*> a = to_device(random_values<int>(value_count, 100));
+  const DeviceView<int*> b = to_device(random_values<int>(value_count, 10));
+  const DeviceView<int*> offsets = to_device<int>({0, 10, value_count});
   const DeviceView<int> scalar("scalar");
   const std::vector<DeviceView<int*>> both = {a, b};
   ViewOfViews<DeviceView<int*>> table("table");
@@ -60,7 +60,7 @@ TEST(Asynchrony, SortsOnTwoStreamsProgressIndependently) {
   if (!LongKernel::available) GTEST_SKIP() << "this backend cannot hold a stream";
   const StreamPool streams(2);
   MemoryPool memory;
-  const std::vector<double> keys = random_values<double>(many, many);
+  const std::vector<double> keys = random_values<double>(value_count, value_count);
   const DeviceView<double*> warm_up = to_device(keys);
   sort(streams[1], memory, warm_up);
   // In the first round the pool grows to serve two sorts at once.

@@ -12,10 +12,10 @@ namespace meshpack::test {
 namespace {
 
 using detail::Mirroring;
-using Numbers = DeviceView<int*>;
+using Integers = DeviceView<int*>;
 
-Numbers filled(const Stream& stream, std::size_t size, int value) {
-  auto numbers = detail::allocate<Numbers>(stream, "inner", size);
+Integers filled(const Stream& stream, std::size_t size, int value) {
+  auto numbers = detail::allocate<Integers>(stream, "inner", size);
   Kokkos::deep_copy(stream.space(), numbers, value);
   return numbers;
 }
@@ -61,7 +61,7 @@ template <class B>
 class ViewOfViewsTest : public testing::Test {
  protected:
   static constexpr bool managed = std::is_same_v<typename B::Ownership, Managed>;
-  template <class Inner = Numbers, int Rank = 1>
+  template <class Inner = Integers, int Rank = 1>
   static ViewOfViews<Inner, typename B::Ownership, Rank> make_table() {
     return ViewOfViews<Inner, typename B::Ownership, Rank>("table", B::path);
   }
@@ -78,7 +78,7 @@ TYPED_TEST(ViewOfViewsTest, EmptyTablesAndEmptyEntriesWork) {
   auto table = this->make_table();
   EXPECT_EQ(total_of(on, table), 0);
 
-  const std::vector<Numbers> inner = {Numbers(), filled(on, 3, 5), filled(on, 0, 1)};
+  const std::vector<Integers> inner = {Integers(), filled(on, 3, 5), filled(on, 0, 1)};
   table.rebuild(on, 3, [&](std::size_t i) { return inner[i]; });
   EXPECT_EQ(total_of(on, table), 15);
   EXPECT_EQ(table.host(0).data(), nullptr);
@@ -91,12 +91,12 @@ TYPED_TEST(ViewOfViewsTest, EmptyTablesAndEmptyEntriesWork) {
 }
 
 TYPED_TEST(ViewOfViewsTest, OnlyManagedTablesCountAsOwners) {
-  const Numbers inner = filled(this->stream, 4, 1);
+  const Integers inner = filled(this->stream, 4, 1);
   {
     auto table = this->make_table();
     table.rebuild(this->stream, 2, [&](std::size_t) { return inner; });
     EXPECT_EQ(inner.use_count(), this->managed ? 3 : 1);
-    const Numbers copy = table.host(0);
+    const Integers copy = table.host(0);
     EXPECT_EQ(inner.use_count(), this->managed ? 4 : 1);
   }
   EXPECT_EQ(inner.use_count(), 1);
@@ -130,7 +130,7 @@ TYPED_TEST(ViewOfViewsTest, RankTwoHoldsStridedViewsAndResizesByIndex) {
 }
 
 TYPED_TEST(ViewOfViewsTest, AFailedRebuildChangesNothing) {
-  const Numbers inner = filled(this->stream, 2, 7);
+  const Integers inner = filled(this->stream, 2, 7);
   auto table = this->make_table();
   table.rebuild(this->stream, 1, [&](std::size_t) { return inner; });
   const auto fail_late = [&](std::size_t i) {
@@ -149,10 +149,10 @@ TYPED_TEST(ViewOfViewsTest, AThousandRebuildsLeakNothingAndStayBounded) {
   {
     std::mt19937 random(7);
     auto table = this->make_table();
-    std::vector<Numbers> inner;
+    std::vector<Integers> inner;
     for (int round = 0; round < 1000; ++round) {
       inner.resize(random() % 6);
-      for (Numbers& numbers : inner) numbers = filled(on, 2, round);
+      for (Integers& numbers : inner) numbers = filled(on, 2, round);
       table.rebuild(on, inner.size(), [&](std::size_t i) { return inner[i]; });
       const std::size_t size = random() % 8;
       table.resize(on, size);
@@ -168,7 +168,7 @@ TYPED_TEST(ViewOfViewsTest, AThousandRebuildsLeakNothingAndStayBounded) {
 TYPED_TEST(ViewOfViewsTest, QueuedKernelsKeepTheContentsTheyWereGiven) {
   const Stream& on = this->stream;
   constexpr int rounds = 6;
-  std::vector<Numbers> inner;
+  std::vector<Integers> inner;
   std::vector<PinnedView<int>> totals;
   for (int round = 0; round < rounds; ++round) {
     inner.push_back(filled(on, 10, round + 1));
@@ -192,7 +192,7 @@ TYPED_TEST(ViewOfViewsTest, QueuedKernelsKeepTheContentsTheyWereGiven) {
 }
 
 TYPED_TEST(ViewOfViewsTest, AWarmRebuildNeitherAllocatesNorFences) {
-  const Numbers inner = filled(this->stream, 1, 1);
+  const Integers inner = filled(this->stream, 1, 1);
   auto table = this->make_table();
   const auto rebuild = [&] {
     table.rebuild(this->stream, 100, [&](std::size_t) { return inner; });
@@ -211,9 +211,9 @@ TEST(ManagedViewOfViews, DataOutlivesEveryOtherHandleAndDiesWithTheTable) {
     const Stream stream;
     const ToolsCounter counter;
     {
-      ViewOfViews<Numbers> table("table", path);
+      ViewOfViews<Integers> table("table", path);
       table.rebuild(stream, 50, [&](std::size_t i) { return filled(stream, i, 1); });
-      const ViewOfViews<Numbers> moved = std::move(table);
+      const ViewOfViews<Integers> moved = std::move(table);
       EXPECT_EQ(moved.host(49).use_count(), 1);
       EXPECT_EQ(total_of(stream, moved), 49 * 50 / 2);
     }  // drops the last references, which hangs if it happens inside a parallel region
@@ -223,8 +223,8 @@ TEST(ManagedViewOfViews, DataOutlivesEveryOtherHandleAndDiesWithTheTable) {
 
 TEST(ManagedViewOfViews, ReleasesReplacedEntriesOnceTheStreamHasPassed) {
   const Stream stream;
-  const Numbers inner = filled(stream, 1, 1);
-  ViewOfViews<Numbers> table("table");
+  const Integers inner = filled(stream, 1, 1);
+  ViewOfViews<Integers> table("table");
   table.rebuild(stream, 1, [&](std::size_t) { return inner; });
   table.resize(stream, 0);
   stream.wait();

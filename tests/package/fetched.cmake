@@ -10,7 +10,7 @@ step(${git} add .)
 step(${git} commit --message=Snapshot)
 
 build_outside(tests/package/outside -DMESHPACK_URL=file://${SCRATCH}/repository
-              -DKokkos_DIR=${KOKKOS} -DCMAKE_UNITY_BUILD=ON
+              -DKokkos_DIR=${KOKKOS} -DCMAKE_UNITY_BUILD=ON -DMESHPACK_JOIN_LAYERS=ON
               -DMESHPACK_ENABLE_MPI=OFF -DMESHPACK_ENABLE_HDF5=OFF)
 expect_no_architecture_flag()
 step(build/outside)

@@ -1,6 +1,9 @@
 // GoogleTest under mpirun. A failure on any rank fails the program, and never hangs it.
 #include <chrono>
 #include <cstdio>
+#include <filesystem>
+#include <string>
+#include <string_view>
 
 #include <gtest/gtest.h>
 
@@ -56,6 +59,22 @@ class RankListener : public testing::EmptyTestEventListener {
   mp::Communicator ranks_;
 };
 
+/// Runs only the tests whose files lie in tests/LAYER/. Returns whether there are any.
+bool select_layer(std::string_view layer) {
+  const testing::UnitTest& all = *testing::UnitTest::GetInstance();
+  std::string filter;
+  for (int s = 0; s < all.total_test_suite_count(); ++s) {
+    const testing::TestSuite& suite = *all.GetTestSuite(s);
+    for (int t = 0; t < suite.total_test_count(); ++t) {
+      const testing::TestInfo& test = *suite.GetTestInfo(t);
+      if (std::filesystem::path(test.file()).parent_path().filename() == layer)
+        filter.append(suite.name()).append(".").append(test.name()).append(":");
+    }
+  }
+  testing::GTEST_FLAG(filter) = filter;
+  return !filter.empty();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -67,6 +86,14 @@ int main(int argc, char** argv) {
   const mp::Session kokkos(argc, argv);
   const mp::Communicator world = mp::Communicator::world();
   testing::InitGoogleTest(&argc, argv);
+  constexpr std::string_view layer_flag = "--layer=";
+  for (int n = 1; n < argc; ++n) {
+    const std::string_view argument = argv[n];
+    if (argument.starts_with(layer_flag) && !select_layer(argument.substr(layer_flag.size()))) {
+      std::fprintf(stderr, "%s matches no test\n", argv[n]);
+      return 1;
+    }
+  }
 
   testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
   if (world.rank() != 0) delete listeners.Release(listeners.default_result_printer());

@@ -18,9 +18,8 @@
 #include <meshpack/mesh/refinement.hpp>
 
 namespace meshpack {
+namespace detail {
 namespace {
-
-using namespace detail;
 
 DeckSources gather_sources(const Communicator& ranks, const CommandLine& command,
                            const std::optional<CheckpointReader>& checkpoint) {
@@ -187,9 +186,10 @@ int report_failure(const Communicator& ranks, const std::string& program,
 }
 
 }  // namespace
+}  // namespace detail
 
 int run(int argc, char** argv, const std::function<void(Simulation&)>& set_up) {
-  start_hdf5();
+  detail::start_hdf5();
   const MpiSession mpi;
   return run(Communicator::world(), argc, argv, set_up);
 }
@@ -201,13 +201,13 @@ int run(const Communicator& ranks, int argc, char** argv,
   const std::string program =
       argc > 0 ? std::filesystem::path(argv[0]).filename().string() : "meshpack";
   try {
-    const CommandLine command =
-        parse_command_line(std::vector<std::string>(argv + min(argc, 1), argv + argc));
-    Launch(ranks, program, command, set_up, kokkos).run();
+    const detail::CommandLine command =
+        detail::parse_command_line(std::vector<std::string>(argv + min(argc, 1), argv + argc));
+    detail::Launch(ranks, program, command, set_up, kokkos).run();
     ranks.barrier();  // a rank that leaves early could not be stopped by one that fails late
     return 0;
   } catch (const std::exception& error) {
-    return report_failure(failed_ranks, program, error);
+    return detail::report_failure(failed_ranks, program, error);
   }
 }
 

@@ -125,13 +125,13 @@ void FileReader::read_batches(const Dataset& dataset, std::int64_t first, std::i
     }
   });
 
-  struct Run {
+  struct Rows {
     std::int64_t first, count;
   };
-  const Run mine{first, count};
+  const Rows mine{first, count};
   std::int64_t covered = 0;
-  for (const Run& run : ranks_.all_gather<Run>({&mine, 1})) {
-    if (run.count > 0) covered = run.first == covered ? covered + run.count : -1;
+  for (const Rows& part : ranks_.all_gather<Rows>({&mine, 1})) {
+    if (part.count > 0) covered = part.first == covered ? covered + part.count : -1;
   }
   if (covered != rows(dataset)) return verify(dataset);
   const std::uint64_t sum = total_checksums(ranks_, {share}).front();
