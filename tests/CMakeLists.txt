@@ -86,6 +86,6 @@ if(MESHPACK_HAS_MPI)
   meshpack_unity_group(group comm)
   add_test(NAME harness.one_rank_fails COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2
            ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_${group}> --gtest_filter=Harness.*)
-  set_tests_properties(harness.one_rank_fails PROPERTIES WILL_FAIL ON TIMEOUT 60
+  set_tests_properties(harness.one_rank_fails PROPERTIES LABELS unit WILL_FAIL ON TIMEOUT 60
     ENVIRONMENT "${test_environment};MESHPACK_TEST_HARNESS=1")
 endif()
