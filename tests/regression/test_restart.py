@@ -140,8 +140,8 @@ def test_check_and_plan_take_a_checkpoint(run):
     assert f"in {len(Snapshot(checkpoint).levels)} blocks" in plan
 
 
-# The first two were written on a CPU and the others on a GPU. They are never to be made anew.
-@pytest.mark.parametrize("case", ["hydro", "sparse_advection", "hydro.tracers", "mhd"])
+# The first three were written on a CPU and the others on a GPU. They are never to be made anew.
+@pytest.mark.parametrize("case", ["hydro", "sparse_advection", "mhd.3d", "hydro.tracers", "mhd"])
 def test_format_1_opens_exactly_and_goes_on_like_a_fresh_run(run, tmp_path, case):
     path, program = DATA / f"{case}.format1.rhdf", case.split(".")[0]
     with h5py.File(path, "r") as file:
@@ -156,8 +156,8 @@ def test_format_1_opens_exactly_and_goes_on_like_a_fresh_run(run, tmp_path, case
     theirs = run.command(program, "-i", "saved.in", *further, folder=tmp_path).snapshot()
     assert_array_equal(ours.levels, theirs.levels)
     for name, values in theirs.components.items():
-        # The MHD file's cycles upwinded even the slowest flows, a difference of truncation error.
-        tolerance = 1e-3 if program == "mhd" and name != "divb" else 1e-10
+        # That one file's cycles upwinded even the slowest flows, a difference of truncation error.
+        tolerance = 1e-3 if case == "mhd" and name != "divb" else 1e-10
         assert_allclose(ours[name], values, rtol=0, atol=tolerance, err_msg=name)
 
 
