@@ -31,7 +31,7 @@ function(meshpack_add_gpu_check tool layer ranks launcher command)
   add_test(NAME ${name} CONFIGURATIONS gpu-checks COMMAND ${launcher} ${MESHPACK_COMPUTE_SANITIZER}
            --tool ${tool} --error-exitcode 1 --report-api-errors no ${command})
   set_tests_properties(${name} PROPERTIES LABELS "gpu-checks;${tool}" TIMEOUT 3600
-    PROCESSORS ${ranks} ENVIRONMENT "${test_environment};MESHPACK_TEST_COMPUTE_SANITIZER=1")
+    PROCESSORS ${ranks} ENVIRONMENT "${test_environment};MESHPACK_TEST_COMPUTE_SANITIZER=${tool}")
 endfunction()
 
 # meshpack_add_unit_tests(LAYER RANKS...) builds the folder's *.cpp into a program, and runs them

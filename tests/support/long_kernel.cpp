@@ -1,11 +1,12 @@
 #include "support/long_kernel.hpp"
 
 #include <atomic>
-#include <cstdlib>
 
 #include <gtest/gtest.h>
 
 #include <meshpack/exec/launch.hpp>
+
+#include "support/compute_sanitizer.hpp"
 
 namespace meshpack::test {
 namespace {
@@ -30,7 +31,7 @@ struct SpinUntilReleased {
 
 /// Ends the test from below its body.
 void skip_under_a_sanitizer() {
-  if (!std::getenv("MESHPACK_TEST_COMPUTE_SANITIZER")) return;
+  if (compute_sanitizer_tool().empty()) return;
   [] { GTEST_SKIP() << "compute-sanitizer may run kernels one at a time"; }();
   throw testing::AssertionException({testing::TestPartResult::kSkip, __FILE__, __LINE__, ""});
 }

@@ -5,6 +5,7 @@
 
 #include <meshpack/task.hpp>
 
+#include "support/compute_sanitizer.hpp"
 #include "task/numbers.hpp"
 
 namespace meshpack::test {
@@ -90,7 +91,9 @@ TEST(Task, HandsWorkToAStreamInEachMode) {
   EXPECT_THROW(sync_wait(hand_off()), std::range_error);
   TaskGraph graph;
   graph.add("hand off", hand_off);
-  for (const int threads : {1, 3}) EXPECT_THROW(Executor(threads).run(graph), std::range_error);
+  for (const int threads : launching_threads({1, 3})) {
+    EXPECT_THROW(Executor(threads).run(graph), std::range_error);
+  }
 }
 
 TEST(Task, WorkHandedOffMayCaptureByValue) {

@@ -6,6 +6,7 @@
 
 #include <meshpack/task.hpp>
 
+#include "support/compute_sanitizer.hpp"
 #include "task/numbers.hpp"
 
 namespace meshpack::test {
@@ -111,7 +112,7 @@ class RandomGraph {
 
 TEST(Stress, RandomGraphsGiveTheSequentialResultWithAndWithoutFailures) {
   const StreamPool pool(3);
-  for (const int threads : {1, 2, 5}) {
+  for (const int threads : launching_threads({1, 2, 5})) {
     Executor executor(threads);
     for (unsigned seed = 0; seed < 20; ++seed) {
       SCOPED_TRACE(testing::Message() << threads << " threads, seed " << seed);
