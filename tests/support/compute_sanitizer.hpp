@@ -12,8 +12,8 @@ inline std::string_view compute_sanitizer_tool() {
   return tool ? tool : "";
 }
 
-/// The sizes of executor to try with tasks that launch kernels. Racecheck can lose track of launches
-/// from several threads, and counts that as a hazard. It looks only within teams, so one will do.
+/// The sizes of executor for tasks that launch kernels. Racecheck can lose track of launches from
+/// several threads, and counts that as a hazard. It looks only within teams, so one will do.
 inline std::vector<int> launching_threads(const std::vector<int>& counts) {
   return compute_sanitizer_tool() == "racecheck" ? std::vector{1} : counts;
 }
