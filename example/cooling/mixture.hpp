@@ -53,6 +53,8 @@ struct Mixture {
     return u;
   }
 
+  std::string diagnose(const State& u) const { return euler.diagnose(fluid_of(u)); }
+
  private:
   MESHPACK_INLINE static hydro::State first_five(const State& w) {
     return {w[0], w[1], w[2], w[3], w[4]};

@@ -8,8 +8,13 @@
 namespace meshpack {
 
 namespace detail {
-inline constexpr Real tiny_divisor = 1e-20;
+
+/// `a / b` for a `b` that is not negative, with no scale of its own: 0 / 0 is 0, and 1 / 0 is huge.
+MESHPACK_INLINE Real ratio_of_sizes(Real a, Real b) {
+  return fast_divide(a, max(Real{Kokkos::Experimental::norm_min_v<Real>}, b));
 }
+
+}  // namespace detail
 
 /// What an indicator sees of one cell: a quantity there and in the six neighbours, and the place.
 struct Neighbors : Cross<Real> {
@@ -25,7 +30,7 @@ struct FirstDerivative {
     MESHPACK_UNROLL
     for (int axis = 0; axis < 3; ++axis)
       largest = max(largest, Kokkos::abs(q.upper[axis] - q.lower[axis]));
-    return Real(0.5) * fast_divide(largest, Kokkos::abs(q.center) + detail::tiny_divisor);
+    return Real(0.5) * detail::ratio_of_sizes(largest, Kokkos::abs(q.center));
   }
 };
 
@@ -36,9 +41,8 @@ struct SecondDerivative {
     MESHPACK_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const Real mean = Real(0.5) * (q.upper[axis] + q.lower[axis]);
-      largest = max(largest,
-                    fast_divide(Kokkos::abs(mean - q.center),
-                                Kokkos::abs(mean) + Kokkos::abs(q.center) + detail::tiny_divisor));
+      largest = max(largest, detail::ratio_of_sizes(Kokkos::abs(mean - q.center),
+                                                    Kokkos::abs(mean) + Kokkos::abs(q.center)));
     }
     return largest;
   }

@@ -153,11 +153,12 @@ double Communicator::all_reduce(double value, Reduction operation) const {
   return value;
 }
 
-std::int64_t Communicator::all_reduce(std::int64_t value, Reduction operation) const {
-  if (size_ == 1) return value;
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, mpi_operation(operation), native()),
+void Communicator::all_reduce(detail::Internal, std::span<std::int64_t> values,
+                              Reduction operation) const {
+  if (size_ == 1) return;
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), mpi_count(values.size()), MPI_INT64_T,
+                          mpi_operation(operation), native()),
             "reducing");
-  return value;
 }
 
 std::string Communicator::broadcast(std::string text, int root) const {

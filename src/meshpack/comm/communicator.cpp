@@ -8,6 +8,11 @@
 
 namespace meshpack {
 
+std::int64_t Communicator::all_reduce(std::int64_t value, Reduction operation) const {
+  all_reduce(detail::internal, {&value, 1}, operation);
+  return value;
+}
+
 void Communicator::agree(const std::function<void()>& work) const {
   std::string message;
   std::int64_t verdict = 2 * std::int64_t{size_};  // twice the failed rank, plus one for bad input

@@ -89,8 +89,18 @@ BoundaryLauncher boundary_launcher(const std::string& name, const Condition& con
   };
 }
 
+/// A vector that some reflecting ends mirror as an axial one: they keep its normal component, and
+/// flip the other two.
+struct AxialVector {
+  int first = 0;  ///< of its three components
+  int ends = 0;   ///< bit `2 * axis` for a lower end, and the next for an upper one
+
+  friend bool operator==(const AxialVector&, const AxialVector&) = default;
+};
+
 /// "outflow" or "reflecting" for a field; empty for any other name.
-BoundaryLauncher built_in_boundary(const std::string& name, const Field& field);
+BoundaryLauncher built_in_boundary(const std::string& name, const Field& field,
+                                   const AxialVector& axial = {});
 
 }  // namespace detail
 }  // namespace meshpack

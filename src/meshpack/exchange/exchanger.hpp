@@ -6,6 +6,7 @@
 
 #include <meshpack/exchange/flux_correction.hpp>
 #include <meshpack/exchange/ghost_fill.hpp>
+#include <meshpack/exchange/ghost_validity.hpp>
 
 namespace meshpack::detail {
 
@@ -31,6 +32,12 @@ class Exchanger {
 
   Fields& fields() const { return *fields_; }
   FieldRules& rules() { return rules_; }
+  GhostValidity& validity() { return validity_; }
+  FillConditions now(Real time) const { return {time, fields_->revision(), rules_.revision()}; }
+
+  /// While it is set, a fill leaves the shared elements of a run's state as they are. Synchronizing
+  /// them can change their last bits, which one who only looks at the state must not do.
+  bool observing = false;
 
   /// These are ready on `stream`, and good until packs go stale or the rules change.
   GhostFill& ghost_fill(const Stream& stream, const Pack& pack, const GhostScope& scope);
@@ -56,6 +63,7 @@ class Exchanger {
   bool device_aware_mpi_;
   int mailboxes_ = 0;
   FieldRules rules_;
+  GhostValidity validity_;
   std::map<GhostScope, ForMesh<GhostPlan>> ghost_plans_;
   ForMesh<TransferPlan> flux_plan_;
   std::map<std::pair<std::vector<Field>, GhostScope>, GhostFill> fills_;

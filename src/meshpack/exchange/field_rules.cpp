@@ -43,11 +43,18 @@ void FieldRules::suggest_prolongation(const Field& field, const LevelLauncher& l
     set_prolongation(field, field.components(), launcher);
 }
 
+void FieldRules::set_axial_vector(const Field& field, const AxialVector& vector) {
+  if (std::exchange(axial_vectors_[field.original()], vector) != vector) ++revision_;
+}
+
 BoundaryLauncher FieldRules::boundary(const std::string& name, const Field& field) const {
   const Field original = field.original();
   if (const auto added = boundaries_.find({name, original}); added != boundaries_.end())
     return added->second;
-  if (BoundaryLauncher launcher = built_in_boundary(name, original)) return launcher;
+  const auto axial = axial_vectors_.find(original);
+  if (BoundaryLauncher launcher = built_in_boundary(
+          name, original, axial == axial_vectors_.end() ? AxialVector{} : axial->second))
+    return launcher;
   if (original.has(Property::derived)) return built_in_boundary("outflow", original);
   std::string known;
   for (const auto& [key, launcher] : boundaries_) {

@@ -19,6 +19,7 @@ class FieldRules {
   void set_prolongation(const Field& field, int state_size, LevelLauncher launcher);
   /// Sets the prolongation unless the field has one.
   void suggest_prolongation(const Field& field, const LevelLauncher& launcher);
+  void set_axial_vector(const Field& field, const AxialVector& vector);
 
   /// Throws an InputError if the name is neither built in nor added for this field.
   BoundaryLauncher boundary(const std::string& name, const Field& field) const;
@@ -32,6 +33,7 @@ class FieldRules {
   std::map<std::pair<std::string, Field>, BoundaryLauncher> boundaries_;
   std::map<Field, LevelLauncher> restrictions_;
   std::map<Field, LevelLauncher> prolongations_;
+  std::map<Field, AxialVector> axial_vectors_;
   int revision_ = 0;
 };
 

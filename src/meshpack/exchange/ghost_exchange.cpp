@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include <meshpack/exchange/exchanger.hpp>
@@ -49,6 +51,7 @@ void GhostExchange::run_flux_round(const Stream& stream, const Pack& carrier, in
     throw Error(fmt::format("the carrier of a flux of {0} components must be one cell field of {0}",
                             components));
   }
+  exchanger_->validity().forget(carrier.fields().front());
   sync_wait(exchanger_->flux_round(stream, carrier).run(stream, launcher));
 }
 
@@ -58,9 +61,13 @@ detail::FieldRules& GhostExchange::rules() { return exchanger_->rules(); }
 
 detail::GhostFill& GhostExchange::fill_of(const Stream& stream, const GhostTarget& target) {
   const Centering centering = target.pack_.centering();
+  const bool may_write =
+      !exchanger_->observing || std::ranges::all_of(target.pack_.fields(), [](const Field& field) {
+        return field.has(Property::derived);
+      });
   return exchanger_->ghost_fill(stream, target.pack_,
                                 {target.reach_, target.in_place_, centering, detail::Depth::all,
-                                 centering != Centering::cell});
+                                 centering != Centering::cell && may_write});
 }
 
 detail::GhostFill& GhostExchange::start_fill(const Stream& stream, const GhostTarget& target,
@@ -69,6 +76,11 @@ detail::GhostFill& GhostExchange::start_fill(const Stream& stream, const GhostTa
   if (steps.in_flight())
     throw Error("a fill of this pack has begun already, and must finish first");
   steps.start(stream, {.value = time});
+  for (const Field& field : target.pack_.fields()) {
+    exchanger_->validity().forget(field);
+    if (target.reach_ == Reach::faces)
+      exchanger_->validity().note_fill(field, exchanger_->now(time));
+  }
   return steps;
 }
 

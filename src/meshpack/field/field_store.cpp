@@ -31,8 +31,9 @@ void FieldStore::add(const Stream& stream, const Field& field) {
     throw Error(fmt::format("there is already a field named '{}'", field.name()));
   }
   const bool sparse = field.has(Property::sparse);
-  const std::vector<bool> wanted = field.is_scratch() ? (*this)[field.original()].allocation()
-                                                      : std::vector<bool>(mesh_.blocks(), !sparse);
+  const std::vector<bool> wanted = sparse && field.is_scratch()
+                                       ? (*this)[field.original()].allocation()
+                                       : std::vector<bool>(mesh_.blocks(), !sparse);
   const std::string label = fmt::format("fields of {} components", field.components());
   const Box array = widened(mesh_.block_shape().padded(), mesh_.block_shape(), field.centering());
   SlabPool& pool =
@@ -109,7 +110,7 @@ void FieldStore::relocate(const Stream& stream, const Mesh& mesh, const std::vec
 
 void FieldStore::reallocate(const Stream& stream, std::map<Field, std::vector<bool>> flags) {
   for (const Stored& stored : stored_) {
-    flags.try_emplace(stored.field, stored.allocation());
+    flags.try_emplace(stored.field.original(), stored.allocation());
   }
   const auto wanted = [&](const Field& field, int block) -> bool { return flags.at(field)[block]; };
   std::vector<int> survivors(mesh_.blocks());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include <meshpack/core/vec.hpp>
 
 namespace meshpack {
@@ -37,4 +39,10 @@ struct BlockGeometry {
   MESHPACK_INLINE Real cell_volume() const { return spacing[0] * spacing[1] * spacing[2]; }
 };
 
+namespace detail {
+
+/// "at position (X, Y, Z), in block ID on level L", for a message about a cell.
+std::string place_text(const BlockGeometry& block, const Index3& index);
+
+}  // namespace detail
 }  // namespace meshpack

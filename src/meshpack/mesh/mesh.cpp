@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <meshpack/mesh/mesh.hpp>
 #include <meshpack/mesh/refinement.hpp>
 
@@ -33,6 +35,10 @@ Mesh::Mesh(const Mesh& earlier, detail::BlockTree tree, detail::Partition partit
 
 std::int64_t Mesh::total_cells() const {
   return std::int64_t{total_blocks()} * block_shape().interior().size();
+}
+
+bool Mesh::has_blocks_of(detail::Internal, const Mesh& other) const {
+  return *this == other || std::ranges::equal(data_->tree.keys(), other.data_->tree.keys());
 }
 
 Vec<3> Mesh::spacing(int level) const {

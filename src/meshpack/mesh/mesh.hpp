@@ -45,6 +45,8 @@ class Mesh {
   /// Whether they are copies of one mesh.
   friend bool operator==(const Mesh&, const Mesh&) = default;
 
+  /// Whether they have the same blocks, on whichever ranks.
+  bool has_blocks_of(detail::Internal, const Mesh& other) const;
   const detail::BlockTree& tree(detail::Internal) const { return data_->tree; }
   const detail::Partition& partition(detail::Internal) const { return data_->partition; }
 

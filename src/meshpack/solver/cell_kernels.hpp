@@ -95,8 +95,11 @@ struct RedoTrouble {
         trouble += flux.troubled(cell - normal) + flux.troubled(cell + normal);
     }
     const State state = trouble > 0 ? redo(cell) : trial.out.load<State::size>(cell);
+    if (trouble > 0) trial.tally.note_redone(cell);
     // A magnetized state is whole only once its faces have advanced.
-    out.store(cell, MagnetizedLaw<Law> ? state : repair(flux.law, state));
+    const State repaired = MagnetizedLaw<Law> ? state : repair(flux.law, state);
+    trial.tally.note_repair(out, cell, state, repaired);
+    out.store(cell, repaired);
   }
 
   MESHPACK_INLINE State redo(const Cell& cell) const {

@@ -11,6 +11,14 @@ namespace meshpack::detail {
 /// Queues a stage's update of the faces, by the curl of its edge field.
 void advance_faces(const Stream& stream, const Stage& stage);
 
+/// Which cells get the law's `repair` when their field is centred. A second repair of one state may
+/// change it again, so only a new state gets one.
+enum class Repair {
+  none,
+  where_changed,  ///< those whose field was out of date, or that could not take a step
+  everywhere
+};
+
 /// Gives each cell the mean field of its faces, and so completes its state.
 template <class Law>
 struct CenterField {
@@ -20,7 +28,8 @@ struct CenterField {
   Law law;
   Pack cells;
   Pack faces;
-  bool repairs;
+  Repair repairs;
+  RepairTally tally;
   StepControl* control;  ///< if not null, its `fastest` is raised
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
@@ -28,14 +37,14 @@ struct CenterField {
     const Box piece = work.piece(team.league_rank());
     const Vec<3> inverse = active_inverse_spacing(cells, block);
     RateBits fastest = 0;
-    if constexpr (device_is_host) {
+    if (device_is_host && repairs != Repair::where_changed) {
       for (Index3 first = piece.lower; first[2] < piece.upper[2]; ++first[2]) {
         for (first[1] = piece.lower[1]; first[1] < piece.upper[1]; ++first[1])
           fastest = max(fastest, center_row({block, first}, piece.extent()[0], inverse));
       }
     } else {
-      for_each_index(team, piece, [&](const Index3& index) {
-        const State state = center_cell({block, index});
+      for_each_index<Iterations::ordered>(team, piece, [&](const Index3& index) {
+        const State state = center_cell({block, index}, inverse);
         if (control) fastest = max(fastest, bits_of(crossing_rate(law, state, inverse)));
       });
     }
@@ -43,17 +52,23 @@ struct CenterField {
   }
 
   /// Returns the whole state, repaired.
-  MESHPACK_INLINE State center_cell(const Cell& cell) const {
+  MESHPACK_INLINE State center_cell(const Cell& cell, const Vec<3>& inverse) const {
     const std::ptrdiff_t stride = cells.padded().size();
     Real* const values = &cells(cell);
     State state = load_state<State>(values, stride);
     const Vec<3> mean = cell_mean(faces, cell);
+    bool is_new = repairs == Repair::everywhere;
+    if (repairs == Repair::where_changed) {
+      is_new = !(mean == cells.load<3>(cell, Law::magnetic_field)) ||
+               !Kokkos::isfinite(crossing_rate(law, state, inverse));
+    }
     MESHPACK_UNROLL
     for (int axis = 0; axis < 3; ++axis)
       values[(Law::magnetic_field + axis) * stride] = state[Law::magnetic_field + axis] =
           mean[axis];
-    const State repaired = repairs ? repair(law, state) : state;
-    if (!(repaired == state)) store_state(values, stride, repaired);
+    const State repaired = is_new ? repair(law, state) : state;
+    if (!same_bits(state, repaired)) store_state(values, stride, repaired);
+    tally.note_repair(cells, cell, state, repaired);
     return repaired;
   }
 
@@ -69,11 +84,7 @@ struct CenterField {
       MESHPACK_VECTORIZE
       for (int i = 0; i < length; ++i) mean[i] = Real(0.5) * (lower[i] + upper[i]);
     }
-    if (HasRepair<Law> && repairs) {
-      MESHPACK_VECTORIZE
-      for (int i = 0; i < length; ++i)
-        store_state(row + i, stride, repair(own, load_state<State>(row + i, stride)));
-    }
+    if (repairs == Repair::everywhere) repair_row(own, tally, cells, first, length, row, stride);
     RateBits fastest = 0;
     if (!control) return fastest;
     for (int i = 0; i < length; ++i)

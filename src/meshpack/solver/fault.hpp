@@ -1,13 +1,22 @@
 #pragma once
 
+#include <span>
+
 #include <meshpack/field/fields.hpp>
 #include <meshpack/solver/law_kernels.hpp>
 
 namespace meshpack::detail {
 
-/// Throws, on every rank, an Error that names the first cell along the curve whose state or signal
-/// speed is not finite.
-[[noreturn]] void report_fault(const Stream& stream, Fields& fields, const Field& field,
-                               const LawKernels& kernels);
+/// A state that is not finite, or has no finite signal speed.
+class StateError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Throws, on every rank, a StateError that names the first such cell along the curve. A negative
+/// pressure is NaN everywhere around it a stage later, so the earliest of the `stages` that has one
+/// speaks, and only then the `solution`.
+[[noreturn]] void report_fault(const Stream& stream, Fields& fields, const Field& solution,
+                               std::span<const Field> stages, const LawKernels& kernels);
 
 }  // namespace meshpack::detail

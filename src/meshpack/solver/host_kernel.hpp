@@ -171,10 +171,8 @@ class HostMarch {
             i, advance(law, load_state<State>(in + i, stride), load_state<State>(base + i, stride),
                        rate, geometry, first.index + Index3{i, 0, 0}));
       }
-      if (HasRepair<Law> && repairs) {
-        MESHPACK_VECTORIZE
-        for (int i = 0; i < nx; ++i) result.set(i, repair(law, result[i]));
-      }
+      if (repairs)
+        repair_row(law, stage_.tally, stage_.out, first, nx, result.values, plane_capacity);
       MESHPACK_VECTORIZE
       for (int i = 0; i < nx; ++i) store_state(out + i, stride, result[i]);
     }

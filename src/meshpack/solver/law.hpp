@@ -1,12 +1,13 @@
 #pragma once
 
 #include <concepts>
+#include <string>
 
 #include <meshpack/core/vec.hpp>
 
 namespace meshpack {
 
-/// A system of conservation laws, written once for every backend. All members run on the device.
+/// A system of conservation laws, written once for every backend. Its members run on the device.
 ///
 ///     using State = Vec<N>;
 ///     State flux(int axis, State left, State right) const;  // of two primitive states
@@ -18,6 +19,10 @@ namespace meshpack {
 ///     State source(State primitive, Vec<3> x, Real time) const;  // added to the rate of change
 ///     State repair(State conserved) const;                       // floors, after every stage
 ///     bool admissible(State primitive) const;  // guards ppm, prolongation and flux correction
+///
+/// One more runs on the host, when a state has no finite signal speed. The error quotes it:
+///
+///     std::string diagnose(State conserved) const;  // what is wrong, and which keys help
 template <class Law>
 concept ConservationLaw =
     detail::is_real_vec<typename Law::State> && std::copy_constructible<Law> &&
@@ -51,6 +56,10 @@ template <class Law>
 concept HasRepair = requires(const Law& law, typename Law::State u) { law.repair(u); };
 template <class Law>
 concept HasAdmissible = requires(const Law& law, typename Law::State w) { law.admissible(w); };
+template <class Law>
+concept HasDiagnosis = requires(const Law& law, typename Law::State u) {
+  { law.diagnose(u) } -> std::convertible_to<std::string>;
+};
 
 /// Stops the build with advice, where a failed constraint would only list what it tried.
 template <class Law>

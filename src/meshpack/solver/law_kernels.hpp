@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <span>
+#include <string>
 
 #include <meshpack/field/reductions.hpp>
 #include <meshpack/solver/face_kernels.hpp>
@@ -20,6 +22,8 @@ class LawKernels {
   virtual int components() const = 0;
   /// The magnetic field of a magnetized law.
   virtual std::optional<Field> faces() const = 0;
+  /// Where that field starts in the state.
+  virtual int magnetic_field() const = 0;
   /// Empty unless the law says which states are admissible.
   virtual LevelLauncher admissible_prolongation() const = 0;
 
@@ -36,9 +40,12 @@ class LawKernels {
   virtual void measure(const Stream& stream, const Pack& state, StepControl* control) const = 0;
   /// See CenterField.
   virtual void center_field(const Stream& stream, const Pack& cells, const Pack& faces,
-                            bool repairs, StepControl* control) const = 0;
+                            Repair repairs, const RepairTally& tally,
+                            StepControl* control) const = 0;
   /// The least `RankFault`. Collective.
   virtual Real first_fault(const Stream& stream, const Pack& state) const = 0;
+  /// What the law's `diagnose` says of a conserved state; empty if it has none.
+  virtual std::string diagnose(std::span<const Real> conserved) const = 0;
 };
 
 template <class Law>
@@ -56,6 +63,13 @@ class KernelsOf : public LawKernels {
 
   int components() const override { return Law::State::size; }
   std::optional<Field> faces() const override { return faces_; }
+  int magnetic_field() const override {
+    if constexpr (MagnetizedLaw<Law>) {
+      return Law::magnetic_field;
+    } else {
+      return -1;
+    }
+  }
 
   LevelLauncher admissible_prolongation() const override {
     if constexpr (HasAdmissible<Law>) {
@@ -108,14 +122,15 @@ class KernelsOf : public LawKernels {
   }
 
   void center_field([[maybe_unused]] const Stream& stream, [[maybe_unused]] const Pack& cells,
-                    [[maybe_unused]] const Pack& faces, [[maybe_unused]] bool repairs,
+                    [[maybe_unused]] const Pack& faces, [[maybe_unused]] Repair repairs,
+                    [[maybe_unused]] const RepairTally& tally,
                     [[maybe_unused]] StepControl* control) const override {
     if constexpr (MagnetizedLaw<Law>) {
       const PackWork work(cells, cells.shape().interior(), 2048);
       if (work.teams() == 0) return;
       Kokkos::parallel_for("meshpack: centre the magnetic field",
                            teams<PackWork::threads, 2>(stream, work.teams()),
-                           CenterField<Law>{work, law_, cells, faces, repairs, control});
+                           CenterField<Law>{work, law_, cells, faces, repairs, tally, control});
     }
   }
 
@@ -123,6 +138,14 @@ class KernelsOf : public LawKernels {
     return min_over_cells(
         stream, "meshpack: find a fault", state,
         RankFault<Law>{{law_, state}, static_cast<Real>(state.mesh().total_cells())});
+  }
+
+  std::string diagnose([[maybe_unused]] std::span<const Real> conserved) const override {
+    if constexpr (HasDiagnosis<Law>) {
+      return law_.diagnose(load_state<typename Law::State>(conserved.data(), 1));
+    } else {
+      return {};
+    }
   }
 
  private:

@@ -59,7 +59,7 @@ struct PiecewiseParabolic {
 
  private:
   static constexpr Real slack = 1.25;
-  static constexpr Real least_divisor = MESHPACK_SINGLE_PRECISION ? 1e-30 : 1e-290;
+  static constexpr Real least_divisor = Kokkos::Experimental::norm_min_v<Real>;
 
   /// The fourth-order value between two cells, flattened if it is an extremum that is not smooth.
   MESHPACK_INLINE static Real face(Real a, Real b, Real bend_a, Real bend_b) {

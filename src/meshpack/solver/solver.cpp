@@ -8,6 +8,7 @@
 #include <meshpack/solver/fault.hpp>
 #include <meshpack/solver/solver.hpp>
 #include <meshpack/solver/step_graph.hpp>
+#include <meshpack/solver/walls.hpp>
 #include <meshpack/task/executor.hpp>
 
 namespace meshpack {
@@ -24,7 +25,8 @@ class Solver::State {
         registers_(field, options, kernels_->faces()),
         stage_times_(detail::stage_times(options.integrator)),
         control_(detail::allocate<DeviceView<detail::StepControl>>(stream, "step control")),
-        control_on_host_("step control on the host") {
+        control_on_host_("step control on the host"),
+        ledger_(stream, field.components()) {
     const detail::LevelLauncher prolongation = kernels_->admissible_prolongation();
     check_choices(static_cast<bool>(prolongation));
     if (prolongation) exchanger.rules().suggest_prolongation(field, prolongation);
@@ -41,19 +43,31 @@ class Solver::State {
   State(const State&) = delete;
   State& operator=(const State&) = delete;
 
-  Real stable_time_step(const Stream& stream) {
+  /// A state that has only moved between ranks, or been looked at, is not a new one.
+  bool has_new_blocks() {
+    if (!centered_on_ || !centered_on_->has_blocks_of(detail::internal, fields_.mesh()))
+      return true;
+    centered_on_ = fields_.mesh();
+    return false;
+  }
+
+  Real stable_time_step(const Stream& stream, detail::Repair repairs) {
     const Pack state = fields_.pack(stream, field_);
-    center_field(stream);
+    center_field(stream, repairs);
     control_on_host_() = {};
     with_control(stream, [&] { kernels_->measure(stream, state, control_.data()); });
-    return await_time_step(stream);
+    return await_time_step(stream, {});
   }
 
   Real advance(const Stream& stream, Real time, Real dt, Ghosts ghosts) {
     if (!(dt >= 0) || !std::isfinite(time + dt))
       throw Error(fmt::format("cannot step by {} from time {}", dt, time));
-    if (centered_at_ != fields_.revision()) center_field(stream);
+    if (!registers_.faces.empty() && has_new_blocks())
+      center_field(stream, detail::Repair::everywhere);
     TaskGraph& tasks = step(stream);
+    ledger_.make_room(stream, std::ssize(stage_times_) * own_cells());
+    if (!exchanger_.validity().holds(field_, exchanger_.now(time))) ghosts = Ghosts::stale;
+    exchanger_.validity().forget(field_);
     graph_->skip_first_fill(ghosts == Ghosts::filled);
     if (std::exchange(last_ghosts_, ghosts) != ghosts) forget_recording();
     control_on_host_() = {.dt = dt};
@@ -71,7 +85,7 @@ class Solver::State {
     } else {
       recording_.launch(stream);
     }
-    return await_time_step(stream);
+    return await_time_step(stream, std::span(registers_.states).subspan(1));
   }
 
   TaskGraph& step(const Stream& stream) {
@@ -79,10 +93,19 @@ class Solver::State {
     if (!graph_ || now != built_for_) {
       forget_recording();
       graph_.emplace(stream, exchanger_, *kernels_, registers_, options_, control_.data(),
-                     block_lists_);
+                     ledger_.tally(), block_lists_);
       built_for_ = now;
     }
     return graph_->tasks();
+  }
+
+  detail::SolverMemory memory(const Stream& stream) {
+    return {ledger_.totals(stream, fields_.mesh().communicator()), crossed_walls_};
+  }
+
+  void recall(const detail::SolverMemory& memory) {
+    ledger_.resume(fields_.mesh().communicator(), memory.repairs);
+    if (!registers_.faces.empty()) add_crossed_walls(memory.crossed_walls);
   }
 
  private:
@@ -118,11 +141,27 @@ class Solver::State {
     }
   }
 
-  void center_field(const Stream& stream) {
+  std::int64_t own_cells() const {
+    return std::int64_t{fields_.mesh().blocks()} * fields_.mesh().block_shape().interior().size();
+  }
+
+  void center_field(const Stream& stream, detail::Repair repairs) {
     if (registers_.faces.empty()) return;
+    ledger_.make_room(stream, own_cells());
     kernels_->center_field(stream, fields_.pack(stream, field_),
-                           fields_.pack(stream, registers_.faces[0]), true, nullptr);
-    centered_at_ = fields_.revision();
+                           fields_.pack(stream, registers_.faces[0]), repairs, ledger_.tally(),
+                           nullptr);
+    // No step takes a field through a wall that it did not cross.
+    if ((repairs != detail::Repair::none || !centered_on_) &&
+        (detail::reflecting_ends(fields_.mesh().spec()) & ~crossed_walls_) != 0)
+      add_crossed_walls(detail::crossed_walls(stream, fields_.pack(stream, registers_.faces[0])));
+    centered_on_ = fields_.mesh();
+  }
+
+  void add_crossed_walls(int walls) {
+    crossed_walls_ |= walls;
+    exchanger_.rules().set_axial_vector(field_, {kernels_->magnetic_field(), crossed_walls_});
+    exchanger_.rules().set_axial_vector(registers_.faces[0], {0, crossed_walls_});
   }
 
   void forget_recording() {
@@ -144,11 +183,12 @@ class Solver::State {
                        sizeof(detail::StepControl));
   }
 
-  Real await_time_step(const Stream& stream) {
+  /// `stages` are those of the step that led to this state, if one did.
+  Real await_time_step(const Stream& stream, std::span<const Field> stages) {
     stream.wait();
     const auto rate = std::bit_cast<double>(
         fields_.mesh().communicator().all_reduce(control_on_host_().fastest, Reduction::max));
-    if (!std::isfinite(rate)) detail::report_fault(stream, fields_, field_, *kernels_);
+    if (!std::isfinite(rate)) detail::report_fault(stream, fields_, field_, stages, *kernels_);
     return options_.cfl / static_cast<Real>(rate);
   }
 
@@ -162,11 +202,13 @@ class Solver::State {
   std::vector<Real> stage_times_;
   DeviceView<detail::StepControl> control_;
   PinnedView<detail::StepControl> control_on_host_;
+  detail::RepairLedger ledger_;
   detail::Table<int> block_lists_{"block lists"};
   Executor executor_;
   std::optional<detail::StepGraph> graph_;
   Circumstances built_for_;
-  std::optional<std::uint64_t> centered_at_;  // a revision of the fields
+  std::optional<Mesh> centered_on_;
+  int crossed_walls_ = 0;
   Ghosts last_ghosts_ = Ghosts::stale;
   std::int64_t runs_ = 0;  // of the same work, in a row
   Recording recording_;
@@ -179,12 +221,27 @@ Solver::Solver(const Stream& stream, GhostExchange& ghosts, const Field& field,
 
 Solver::~Solver() = default;
 
-Real Solver::stable_time_step(const Stream& stream) { return state_->stable_time_step(stream); }
+Real Solver::stable_time_step(const Stream& stream) {
+  using enum detail::Repair;
+  return stable_time_step(stream, state_->has_new_blocks() ? everywhere : where_changed);
+}
+
+Real Solver::stable_time_step(const Stream& stream, detail::Repair repairs) {
+  return state_->stable_time_step(stream, repairs);
+}
 
 Real Solver::advance(const Stream& stream, Real time, Real dt, Ghosts ghosts) {
   return state_->advance(stream, time, dt, ghosts);
 }
 
 const TaskGraph& Solver::step_graph(const Stream& stream) { return state_->step(stream); }
+
+detail::SolverMemory Solver::memory(detail::Internal, const Stream& stream) {
+  return state_->memory(stream);
+}
+
+void Solver::recall(detail::Internal, const detail::SolverMemory& memory) {
+  state_->recall(memory);
+}
 
 }  // namespace meshpack

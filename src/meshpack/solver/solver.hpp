@@ -5,12 +5,23 @@
 #include <meshpack/exchange/ghost_exchange.hpp>
 #include <meshpack/solver/law_kernels.hpp>
 #include <meshpack/solver/options.hpp>
+#include <meshpack/solver/repair_ledger.hpp>
 #include <meshpack/task/graph.hpp>
 
 namespace meshpack {
+namespace detail {
 
-/// Whether a field's neighbourhood pack has been filled since the field last changed, as
-/// `Remesher::tag` leaves it. A step then saves its first fill.
+/// What a solver carries from step to step, beside its fields.
+struct SolverMemory {
+  RepairTotals repairs;
+  int crossed_walls = 0;
+};
+
+}  // namespace detail
+
+/// `filled` says that nothing has written to a field since its last fill, such as the one in
+/// `Remesher::tag`. If that fill was the one that a step starts with, at its time, the step saves
+/// it.
 enum class Ghosts { stale, filled };
 
 /// Advances one field by a ConservationLaw with a finite-volume method, one fused kernel to a
@@ -42,6 +53,8 @@ class Solver {
   /// The longest step that the present state allows; infinite if nothing moves. Waits for the
   /// device. If a value or a signal speed is not finite, throws an Error that says where and which.
   Real stable_time_step(const Stream& stream);
+  /// The same for a caller that knows whether the state is new.
+  Real stable_time_step(const Stream& stream, detail::Repair repairs);
 
   /// Takes one step, and returns what `stable_time_step` would afterwards. On one rank it waits for
   /// the device once; while the packs stay current, it allocates nothing.
@@ -50,6 +63,11 @@ class Solver {
   /// The tasks of a step, to draw with `to_dot`. They are built, with their packs and plans, by the
   /// first call to this or to `advance` after a change.
   const TaskGraph& step_graph(const Stream& stream);
+
+  /// Collective; waits for the device.
+  detail::SolverMemory memory(detail::Internal, const Stream& stream);
+  /// Call it before the first step of a restart.
+  void recall(detail::Internal, const detail::SolverMemory& memory);
 
  private:
   class State;

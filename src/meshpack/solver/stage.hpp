@@ -6,6 +6,7 @@
 #include <meshpack/field/neighborhood_pack.hpp>
 #include <meshpack/solver/law.hpp>
 #include <meshpack/solver/options.hpp>
+#include <meshpack/solver/repair_tally.hpp>
 
 namespace meshpack::detail {
 
@@ -43,6 +44,7 @@ struct Stage {
   bool repairs;
   bool measures;  ///< whether it raises `control->fastest`
   StepControl* control;
+  RepairTally tally;
   FaceStage faces{};
 };
 
@@ -98,6 +100,27 @@ MESHPACK_INLINE void store_fluid(Real* first, std::ptrdiff_t stride,
   MESHPACK_UNROLL
   for (int n = 0; n < Law::State::size; ++n) {
     if (n < Law::magnetic_field || n >= Law::magnetic_field + 3) first[n * stride] = state[n];
+  }
+}
+
+/// Repairs the states of a row of cells on a CPU. Few need it, and a loop that only looks for those
+/// vectorises.
+template <class Law>
+MESHPACK_INLINE void repair_row(const Law& law, const RepairTally& tally, const Pack& pack,
+                                const Cell& first, int length, Real* row, std::ptrdiff_t stride) {
+  using State = typename Law::State;
+  if constexpr (HasRepair<Law>) {
+    std::int64_t changes = 0;
+    for (int i = 0; i < length; ++i) {
+      const State state = load_state<State>(row + i, stride);
+      changes += !same_bits(state, law.repair(state));
+    }
+    for (int i = 0; i < length && changes > 0; ++i) {
+      const State state = load_state<State>(row + i, stride);
+      const State repaired = law.repair(state);
+      tally.note_repair(pack, first + i * x1, state, repaired);
+      store_state(row + i, stride, repaired);
+    }
   }
 }
 

@@ -57,7 +57,7 @@ Registers::Registers(const Field& solution, const SolverOptions& options,
       on_trial = field.scratch(field.name() + " on trial");
   };
   declare(solution, states, trial);
-  if (trial) troubled = Field(solution.name() + " in trouble", {.derived = true});
+  if (trial) troubled = Field("marks", {.derived = true}).scratch(solution.name() + " in trouble");
   if (!its_faces) return;
   declare(*its_faces, faces, trial_faces);
   edges = its_faces->scratch(its_faces->name() + "'s electric field", Centering::edge);
@@ -80,7 +80,7 @@ std::vector<Real> stage_times(Integrator integrator) {
 
 StepGraph::StepGraph(const Stream& stream, Exchanger& exchanger, const LawKernels& kernels,
                      const Registers& registers, const SolverOptions& options, StepControl* control,
-                     Table<int>& block_lists)
+                     const RepairTally& tally, Table<int>& block_lists)
     : exchanger_(exchanger),
       kernels_(kernels),
       scope_{registers.edges ? Reach::all : Reach::faces, true},
@@ -113,7 +113,10 @@ StepGraph::StepGraph(const Stream& stream, Exchanger& exchanger, const LawKernel
                 .number = number,
                 .repairs = true,
                 .measures = number + 1 == std::ssize(rules) && !measures_apart,
-                .control = control};
+                .control = control,
+                .tally = tally};
+    for (const StageRule& later : std::span(rules).subspan(number + 1))
+      stage.tally.share *= later.keep;
     if (registers.edges) {
       stage.faces = {
           fields.pack(stream, registers.faces[rule.in]), fields.pack(stream, registers.faces[0]),
@@ -233,8 +236,9 @@ StepGraph::Nodes StepGraph::add_transport(const Stream& stream, const Stage& sta
                 edges->start(on, {});
                 co_await edges->finish(on);
                 advance_faces(on, stage);
-                kernels->center_field(on, stage.out, stage.faces.out, stage.repairs,
-                                      stage.measures ? stage.control : nullptr);
+                kernels->center_field(on, stage.out, stage.faces.out,
+                                      stage.repairs ? Repair::everywhere : Repair::none,
+                                      stage.tally, stage.measures ? stage.control : nullptr);
               })};
 }
 

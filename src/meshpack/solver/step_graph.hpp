@@ -37,7 +37,7 @@ class StepGraph {
   /// All references must outlive it. Collective.
   StepGraph(const Stream& stream, Exchanger& exchanger, const LawKernels& kernels,
             const Registers& registers, const SolverOptions& options, StepControl* control,
-            Table<int>& block_lists);
+            const RepairTally& tally, Table<int>& block_lists);
 
   StepGraph(const StepGraph&) = delete;
   StepGraph& operator=(const StepGraph&) = delete;

@@ -55,11 +55,10 @@ void StiffResult::check() const {
     const std::int64_t cell = tally.first / detail::StiffTally::statuses;
     const BlockGeometry block =
         mesh_.geometry(mesh_.first_id() + static_cast<int>(cell / interior.size()));
-    const Vec<3> x = block.center(interior[static_cast<int>(cell % interior.size())]);
     throw Error(fmt::format(
-        "the stiff source did not converge in {} {} at position ({:.6g}, {:.6g}, {:.6g}), in block "
-        "{} on level {}: {}",
-        total, total == 1 ? "cell," : "cells, the first", x[0], x[1], x[2], block.id, block.level,
+        "the stiff source did not converge in {} {} {}: {}", total,
+        total == 1 ? "cell," : "cells, the first",
+        detail::place_text(block, interior[static_cast<int>(cell % interior.size())]),
         describe_status(static_cast<StiffStatus>(tally.first % detail::StiffTally::statuses))));
   });
 }

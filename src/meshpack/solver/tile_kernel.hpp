@@ -129,8 +129,10 @@ class TileThread {
     }
     State out = CellUpdate<Law>(stage_)(law_, in, base, (sideways[0] + sideways[1]) + z_inflow_,
                                         stage_.out.geometry(block_), here.index);
+    const State unrepaired = out;
     if (stage_.repairs) out = repair(law_, out);
     store_state(&stage_.out(here), stride, out);
+    stage_.tally.note_repair(stage_.out, here, unrepaired, out);
     if (stage_.measures) fastest_ = max(fastest_, bits_of(crossing_rate(law_, out, inverse)));
   }
 
