@@ -3,11 +3,10 @@
 #include <cstring>
 #include <optional>
 
-#include <unistd.h>
-
 #include <meshpack/core/error.hpp>
 #include <meshpack/exec/backend.hpp>
 #include <meshpack/exec/event.hpp>
+#include <meshpack/exec/host_memory.hpp>
 #include <meshpack/exec/memory.hpp>
 #include <meshpack/exec/recording.hpp>
 
@@ -106,9 +105,7 @@ void detail::copy_bytes(const Stream& stream, void* to, const void* from, std::s
   }
 }
 
-std::size_t detail::device_memory_bytes() {
-  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-}
+std::size_t detail::device_memory_bytes() { return host_memory_bytes(); }
 
 }  // namespace meshpack
 

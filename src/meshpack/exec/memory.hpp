@@ -26,7 +26,7 @@ void grow_to(const Stream& stream, View& buffer, const char* label, std::size_t 
 /// one side is ordinary host memory.
 void copy_bytes(const Stream& stream, void* to, const void* from, std::size_t bytes);
 
-/// The size of the memory that fields live in: the GPU's, or the machine's.
+/// The size of the memory that fields live in: the GPU's, or what the job may use of the node's.
 std::size_t device_memory_bytes();
 
 }  // namespace meshpack::detail
