@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <meshpack/comm/cpus.hpp>
 #include <meshpack/core/error.hpp>
 #include <meshpack/exec/backend.hpp>
 #include <meshpack/task/scheduler.hpp>
@@ -24,7 +25,12 @@ bool added_later(const Job* a, const Job* b) { return a->index > b->index; }
 Scheduler::Scheduler(int threads) : deques_(threads) {
   try {
     for (int worker = 1; worker < threads; ++worker) {
-      helpers_.emplace_back(&Scheduler::serve, this, worker, resolve_device(default_device));
+      helpers_.emplace_back(
+          [this, worker, device = resolve_device(default_device), cpus = cpus_of_this_rank()] {
+            set_current_device(device);  // or else it would open a context on device 0
+            unpin_this_thread(cpus);     // it inherits the one core that OpenMP left the caller
+            serve(worker);
+          });
     }
   } catch (...) {
     stop();
@@ -63,8 +69,7 @@ void Scheduler::run(std::size_t count, std::span<Job* const> ready, const Step& 
   run_changed_.wait(lock, [&] { return helpers_in_run_ == 0; });
 }
 
-void Scheduler::serve(int worker, int device) {
-  set_current_device(device);  // or else its first native call would open a context on device 0
+void Scheduler::serve(int worker) {
   std::unique_lock lock(mutex_);
   while (true) {
     run_changed_.wait(lock, [&] { return stopping_ || unretired_ > 0; });

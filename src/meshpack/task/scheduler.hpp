@@ -59,7 +59,7 @@ class Scheduler {
     Clock::time_point next_poll;
   };
 
-  void serve(int worker, int device);
+  void serve(int worker);
   void work(int worker);
   void stop();
   Job* take(int worker);
