@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,11 @@
 
 namespace meshpack::detail {
 
-/// Left alone, every rank on a node would start a thread for each core that it may use. Collective.
+/// Call it before MPI starts; see `node_rank_before_mpi`. It leaves a user's choice of device
+/// alone.
+void open_device_for_mpi(std::span<char* const> arguments);
+
+/// Shares out each node's CPUs and devices among its ranks, unless the user has. Collective.
 std::vector<std::string> kokkos_arguments(const std::string& program, const CommandLine& command,
                                           const Communicator& ranks);
 

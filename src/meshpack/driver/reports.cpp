@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <meshpack/comm/placement.hpp>
 #include <meshpack/driver/reports.hpp>
 #include <meshpack/io/file_contents.hpp>
 #include <meshpack/solver/step_graph.hpp>
@@ -76,7 +77,7 @@ std::string plan_text(const Settings& settings, const Declarations& program, con
 
 void check_memory(const Communicator& ranks, const Settings& settings,
                   const Declarations& program) {
-  const int sharers = device_is_host ? ranks.node().size() : 1;
+  const int sharers = ranks_sharing_device(ranks);
   const double blocks = fewest_blocks(settings.mesh.spec);
   const double needed = min(sharers * std::ceil(blocks / ranks.size()), blocks) *
                         field_bytes_per_block(settings, program);
@@ -84,8 +85,8 @@ void check_memory(const Communicator& ranks, const Settings& settings,
   ranks.agree([&] {
     if (needed <= available) return;
     throw InputError(fmt::format(
-        "this mesh needs {:.3g} GiB of memory on each {}, which has {:.3g} GiB; use fewer cells or "
-        "more machines",
+        "this mesh needs {:.3g} GiB of memory on each {}, where this job has {:.3g} GiB; use fewer "
+        "cells or more machines",
         needed / mebibyte / 1024, device_is_host ? "node" : "device", available / mebibyte / 1024));
   });
 }
