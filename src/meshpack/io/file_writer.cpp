@@ -39,20 +39,13 @@ class FileWriter {
   void write(bool collective) {
     share_row_counts();
     on_root([&] { lay_out(); });
-    const bool together = can_write_together(collective);
-    if (together) {
+    if (can_write_together(collective)) {
       write_together();
     } else {
       write_through_root();
     }
     checksums_ = total_checksums(ranks_, checksums_);
     on_root([&] { record_checksums(); });
-    // MPI-IO may keep quiet about a disk that fills up, so then only reading tells.
-    const std::int64_t at_risk = together && room_ && !room_->guaranteed();
-    if (ranks_.all_reduce(at_risk, Reduction::max) != 0) {
-      attempt([&] { FileReader(ranks_, temporary_).verify(); });
-      throw_if_any_failed();
-    }
     ranks_.agree([&] {
       if (whole_) whole_->commit();
     });
@@ -166,6 +159,13 @@ class FileWriter {
   }
 
   void write_together() {
+    // MPI-IO may keep quiet when a collective write fails. So where the disk can still fill up,
+    // each rank makes its own writes, whose lengths HDF5 checks, and sees them to the disk.
+    const std::int64_t at_risk = room_ && !room_->guaranteed();
+    const bool collective = ranks_.all_reduce(at_risk, Reduction::max) == 0;
+    std::optional<PendingWrites> pending;
+    attempt([&] { pending.emplace(temporary_); });
+    throw_if_any_failed();
     std::optional<Hdf5Handle> file;
     attempt([&] { file.emplace(open_hdf5_file(temporary_, ranks_)); });
     throw_if_any_failed();
@@ -182,15 +182,16 @@ class FileWriter {
         throw_if_any_failed();
         attempt([&] {
           write_rows(*handle, part.dataset, first_rows_[n][ranks_.rank()] + first, count, rows,
-                     true);
+                     collective);
           if (room_ && count == part.dataset.rows_per_batch()) room_->start_flush();
         });
+        if (failure_ && !collective) *failure_ += "; the disk may be full";  // MPI hides errno
       }
     }
     throw_if_any_failed();
     attempt([&] {
       file->close();
-      flush_to_disk(temporary_);
+      pending->flush();
     });
     throw_if_any_failed();
   }

@@ -19,10 +19,14 @@ std::string system_reason(int number) { return std::generic_category().message(n
 }
 
 /// Returns the system's number for a failure, or 0. Not being able to flush at all is none.
+int try_to_flush(int descriptor) {
+  return fsync(descriptor) == 0 || errno == EINVAL || errno == ENOTSUP ? 0 : errno;
+}
+
 int try_to_flush(const std::filesystem::path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return errno;
-  const int failure = fsync(descriptor) == 0 || errno == EINVAL || errno == ENOTSUP ? 0 : errno;
+  const int failure = try_to_flush(descriptor);
   close(descriptor);
   return failure;
 }
@@ -66,6 +70,17 @@ void write_text(const std::filesystem::path& path, std::string_view text, WriteM
 
 void flush_to_disk(const std::filesystem::path& path) {
   if (const int failure = try_to_flush(path)) throw_unwritable(path, failure);
+}
+
+PendingWrites::PendingWrites(const std::filesystem::path& path)
+    : descriptor_(open(path.c_str(), O_WRONLY | O_CLOEXEC)) {
+  if (descriptor_ < 0) throw Error(system_reason(errno));
+}
+
+PendingWrites::~PendingWrites() { close(descriptor_); }
+
+void PendingWrites::flush() const {
+  if (const int failure = try_to_flush(descriptor_)) throw Error(system_reason(failure));
 }
 
 bool may_write(const std::filesystem::path& path, std::int64_t bytes) {

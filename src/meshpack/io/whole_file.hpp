@@ -39,6 +39,22 @@ void write_text(const std::filesystem::path& path, std::string_view text,
 /// Waits until what this machine has written to the file is on the disk.
 void flush_to_disk(const std::filesystem::path& path);
 
+/// Watches over the writes that this machine makes to a file from now on, by any descriptor. Some
+/// fail long after they have returned, and the system tells only those that had the file open.
+class PendingWrites {
+ public:
+  explicit PendingWrites(const std::filesystem::path& path);
+  ~PendingWrites();
+  PendingWrites(const PendingWrites&) = delete;
+  PendingWrites& operator=(const PendingWrites&) = delete;
+
+  /// Waits until they are on the disk, and throws the bare reason if any has failed.
+  void flush() const;
+
+ private:
+  int descriptor_;
+};
+
 /// Whether this process may write to an existing file, up to this size.
 bool may_write(const std::filesystem::path& path, std::int64_t bytes);
 
