@@ -2,6 +2,7 @@
 
 #include <meshpack/solver/cell_kernels.hpp>
 #include <meshpack/solver/edge_field.hpp>
+#include <meshpack/solver/tile_shape.hpp>
 
 // The fused stage of a magnetized law on a GPU. A team marches along x3 with one thread for each
 // column of a tile and of its rim, since an edge needs the fluxes on all four sides. One plane's
@@ -28,6 +29,11 @@ class MagneticTileThread {
  public:
   static constexpr int threads = divide_up(columns, 32) * 32;
   static constexpr std::size_t scratch_bytes = sizeof(Real) * columns * (center_arrays + 3);
+  static constexpr TileShape shape{.width = Width,
+                                   .height = Height,
+                                   .threads = threads,
+                                   .scratch_bytes = scratch_bytes,
+                                   .resident = 384 / threads};  // a thread has 168 registers
 
   MESHPACK_INLINE MagneticTileThread(const FaceFlux<Law>& flux, const Stage& stage, int block,
                                      const Box& tile, int rank, Real* scratch)
@@ -185,23 +191,24 @@ template <class Law, class Method, int Width, int Height>
 void launch_magnetic_tiles(const Stream& stream, const FaceFlux<Law>& flux, const Stage& stage,
                            const BlockList& list) {
   using Thread = MagneticTileThread<Law, Method, Width, Height>;
-  constexpr int resident = 384 / Thread::threads;  // which leaves a thread 168 registers
-  const BoxPieces tiles = tiles_to_march(stream, stage, list, Width, Height, resident);
-  auto policy = teams<Thread::threads, resident>(stream, list.count * tiles.size());
+  const BoxPieces tiles =
+      tiles_to_march(this_device().limits, Thread::shape, stage.out.shape().interior(), list.count);
+  auto policy = teams<Thread::threads, Thread::shape.resident>(stream, list.count * tiles.size());
   policy.set_scratch_size(0, Kokkos::PerTeam(Thread::scratch_bytes + 8));
   Kokkos::parallel_for(
       "meshpack: fused magnetic stage", policy,
       MagneticTileKernel<Law, Method, Width, Height>{flux, stage, list.blocks, tiles});
 }
 
-/// Chooses the tile: 16 by 8, unless blocks are narrow or scratch is short.
 template <class Law, class Method>
 void launch_magnetic_tile_stage(const Stream& stream, const FaceFlux<Law>& flux, const Stage& stage,
                                 const BlockList& list) {
-  static_assert(MagneticTileThread<Law, Method, 8, 8>::scratch_bytes <= scratch_limit,
+  using Wide = MagneticTileThread<Law, Method, 16, 8>;
+  using Narrow = MagneticTileThread<Law, Method, 8, 8>;
+  static_assert(Narrow::scratch_bytes <= scratch_limit,
                 "this law has too many components for a GPU's team scratch");
-  if constexpr (MagneticTileThread<Law, Method, 16, 8>::scratch_bytes <= scratch_limit) {
-    if (stage.out.shape().cells[0] > 8)
+  if constexpr (Wide::scratch_bytes <= scratch_limit) {
+    if (wide_tile_wins(this_device().limits, stage.out.shape().cells, Wide::shape, Narrow::shape))
       return launch_magnetic_tiles<Law, Method, 16, 8>(stream, flux, stage, list);
   }
   launch_magnetic_tiles<Law, Method, 8, 8>(stream, flux, stage, list);

@@ -54,21 +54,6 @@ struct BlockList {
   int count;
 };
 
-/// The most team scratch that a GPU kernel asks for.
-inline constexpr std::size_t scratch_limit = 45 * 1024;
-
-/// Cuts a block into tiles for a GPU's teams, of which `resident` fit on a multiprocessor. A march
-/// starts with fluxes that another tile finds too, so it is long unless the device would then be
-/// short of teams. The same instructions find those fluxes, so its length changes no bit.
-inline BoxPieces tiles_to_march(const Stream& stream, const Stage& stage, const BlockList& list,
-                                int width, int height, int resident) {
-  const int enough = stream.space().concurrency() / 2048 * resident;
-  for (int length = 32;; length /= 2) {
-    const auto tiles = BoxPieces::tiles(stage.out.shape().interior(), {width, height, length});
-    if (length == 4 || list.count * tiles.size() >= enough) return tiles;
-  }
-}
-
 /// The edges along an axis that a tile sets. Those on its upper sides are the next tile's, if any.
 MESHPACK_INLINE Box edges_of_tile(const Stage& stage, Box tile, int along) {
   const BlockShape& shape = stage.out.shape();

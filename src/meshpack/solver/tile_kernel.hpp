@@ -3,6 +3,7 @@
 #include <meshpack/exec/launch.hpp>
 #include <meshpack/solver/reconstruction.hpp>
 #include <meshpack/solver/stage.hpp>
+#include <meshpack/solver/tile_shape.hpp>
 
 // The fused stage on a GPU. A team marches a square tile along x3, one thread to a column. The x3
 // stencil stays in registers; one plane's primitives and its x1 and x2 fluxes stay in team scratch.
@@ -29,6 +30,13 @@ class TileThread {
 
  public:
   static constexpr std::size_t scratch_bytes = sizeof(State) * (plane_size + 2 * flux_size);
+  // So many teams leave a thread 96 registers; a parabola needs more. The paces are an H200's.
+  static constexpr TileShape shape{.width = Edge,
+                                   .height = Edge,
+                                   .threads = threads,
+                                   .scratch_bytes = scratch_bytes,
+                                   .resident = (Edge == 16 ? 2 : 6) / (radius > 1 ? 2 : 1),
+                                   .pace = Edge == 16 ? 16 : 15};
 
   MESHPACK_INLINE TileThread(const Law& law, const Stage& stage, int block, const Box& tile,
                              int rank, Real* scratch)
@@ -237,32 +245,32 @@ struct TileKernel {
 template <class Law, class Method, int Edge>
 void launch_tiles(const Stream& stream, const Law& law, const Stage& stage, const BlockList& list) {
   using Thread = TileThread<Law, Method, Edge>;
-  // Teams to a multiprocessor. These leave a thread 96 registers; a parabola needs more.
-  constexpr int resident = (Edge == 16 ? 2 : 6) / (Method::radius > 1 ? 2 : 1);
-  const BoxPieces tiles = tiles_to_march(stream, stage, list, Edge, Edge, resident);
-  auto policy = teams<Thread::threads, resident>(stream, list.count * tiles.size());
+  const BoxPieces tiles =
+      tiles_to_march(this_device().limits, Thread::shape, stage.out.shape().interior(), list.count);
+  auto policy = teams<Thread::threads, Thread::shape.resident>(stream, list.count * tiles.size());
   policy.set_scratch_size(0, Kokkos::PerTeam(Thread::scratch_bytes + 8));
   Kokkos::parallel_for("meshpack: fused stage", policy,
                        TileKernel<Law, Method, Edge>{law, stage, list.blocks, tiles});
 }
 
-/// Chooses the tile: 16 by 16 where that fills its threads as well as 8 by 8, and fits in scratch.
+/// The edge of the tile that fits on every GPU.
+template <class Law, class Method>
+inline constexpr int narrow_edge =
+    TileThread<Law, Method, 8>::scratch_bytes <= scratch_limit ? 8 : 4;
+
 template <class Law, class Method>
 void launch_tile_stage(const Stream& stream, const Law& law, const Stage& stage,
                        const BlockList& list) {
+  using Wide = TileThread<Law, Method, 16>;
+  using Narrow = TileThread<Law, Method, narrow_edge<Law, Method>>;
   static_assert(
-      TileThread<Law, Method, 4>::scratch_bytes <= scratch_limit,
+      Narrow::scratch_bytes <= scratch_limit,
       "this law has too many components for a GPU's team scratch; evolve it as several fields");
-  if constexpr (TileThread<Law, Method, 16>::scratch_bytes <= scratch_limit) {
-    const Index3 cells = stage.out.shape().cells;
-    const auto covered = [&](int edge) {
-      return divide_up(cells[0], edge) * divide_up(cells[1], edge) * edge * edge;
-    };
-    if (4 * covered(16) <= 5 * covered(8))
+  if constexpr (Wide::scratch_bytes <= scratch_limit) {
+    if (wide_tile_wins(this_device().limits, stage.out.shape().cells, Wide::shape, Narrow::shape))
       return launch_tiles<Law, Method, 16>(stream, law, stage, list);
   }
-  constexpr int edge = TileThread<Law, Method, 8>::scratch_bytes <= scratch_limit ? 8 : 4;
-  launch_tiles<Law, Method, edge>(stream, law, stage, list);
+  launch_tiles<Law, Method, narrow_edge<Law, Method>>(stream, law, stage, list);
 }
 
 }  // namespace meshpack::detail
