@@ -7,10 +7,12 @@
 
 #include <fmt/core.h>
 
+#include <meshpack/comm/device_aware.hpp>
 #include <meshpack/comm/mpi_session.hpp>
 #include <meshpack/driver/command_line.hpp>
 #include <meshpack/driver/help.hpp>
 #include <meshpack/driver/kokkos_start.hpp>
+#include <meshpack/driver/machine_use.hpp>
 #include <meshpack/driver/main_loop.hpp>
 #include <meshpack/driver/reports.hpp>
 #include <meshpack/io/deck_survey.hpp>
@@ -147,6 +149,7 @@ class Launch {
       return say(stdout, plan_text(settings, declared, tree, *command_.plan_ranks));
     }
     check_memory(ranks_, settings, declared);
+    if (settings.exec.device_aware_mpi) require_device_aware_mpi(ranks_);
     if (command_.check_only) {
       if (checkpoint_) {
         checkpoint_->mesh(spec);
@@ -154,6 +157,7 @@ class Launch {
       }
       return say(stdout, (checkpoint_ ? command_.restart : command_.deck)->string() + " is fine\n");
     }
+    report_machines(ranks_);
     MainLoop loop(simulation, settings, std::exchange(checkpoint_, std::nullopt));
     loop.run(stop);
   }
@@ -190,6 +194,7 @@ int report_failure(const Communicator& ranks, const std::string& program,
 
 int run(int argc, char** argv, const std::function<void(Simulation&)>& set_up) {
   detail::start_hdf5();
+  detail::open_device_for_mpi({argv, argv + argc});
   const MpiSession mpi;
   return run(Communicator::world(), argc, argv, set_up);
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <meshpack/comm/device_aware.hpp>
 #include <meshpack/exchange/exchanger.hpp>
 
 namespace meshpack::detail {
@@ -23,7 +24,9 @@ Task<> FluxRound::run(const Stream& stream, const FluxLauncher& launcher) {
 Exchanger::Exchanger(Fields& fields, bool device_aware_mpi)
     : fields_(&fields),
       ranks_(fields.mesh().communicator().duplicate()),
-      device_aware_mpi_(device_aware_mpi) {}
+      device_aware_mpi_(device_aware_mpi) {
+  if (device_aware_mpi) require_device_aware_mpi(ranks_);
+}
 
 void Exchanger::check_owner(const Pack& pack) const {
   if (!pack.comes_from(internal, *fields_))
