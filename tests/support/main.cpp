@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include <meshpack/comm.hpp>
+#include <meshpack/exec/device_limits.hpp>
 
 #include "support/tools_counter.hpp"
 
@@ -84,6 +85,7 @@ int main(int argc, char** argv) {
   }();
   mp::test::switch_off_tool_fences();
   const mp::Session kokkos(argc, argv);
+  mp::detail::this_device();  // so that MESHPACK_TEST_AS_T4 holds from the first launch on
   const mp::Communicator world = mp::Communicator::world();
   testing::InitGoogleTest(&argc, argv);
   constexpr std::string_view layer_flag = "--layer=";
