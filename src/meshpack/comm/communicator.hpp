@@ -18,7 +18,8 @@ namespace meshpack {
 enum class Reduction { sum, min, max };
 
 /// A group of ranks with a private message space. Copies share it. Every call but `rank`, `size`,
-/// `send`, `receive` and `abort` is collective and blocks.
+/// `send`, `receive` and `abort` is collective and blocks. Independent tasks may make such calls in
+/// any order: see docs/tasks.md.
 class Communicator {
  public:
   /// This process alone. It needs no MPI.
@@ -63,7 +64,7 @@ class Communicator {
   }
 
   /// Start a message to or from another rank. The buffer must live until the request completes.
-  /// Tags run from 0 to 32767.
+  /// Tags run from 0 to 32767. From 2 GiB on, both ends must give the same size.
   [[nodiscard]] Request send(std::span<const std::byte> data, int to, int tag) const;
   [[nodiscard]] Request receive(std::span<std::byte> data, int from, int tag) const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <utility>
+#include <vector>
 
 #include <meshpack/core/config.hpp>
 
@@ -24,7 +25,7 @@ class Request {
 
   /// Whether the message has completed. Does not block, and lets MPI make progress.
   bool test();
-  /// Blocks until the message has completed.
+  /// Blocks until the message has completed. In a task, other tasks run meanwhile.
   void wait();
 
 #if MESHPACK_HAS_MPI
@@ -38,6 +39,7 @@ class Request {
 
 #if MESHPACK_HAS_MPI
   MPI_Request handle_ = MPI_REQUEST_NULL;
+  std::vector<MPI_Request> early_parts_;  // of a message too long for one
   bool is_receive_ = false;
 #endif
 };

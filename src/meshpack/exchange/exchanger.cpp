@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <meshpack/comm/device_aware.hpp>
+#include <meshpack/comm/turn.hpp>
 #include <meshpack/exchange/exchanger.hpp>
 
 namespace meshpack::detail {
@@ -87,6 +88,7 @@ Task<> Exchanger::post_all() {
 
 Mailbox Exchanger::new_mailbox() {
   constexpr int tags = 32768;  // the least that MPI promises
+  const Turn turn(ranks_);     // so that every rank gives a task the same tag
   return {ranks_, mailboxes_++ % tags, device_aware_mpi_};
 }
 

@@ -1,9 +1,10 @@
+#include <meshpack/comm/staging.hpp>
 #include <meshpack/exchange/mailbox.hpp>
 
 namespace meshpack::detail {
 
 Mailbox::Mailbox(Communicator ranks, int tag, bool device_aware_mpi)
-    : ranks_(std::move(ranks)), tag_(tag), staged_(!device_is_host && !device_aware_mpi) {}
+    : ranks_(std::move(ranks)), tag_(tag), staged_(messages_are_staged(device_aware_mpi)) {}
 
 void Mailbox::prepare(const Stream& stream, const TransferPlan& plan, int variables) {
   plan_ = &plan;

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <meshpack/comm/turn.hpp>
 #include <meshpack/field/field_store.hpp>
 #include <meshpack/field/team_loop.hpp>
 
@@ -26,6 +27,7 @@ std::vector<bool> FieldStore::Stored::allocation() const {
 }
 
 void FieldStore::add(const Stream& stream, const Field& field) {
+  const Turn turn(mesh_.communicator());  // or another task could take the slots that it reserves
   if (std::ranges::any_of(
           stored_, [&](const Stored& other) { return other.field.name() == field.name(); })) {
     throw Error(fmt::format("there is already a field named '{}'", field.name()));
@@ -109,6 +111,7 @@ void FieldStore::relocate(const Stream& stream, const Mesh& mesh, const std::vec
 }
 
 void FieldStore::reallocate(const Stream& stream, std::map<Field, std::vector<bool>> flags) {
+  const Turn turn(mesh_.communicator());
   for (const Stored& stored : stored_) {
     flags.try_emplace(stored.field.original(), stored.allocation());
   }

@@ -11,6 +11,7 @@
 
 #include <fmt/core.h>
 
+#include <meshpack/comm/turn.hpp>
 #include <meshpack/core/error.hpp>
 #include <meshpack/io/file_reader.hpp>
 #include <meshpack/io/hdf5_file.hpp>
@@ -295,6 +296,7 @@ class FileWriter {
 
 void write_file(const Communicator& ranks, const std::filesystem::path& path,
                 const FileContents& contents, bool collective) {
+  const Turn turn(ranks);  // parallel HDF5 blocks, so ranks must write files in one order
   FileWriter(ranks, path, contents).write(collective);
 }
 

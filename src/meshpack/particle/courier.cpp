@@ -25,22 +25,17 @@ void Courier::reserve(const Stream& stream, int words_per_record) {
     for (const Parcel& parcel : side->parcels) words += parcel.records * words_per_record;
     side->bytes = words * sizeof(std::int64_t);
     grow_to(stream, side->device, "particle messages", words);
-    if (!device_is_host) grow_to(stream, side->staging, "staged particle messages", words);
+    if (staged_) grow_to(stream, side->staging, "staged particle messages", words);
   }
 }
 
 void Courier::post(const Side& side, std::vector<Request>& requests) const {
-  constexpr std::size_t longest_message = 1 << 30;  // MPI counts bytes in an int
-  auto* next =
-      reinterpret_cast<std::byte*>(device_is_host ? side.device.data() : side.staging.data());
+  auto* next = reinterpret_cast<std::byte*>(staged_ ? side.staging.data() : side.device.data());
   for (const Parcel& parcel : side.parcels) {
-    for (std::size_t left = parcel.records * record_bytes_; left > 0;) {
-      const std::span<std::byte> bytes(next, std::min(left, longest_message));
-      requests.push_back(parcel.to == ranks_.rank() ? ranks_.receive(bytes, parcel.from, 0)
-                                                    : ranks_.send(bytes, parcel.to, 0));
-      next += bytes.size();
-      left -= bytes.size();
-    }
+    const std::span<std::byte> bytes(next, parcel.records * record_bytes_);
+    requests.push_back(parcel.to == ranks_.rank() ? ranks_.receive(bytes, parcel.from, 0)
+                                                  : ranks_.send(bytes, parcel.to, 0));
+    next += bytes.size();
   }
 }
 
@@ -48,13 +43,13 @@ const std::int64_t* Courier::deliver(const Stream& stream) {
   std::vector<Request> requests;
   post(incoming_, requests);
   if (outgoing_.bytes > 0) {
-    if (!device_is_host)
+    if (staged_)
       copy_bytes(stream, outgoing_.staging.data(), outgoing_.device.data(), outgoing_.bytes);
     stream.wait();
     post(outgoing_, requests);
   }
   for (Request& request : requests) request.wait();
-  if (!device_is_host)
+  if (staged_)
     copy_bytes(stream, incoming_.device.data(), incoming_.staging.data(), incoming_.bytes);
   return incoming_.device.data();
 }

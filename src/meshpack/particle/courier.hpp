@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <meshpack/comm/communicator.hpp>
+#include <meshpack/comm/staging.hpp>
 #include <meshpack/exec/stream.hpp>
 
 namespace meshpack::detail {
@@ -44,6 +45,7 @@ class Courier {
   void post(const Side& side, std::vector<Request>& requests) const;
 
   Communicator ranks_;
+  bool staged_ = messages_are_staged(false);
   std::size_t record_bytes_ = 0;
   Side outgoing_;
   Side incoming_;

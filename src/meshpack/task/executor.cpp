@@ -105,6 +105,8 @@ class Run {
 
   // Runs the task until it finishes, which gives true, or suspends.
   bool advance(TaskState& task, int worker) {
+    task.context.place(graph_, scheduler_, worker);
+    const TaskContext::Scope in_task(&task.context);
     if (const auto* on_host = std::get_if<HostBody>(&task.body)) {
       (*on_host)();
       return true;

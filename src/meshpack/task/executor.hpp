@@ -9,7 +9,8 @@ namespace meshpack {
 
 /// Runs task graphs, one at a time, on the calling thread and `threads - 1` others that steal work
 /// and sleep when there is none. With one thread it starts no other, and of the tasks that are
-/// ready it always runs the one that was added first.
+/// ready it always runs the one that was added first. A task that waits for other ranks, in a
+/// `co_await` or in a plain call, lets the others run.
 ///
 /// If a task throws, the tasks that depend on it are skipped and the others run; but waits for
 /// messages are abandoned, since the sender may have been skipped. The streams are then drained,

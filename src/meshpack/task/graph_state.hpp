@@ -25,6 +25,36 @@ struct Lane {
   Event drained;
 };
 
+struct GraphState;
+struct TaskState;
+
+/// A task as the calls in it see it.
+class RunningTask final : public TaskContext {
+ public:
+  explicit RunningTask(TaskState& task) : task_(task) {}
+
+  /// Call each time that a worker takes the task further.
+  void place(const GraphState& graph, Scheduler& scheduler, int worker) {
+    graph_ = &graph;
+    scheduler_ = &scheduler;
+    worker_ = worker;
+  }
+
+  void wait_until(const std::function<bool()>& over) override;
+  TaskContext* outer() const override { return scheduler_->outer(); }
+  const std::string& name() const override;
+  std::uint64_t key() override;
+  bool may_call_mpi() const override;
+  bool all_is_held_up_by(std::span<TaskContext* const> waiting) const override;
+
+ private:
+  TaskState& task_;
+  const GraphState* graph_ = nullptr;
+  Scheduler* scheduler_ = nullptr;
+  int worker_ = 0;
+  std::optional<std::uint64_t> key_in_graph_;
+};
+
 struct TaskState : Job {
   // As declared.
   std::string name;
@@ -45,6 +75,7 @@ struct TaskState : Job {
   std::atomic<bool> cancelled = false;
   bool started = false;
   Task<> coroutine;
+  RunningTask context{*this};
 
   bool on_device() const {
     return std::holds_alternative<DeviceBody>(body) ||

@@ -23,6 +23,8 @@ bool added_later(const Job* a, const Job* b) { return a->index > b->index; }
 }  // namespace
 
 Scheduler::Scheduler(int threads) : deques_(threads) {
+  for (int worker = 0; worker < threads; ++worker)
+    blocked_.emplace_back([this, worker] { work(worker); });
   try {
     for (int worker = 1; worker < threads; ++worker) {
       helpers_.emplace_back(
@@ -57,6 +59,8 @@ void Scheduler::run(std::size_t count, std::span<Job* const> ready, const Step& 
     list->jobs.reserve(count);
   }
   abandoning_ = false;
+  waits_for_ranks_ = false;
+  outer_ = TaskContext::current();
   for (Job* job : ready) push(*job, 0);
   {
     const std::scoped_lock lock(mutex_);
@@ -64,7 +68,7 @@ void Scheduler::run(std::size_t count, std::span<Job* const> ready, const Step& 
     unretired_ = count;
   }
   run_changed_.notify_all();
-  work(0);
+  blocked_[0].run();
   std::unique_lock lock(mutex_);
   run_changed_.wait(lock, [&] { return helpers_in_run_ == 0; });
 }
@@ -76,7 +80,7 @@ void Scheduler::serve(int worker) {
     if (stopping_) return;
     ++helpers_in_run_;
     lock.unlock();
-    work(worker);
+    blocked_[worker].run();
     lock.lock();
     if (--helpers_in_run_ == 0) run_changed_.notify_all();
   }
@@ -127,6 +131,7 @@ void Scheduler::suspend(Job& job) {
     }
     return;
   }
+  if (std::holds_alternative<Request*>(job.strand.wait)) waits_for_ranks_ = true;
   const bool shared = !job.caller_only;
   PolledList& list = shared ? polled_by_any_ : polled_by_caller_;
   {
@@ -135,6 +140,12 @@ void Scheduler::suspend(Job& job) {
     list.occupied = true;
   }
   if (shared && !watched_) wake_one();
+}
+
+void Scheduler::block(int worker, const std::function<bool()>& over) {
+  waits_for_ranks_ = true;
+  const TaskContext::Scope between_tasks(worker == 0 ? outer_ : nullptr);
+  blocked_[worker].block(over);
 }
 
 void Scheduler::retire() {
@@ -164,10 +175,12 @@ Job* Scheduler::take_from(JobList& list) {
   return job;
 }
 
-// One idle worker watches the suspended jobs, so that the others can sleep. Null ends the run.
+// One idle worker watches the suspended jobs, so that the others can sleep. Null if the run has
+// ended, or a blocked job of this worker can go on.
 Job* Scheduler::wait_for_job(int worker) {
   const Clock::time_point idle_since = Clock::now();
   bool watching = false;
+  bool unblocked = false;
   Job* job = nullptr;
   for (; !job && unretired_ > 0; job = take(worker)) {
     if (!watching) {
@@ -177,9 +190,13 @@ Job* Scheduler::wait_for_job(int worker) {
     }
     bool found = watching && poll(polled_by_any_, worker, true);
     if (worker == 0) found |= poll(polled_by_caller_, worker, true);
+    unblocked = blocked_[worker].find_unblocked();
+    if (unblocked) break;
     if (found) continue;
+    if (worker == 0 && outer_ && waits_for_ranks_) let_outer_tasks_run();
 
-    const bool polling = watching || (worker == 0 && polled_by_caller_.occupied);
+    const bool polling = watching || !blocked_[worker].empty() ||
+                         (worker == 0 && (polled_by_caller_.occupied || outer_));
     if (Clock::now() - idle_since < (polling ? spin_before_naps : spin_before_sleep)) {
       std::this_thread::yield();
     } else {
@@ -188,8 +205,14 @@ Job* Scheduler::wait_for_job(int worker) {
   }
   if (watching) watched_ = false;
   // This worker may have been woken for something other than the job that it found.
-  if (job && any_worker_is_needed()) wake_one();
+  if ((job || unblocked) && any_worker_is_needed()) wake_one();
   return job;
+}
+
+// The ranks that this run waits for may be busy with another task of the outer graph.
+void Scheduler::let_outer_tasks_run() {
+  bool asked = false;
+  outer_->wait_until([&] { return std::exchange(asked, true); });
 }
 
 // Queues the jobs whose wait is over, and says whether there were any.

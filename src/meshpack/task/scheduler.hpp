@@ -3,12 +3,15 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <deque>
 #include <functional>
 #include <mutex>
 #include <span>
 #include <thread>
 #include <vector>
 
+#include <meshpack/comm/task_context.hpp>
+#include <meshpack/task/blocked_tasks.hpp>
 #include <meshpack/task/strand.hpp>
 #include <meshpack/task/work_deque.hpp>
 
@@ -42,7 +45,12 @@ class Scheduler {
   void push(Job& job, int worker);
   /// Runs the job again when its strand's wait is over.
   void suspend(Job& job);
+  /// Returns when `over` is true. The worker runs other jobs meanwhile.
+  void block(int worker, const std::function<bool()>& over);
   void retire();
+  std::size_t unretired() const { return unretired_; }
+  /// The task that called `run`, if any.
+  TaskContext* outer() const { return outer_; }
   /// Makes every wait for a message fail for the rest of the run.
   void abandon_messages() { abandoning_ = true; }
 
@@ -65,6 +73,7 @@ class Scheduler {
   Job* take(int worker);
   Job* take_from(JobList& list);
   Job* wait_for_job(int worker);
+  void let_outer_tasks_run();
   void post(Job& job);
   bool poll(PolledList& list, int worker, bool idle);
   bool wait_is_over(Strand& strand, bool idle) const;
@@ -73,6 +82,9 @@ class Scheduler {
   void wake_one();
 
   std::vector<WorkDeque<Job>> deques_;
+  std::deque<BlockedTasks> blocked_;  // for each worker
+  TaskContext* outer_ = nullptr;
+  std::atomic<bool> waits_for_ranks_ = false;  // whether a job has, in this run
   PolledList polled_by_any_;
   PolledList polled_by_caller_;
   std::atomic<bool> watched_ = false;  // whether an idle worker is polling `polled_by_any_`

@@ -1,0 +1,190 @@
+#include <meshpack/comm/turn.hpp>
+
+#if MESHPACK_HAS_MPI
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <mutex>
+
+#include <fmt/core.h>
+
+#include <meshpack/comm/mpi_status.hpp>
+#include <meshpack/comm/task_context.hpp>
+
+namespace meshpack::detail {
+
+/// This rank's tasks that wait for a turn on one communicator.
+///
+/// While nobody has the turn, the ranks that have a task waiting vote, each for its least key that
+/// is no less than the greatest of the vote before. So a pass through the keys ends either at one
+/// that all ranks have, or at a rank that has no more, and then the next pass begins.
+class TurnQueue {
+ public:
+  /// It is an attribute of the communicator, so an application's own one has a queue too.
+  static TurnQueue& of(MPI_Comm ranks) {
+    static std::mutex making;
+    const std::scoped_lock lock(making);
+    static const int attribute = make_attribute();
+    TurnQueue* queue = nullptr;
+    int found = 0;
+    check_mpi(MPI_Comm_get_attr(ranks, attribute, static_cast<void*>(&queue), &found), action);
+    if (found == 0) {
+      queue = new TurnQueue(ranks);
+      check_mpi(MPI_Comm_set_attr(ranks, attribute, queue), action);
+    }
+    return *queue;
+  }
+
+  /// Waits for the turn. False if the task, or one that it runs in, has it already.
+  bool take(TaskContext& task) {
+    Waiter waiter{&task, static_cast<std::int64_t>(task.key() >> 2)};
+    {
+      const std::scoped_lock lock(mutex_);
+      for (const TaskContext* asking = &task; asking; asking = asking->outer()) {
+        if (asking == holder_) return false;
+      }
+      waiters_.push_back(&waiter);
+    }
+    try {
+      task.wait_until([&] {
+        const std::scoped_lock lock(mutex_);
+        if (!waiter.answered) make_progress();
+        return waiter.answered;
+      });
+    } catch (...) {
+      const std::scoped_lock lock(mutex_);
+      std::erase(waiters_, &waiter);
+      throw;
+    }
+    if (!waiter.refusal.empty()) throw Error(waiter.refusal);
+    return true;
+  }
+
+  void give_back() {
+    const std::scoped_lock lock(mutex_);
+    holder_ = nullptr;
+  }
+
+ private:
+  static constexpr const char* action = "ordering the collective calls of tasks";
+  static constexpr std::int64_t no_key = std::numeric_limits<std::int64_t>::max();
+
+  struct Waiter {
+    TaskContext* task;
+    std::int64_t key;
+    bool answered = false;
+    std::string refusal{};
+  };
+
+  /// A vote finds the greatest of each over the ranks.
+  enum Ballot { key, negated_key, waiting_tasks, may_change, ballot_size };
+
+  explicit TurnQueue(MPI_Comm ranks) : ranks_(ranks) {}
+
+  static int make_attribute() {
+    const auto destroy = [](MPI_Comm, int, void* queue, void*) {
+      delete static_cast<TurnQueue*>(queue);
+      return MPI_SUCCESS;
+    };
+    int attribute = MPI_KEYVAL_INVALID;
+    check_mpi(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, destroy, &attribute, nullptr), action);
+    return attribute;
+  }
+
+  void make_progress() {
+    if (holder_) return;
+    if (!voting_) start_vote();
+    if (!vote_.test()) return;
+    voting_ = false;
+    if (ballot_[key] == no_key) return end_pass();
+    if (ballot_[key] == -ballot_[negated_key])
+      return grant(std::ranges::find(waiters_, ballot_[key], &Waiter::key));
+    least_key_ = ballot_[key];
+  }
+
+  void start_vote() {
+    std::int64_t proposed = no_key;
+    for (const Waiter* waiter : waiters_) {
+      if (waiter->key >= least_key_) proposed = std::min(proposed, waiter->key);
+    }
+    // What counts is whether the waiters were final when the pass began.
+    if (least_key_ == 0) waiters_are_final_ = a_pass_failed_ && nothing_else_can_run();
+    ballot_ = {proposed, -proposed, std::ssize(waiters_), waiters_are_final_ ? 0 : 1};
+    MPI_Request request = MPI_REQUEST_NULL;
+    check_mpi(MPI_Iallreduce(MPI_IN_PLACE, ballot_.data(), ballot_size, MPI_INT64_T, MPI_MAX,
+                             ranks_, &request),
+              action);
+    vote_ = Request(request);
+    voting_ = true;
+  }
+
+  bool nothing_else_can_run() const {
+    std::vector<TaskContext*> tasks(waiters_.size());
+    std::ranges::transform(waiters_, tasks.begin(), &Waiter::task);
+    return tasks.front()->all_is_held_up_by(tasks);
+  }
+
+  // No task waits on all ranks. That may change, or the ranks name their tasks differently.
+  void end_pass() {
+    least_key_ = 0;
+    a_pass_failed_ = true;
+    if (ballot_[may_change] != 0) return;
+    if (ballot_[waiting_tasks] == 1) return grant(waiters_.begin());
+    std::string names;
+    for (const Waiter* waiter : waiters_)
+      names += fmt::format("{}'{}'", names.empty() ? "" : ", ", waiter->task->name());
+    for (Waiter* waiter : std::exchange(waiters_, {})) {
+      waiter->answered = true;
+      waiter->refusal = fmt::format(
+          "the ranks wait in collective calls of different tasks (this one in {}): give such a "
+          "task the same name on every rank, and the same order among the others",
+          names);
+    }
+    a_pass_failed_ = false;
+  }
+
+  void grant(std::vector<Waiter*>::iterator waiter) {
+    holder_ = (*waiter)->task;
+    (*waiter)->answered = true;
+    waiters_.erase(waiter);
+    least_key_ = 0;
+    a_pass_failed_ = false;
+  }
+
+  MPI_Comm ranks_;
+  std::mutex mutex_;  // guards what follows
+  std::vector<Waiter*> waiters_;
+  const TaskContext* holder_ = nullptr;
+  bool voting_ = false;
+  Request vote_;
+  std::array<std::int64_t, ballot_size> ballot_{};
+  std::int64_t least_key_ = 0;
+  bool a_pass_failed_ = false;
+  bool waiters_are_final_ = false;
+};
+
+Turn::Turn(const Communicator& ranks) : Turn(ranks.size() > 1 ? ranks.native() : MPI_COMM_NULL) {}
+
+Turn::Turn(MPI_Comm ranks) {
+  TaskContext* const task = TaskContext::current();
+  if (!task || ranks == MPI_COMM_NULL) return;
+  if (!task->may_call_mpi()) {
+    throw Error(
+        fmt::format("task '{}' makes a collective call, so mark it with uses_mpi()", task->name()));
+  }
+  TurnQueue& queue = TurnQueue::of(ranks);
+  if (queue.take(*task)) taken_from_ = &queue;
+}
+
+Turn::~Turn() {
+  if (taken_from_) taken_from_->give_back();
+}
+
+}  // namespace meshpack::detail
+
+#else
+
+meshpack::detail::Turn::Turn(const Communicator&) {}
+meshpack::detail::Turn::~Turn() = default;
+
+#endif
