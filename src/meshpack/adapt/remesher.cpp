@@ -13,6 +13,7 @@ namespace {
 struct Wishes {
   std::vector<Tag> tags;
   std::vector<double> costs;  // empty if they are all equal
+  bool has_tags;              // or else no rank gave any, and all blocks are kept
 };
 
 Wishes gather_wishes(const Mesh& mesh, const RemeshRequest& request) {
@@ -21,21 +22,18 @@ Wishes gather_wishes(const Mesh& mesh, const RemeshRequest& request) {
       (request.tags.empty() || request.tags.size() == blocks) &&
       (request.costs.empty() || request.costs.size() == blocks) &&
       std::ranges::all_of(request.costs, [](double cost) { return cost > 0 && cost < 1e290; });
-  // One reduction tells whether any request is unsound (2) or has costs (1).
-  const std::int64_t news =
-      mesh.communicator().all_reduce(std::int64_t{!sound                  ? 2
-                                                  : request.costs.empty() ? 0
-                                                                          : 1},
-                                     Reduction::max);
-  if (news == 2)
+  std::int64_t on_any_rank[]{!sound, !request.tags.empty(), !request.costs.empty()};
+  mesh.communicator().all_reduce(detail::internal, on_any_rank, Reduction::max);
+  const auto [unsound, has_tags, has_costs] = on_any_rank;
+  if (unsound != 0)
     throw Error(
         "a remesh takes one tag and one positive, finite cost for each of a rank's blocks, or "
         "none");
 
   std::vector<Tag> tags(request.tags.begin(), request.tags.end());
   tags.resize(blocks, Tag::keep);
-  Wishes all{mesh.communicator().all_gather<Tag>(tags), {}};
-  if (news == 1) {
+  Wishes all{mesh.communicator().all_gather<Tag>(tags), {}, has_tags != 0};
+  if (has_costs != 0) {
     std::vector<double> costs(request.costs.begin(), request.costs.end());
     costs.resize(blocks, 1);
     all.costs = mesh.communicator().all_gather<double>(costs);
@@ -99,7 +97,34 @@ class Remesher::State {
   bool remesh(const Stream& stream, const RemeshRequest& request) {
     const Mesh mesh = ghosts_.fields().mesh();
     Wishes wishes = gather_wishes(mesh, request);
-    hold_back_coarsening(mesh, wishes.tags);
+    if (counted_mesh_ != mesh) set_counters(std::vector<int>(mesh.total_blocks()));
+    // They count only once nothing can fail, so a remesh that is tried again gives the same mesh.
+    std::vector<int> counted = coarsen_counts_;
+    if (wishes.has_tags) hold_back_coarsening(wishes.tags, counted);
+    const bool changed = grant(stream, mesh, std::move(wishes), request, counted);
+    coarsen_counts_ = std::move(counted);
+    counted_mesh_ = ghosts_.fields().mesh();
+    return changed;
+  }
+
+  std::vector<int> counters() const {
+    const Mesh& mesh = ghosts_.fields().mesh();
+    return counted_mesh_ == mesh ? coarsen_counts_ : std::vector<int>(mesh.total_blocks());
+  }
+
+  void set_counters(std::vector<int> counters) {
+    const Mesh& mesh = ghosts_.fields().mesh();
+    if (std::ssize(counters) != mesh.total_blocks())
+      throw Error("a Remesher takes one counter for each of all blocks of its mesh");
+    coarsen_counts_ = std::move(counters);
+    counted_mesh_ = mesh;
+    refused_.clear();
+  }
+
+ private:
+  /// Leaves `counters` as those of the new mesh's blocks.
+  bool grant(const Stream& stream, const Mesh& mesh, Wishes wishes, const RemeshRequest& request,
+             std::vector<int>& counters) {
     // Blocks that may not coarsen go on wishing to, step after step; the answer is the same.
     if (wishes.tags == refused_ && wishes.costs.empty()) return false;
     const std::vector<Tag> tags =
@@ -125,36 +150,15 @@ class Remesher::State {
     std::vector<int> counts;
     counts.reserve(origins.size());
     for (const int origin : origins)
-      counts.push_back(tags[origin] == Tag::keep ? coarsen_counts_[origin] : 0);
-    coarsen_counts_ = std::move(counts);
-    counted_mesh_ = next;
+      counts.push_back(tags[origin] == Tag::keep ? counters[origin] : 0);
+    counters = std::move(counts);
     refused_.clear();
     return true;
   }
 
-  std::vector<int> counters() const {
-    const Mesh& mesh = ghosts_.fields().mesh();
-    return counted_mesh_ == mesh ? coarsen_counts_ : std::vector<int>(mesh.total_blocks());
-  }
-
-  void set_counters(std::vector<int> counters) {
-    const Mesh& mesh = ghosts_.fields().mesh();
-    if (std::ssize(counters) != mesh.total_blocks())
-      throw Error("a Remesher takes one counter for each of all blocks of its mesh");
-    coarsen_counts_ = std::move(counters);
-    counted_mesh_ = mesh;
-    refused_.clear();
-  }
-
- private:
-  void hold_back_coarsening(const Mesh& mesh, std::vector<Tag>& tags) {
-    if (counted_mesh_ != mesh) {
-      coarsen_counts_.assign(tags.size(), 0);
-      counted_mesh_ = mesh;
-      refused_.clear();
-    }
+  void hold_back_coarsening(std::vector<Tag>& tags, std::vector<int>& counters) const {
     for (std::size_t id = 0; id < tags.size(); ++id) {
-      int& count = coarsen_counts_[id];
+      int& count = counters[id];
       count = tags[id] == Tag::coarsen ? min(count + 1, options_.derefine_count) : 0;
       if (tags[id] == Tag::coarsen && count < options_.derefine_count) tags[id] = Tag::keep;
     }

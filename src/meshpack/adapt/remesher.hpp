@@ -18,7 +18,8 @@ struct RemeshOptions {
 
 /// What one remesh takes into account.
 struct RemeshRequest {
-  /// One for each of this rank's blocks; none to keep them all.
+  /// One for each of this rank's blocks; none to keep them all. If no rank gives any, the blocks'
+  /// wishes to coarsen are neither counted nor forgotten.
   std::span<const Tag> tags{};
   /// Likewise, positive; none if all blocks cost the same. Children inherit their parent's cost,
   /// and a parent gets its children's mean. Blocks move for costs alone if that lightens the

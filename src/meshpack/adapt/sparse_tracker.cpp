@@ -128,9 +128,10 @@ bool SparseTracker::update(const Stream& stream) {
   if (surveyed_ != mesh) find_suppliers(mesh);
 
   std::map<Field, std::vector<bool>> flags;
+  std::map<Field, std::vector<int>> idleness;  // which counts only if memory does not run out
   std::int64_t changes = 0;
   for (const Field& field : pack.fields()) {
-    detail::FieldStore::Stored& stored = fields_.store(detail::internal)[field];
+    const detail::FieldStore::Stored& stored = fields_.store(detail::internal)[field];
     const std::uint32_t* const own_masks = masks.data() + pack.variable(field);
     const auto supplies = [&](const Supplier& supplier) {
       const std::span components(own_masks + std::size_t{1} * supplier.id * pack.variables(),
@@ -139,17 +140,20 @@ bool SparseTracker::update(const Stream& stream) {
                                  [&](std::uint32_t mask) { return (mask & supplier.bit) != 0; });
     };
     std::vector<bool>& wanted = flags[field] = stored.allocation();
+    std::vector<int>& idle = idleness[field] = stored.idle;
     for (int block = 0; block < mesh.blocks(); ++block) {
       const bool needed = fed_[block] || std::ranges::any_of(suppliers_[block], supplies);
       const bool had = wanted[block];
-      stored.idle[block] = needed || !had ? 0 : stored.idle[block] + 1;
-      wanted[block] = needed || (had && stored.idle[block] < field.properties().sparse->patience);
+      idle[block] = needed || !had ? 0 : idle[block] + 1;
+      wanted[block] = needed || (had && idle[block] < field.properties().sparse->patience);
       changes += wanted[block] != had;
     }
   }
-  if (mesh.communicator().all_reduce(changes, Reduction::sum) == 0) return false;
-  fields_.store(detail::internal).reallocate(stream, std::move(flags));
-  return true;
+  detail::FieldStore& store = fields_.store(detail::internal);
+  const bool changed = mesh.communicator().all_reduce(changes, Reduction::sum) != 0;
+  if (changed) store.reallocate(stream, std::move(flags));
+  for (auto& [field, idle] : idleness) store[field].idle = std::move(idle);
+  return changed;
 }
 
 }  // namespace meshpack

@@ -20,19 +20,23 @@ std::optional<int> parse_digits(std::string_view text) {
   return value;
 }
 
-double parse_wall_limit(std::string_view text) {
+double parse_wall_limit(const std::string_view whole) {
+  const std::size_t dash = whole.find('-');
+  const bool has_days = dash != std::string_view::npos;
+  const auto days = has_days ? parse_digits(whole.substr(0, dash)) : 0;
+  const std::string_view text = has_days ? whole.substr(dash + 1) : whole;
   const std::size_t first = text.find(':');
   const std::size_t last = text.rfind(':');
   if (first != last) {
     const auto hours = parse_digits(text.substr(0, first));
     const auto minutes = parse_digits(text.substr(first + 1, last - first - 1));
     const auto seconds = parse_digits(text.substr(last + 1));
-    if (hours && minutes && seconds && *minutes < 60 && *seconds < 60) {
-      return 3600.0 * *hours + 60.0 * *minutes + *seconds;
-    }
+    if (days && hours && minutes && seconds && *minutes < 60 && *seconds < 60)
+      return 86400.0 * *days + 3600.0 * *hours + 60.0 * *minutes + *seconds;
   }
   throw InputError(fmt::format(
-      "-t needs a wall time as HH:MM:SS, with minutes and seconds below 60, not '{}'", text));
+      "-t needs a wall time as HH:MM:SS or D-HH:MM:SS, with minutes and seconds below 60, not '{}'",
+      whole));
 }
 
 int parse_plan_ranks(std::string_view text) {
@@ -56,15 +60,18 @@ void apply_flag(CommandLine& command, std::string_view flag, std::span<const std
   if (flag == "-i") {
     command.deck = take_value("the path of a deck");
   } else if (flag == "-r") {
-    command.restart = take_value("the path of a checkpoint");
+    command.restart = take_value("the path of a checkpoint, or of a folder of them");
   } else if (flag == "-d") {
     command.output_folder = take_value("the path of an output folder");
+    command.names_output_folder = true;
   } else if (flag == "-t") {
     command.wall_limit_seconds = parse_wall_limit(take_value("a wall time as HH:MM:SS"));
   } else if (flag == "-m") {
     command.plan_ranks = parse_plan_ranks(take_value("a count of ranks"));
   } else if (flag == "-n") {
     command.check_only = true;
+  } else if (flag == "--strict") {
+    command.strict = true;
   } else if (flag == "-c") {
     command.show_build = true;
   } else if (flag == "-h" || flag == "--help") {

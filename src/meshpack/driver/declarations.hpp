@@ -83,7 +83,9 @@ struct Declarations {
   std::map<std::string, KeptValue> state;
   std::vector<std::function<Real()>> step_limits;
   std::vector<std::function<void(Real dt)>> after_step;
+  std::vector<std::function<void()>> refreshes;
   std::vector<std::function<void()>> at_end;
+  std::set<std::string> scheme_blocks;  // of the deck, that `read_scheme` was given
   Real time_unit = 1;
 };
 

@@ -31,11 +31,14 @@ std::string setting_text(const KeyDescription& key) {
 std::string usage_text(const std::string& program_name) {
   return fmt::format(
       "usage: {0} -i DECK [-d DIR] [-t HH:MM:SS] [block/key=value ...]\n"
-      "       {0} -r FILE.rhdf [-i DECK] [-d DIR] [-t HH:MM:SS] [block/key=value ...]\n\n"
+      "       {0} -r FILE.rhdf|DIR [-i DECK] [-d DIR] [-t HH:MM:SS] [block/key=value ...]\n\n"
       "  -i DECK      the input deck; block/key=value overrides it\n"
       "  -r FILE      go on from a checkpoint; -i and overrides change its deck\n"
-      "  -d DIR       the output folder, which is created (default: .)\n"
+      "  -r DIR       go on from the newest whole checkpoint in a folder\n"
+      "  -d DIR       the output folder, which is created (default: that of -r DIR, or .)\n"
       "  -t HH:MM:SS  stop with a checkpoint after this wall time, as on SIGTERM or SIGUSR1\n"
+      "               (D-HH:MM:SS has days too)\n"
+      "  --strict     make every warning about the deck an error\n"
       "  -n           list every problem of the deck and the checkpoint, and stop\n"
       "  -m RANKS     print the mesh, its partition and the memory per rank, and stop\n"
       "  -c           print how this program was built\n"

@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 
 #include <meshpack/driver/main_loop.hpp>
+#include <meshpack/exchange/exchanger.hpp>
+#include <meshpack/solver/fault.hpp>
 
 namespace meshpack::detail {
 
@@ -14,22 +16,46 @@ namespace {
 
 constexpr const char* saved_counters = "meshpack:refinement counters";
 constexpr const char* saved_stable_step = "meshpack:stable step";
+constexpr const char* saved_pending = "meshpack:pending";
+
+std::string how_to_go_on(const std::filesystem::path& checkpoint) {
+  return "to go on, restart with -r " + checkpoint.lexically_normal().string();
+}
+
+/// A mesh can take longer to refine than anyone will wait.
+void stop_refining_if_asked(const StopRequest& stop, const Mesh& mesh) {
+  const std::optional<Interruption> interruption = stop.check_after_a_moment();
+  if (!interruption) return;
+  throw Error(fmt::format(
+      "stopped {} while the first mesh was being refined, at {} blocks on {} levels, and wrote "
+      "nothing; is parthenon/mesh/numlevel too high?",
+      interruption->reason, mesh.total_blocks(), mesh.finest_level() + 1));
+}
 
 }  // namespace
 
-MainLoop::MainLoop(Simulation& simulation, const Settings& settings,
-                   std::optional<CheckpointReader> checkpoint)
+MainLoop::MainLoop(Simulation& simulation, const Settings& settings, std::optional<Restart> restart,
+                   WarningLog& log)
     : simulation_(simulation),
       program_(simulation.declarations(internal)),
       settings_(settings),
-      checkpoint_(std::move(checkpoint)),
-      outputs_(
-          simulation.communicator(), simulation.output_folder(), settings, program_,
-          simulation.deck().text(), [this](SavedState& state) { save(state); },
-          [this](const Variable& variable) { fill_ghosts_for(variable); }),
+      log_(log),
+      restart_(std::move(restart)),
       progress_(simulation.communicator(), settings.time),
-      fields_(checkpoint_ ? checkpoint_->mesh(settings.mesh.spec)
-                          : Mesh(simulation.communicator(), settings.mesh.spec),
+      outputs_(simulation.communicator(), simulation.output_folder(), settings, program_,
+               {.deck_text = simulation.deck().text(),
+                .save_run = [this](SavedState& state) { save(state); },
+                .prepare =
+                    [this](const Variable& variable) {
+                      const auto read = program_.ghosts_read.find(variable.declaration());
+                      if (read == program_.ghosts_read.end()) return;
+                      ghosts_.fill(stream_, fields_.pack(stream_, read->second), time());
+                    },
+                .repair_totals = [this] { return solvers_->repair_totals(); },
+                .say = [this](const std::string& line) { progress_.say(line); }},
+               log),
+      fields_(restart_ ? restart_->checkpoint.mesh(settings.mesh.spec)
+                       : Mesh(simulation.communicator(), settings.mesh.spec),
               settings.exec.packs),
       ghosts_(fields_, {.device_aware_mpi = settings.exec.device_aware_mpi}),
       remesher_(ghosts_, {.derefine_count = settings.mesh.derefine_count}),
@@ -39,56 +65,76 @@ MainLoop::MainLoop(Simulation& simulation, const Settings& settings,
   if (settings.mesh.sparse_margin > 0) sparse_.emplace(fields_, settings.mesh.sparse_margin);
   for (const auto& add_rule : program_.exchange_rules) add_rule(ghosts_);
   for (const Criterion& criterion : settings.mesh.criteria) remesher_.add_criterion(criterion);
-  std::optional<StreamPool> streams;
-  if (settings.exec.streams > 1) streams.emplace(settings.exec.streams);
-  for (const Evolution& evolution : program_.evolutions) {
-    SolverOptions options = settings.solver_options(evolution.scheme);
-    options.streams = streams;
-    solvers_.emplace_back(stream_, ghosts_, evolution.field, options, evolution.kernels);
-  }
+  solvers_.emplace(stream_, ghosts_, program_, settings);
   outputs_.set_particles(particles_.all());
+  ghosts_.exchanger(internal).observing = true;  // but for `let_program_write`
   simulation.domain_ = settings.mesh.spec;
   simulation.loop_ = this;
 }
 
 void MainLoop::run(const StopRequest& stop) {
-  bool stepped = false;
+  const auto placed = [&](const Error& error) {
+    return fmt::format("cycle {}, time {:.6g}: {}", clock_.cycle, clock_.time, error.what());
+  };
   try {
-    if (checkpoint_) {
-      resume(*std::exchange(checkpoint_, std::nullopt));
+    if (restart_) {
+      resume(*std::exchange(restart_, std::nullopt), stop);
     } else {
-      set_initial_state();
+      set_initial_state(stop);
       write_due_outputs();
     }
-    std::optional<std::string> interruption;
-    while (!finished()) {
-      interruption = stop.reason();
+    std::optional<Interruption> interruption;
+    for (bool first = true; !finished(); first = false) {
+      interruption = stop.check(progress_.output_is_closed());
       if (interruption) break;
-      stepped = true;
+      if (first && restarted_) write_due_outputs();
       progress_.begin_cycle(clock_, fields_.mesh());
       take_step();
-      adapt_mesh();
-      update_sparse_storage();
+      finish_cycle();
       if (!finished()) write_due_outputs();
     }
     stream_.wait();
     progress_.stop(clock_, fields_.mesh());
-    if (interruption) progress_.say("stopping " + *interruption);
-    end(interruption.has_value());
+    end(interruption);
+  } catch (const StateError& error) {
+    pending_ = Pending::no_good_state;
+    throw Error(advanced_ ? placed(error) + ". " + solvers_->advice() : placed(error));
   } catch (const Error& error) {
-    if (!stepped && dynamic_cast<const InputError*>(&error)) throw;
-    throw Error(fmt::format("cycle {}, time {:.6g}: {}", clock_.cycle, clock_.time, error.what()));
+    if (!advanced_ && dynamic_cast<const InputError*>(&error)) throw;
+    throw Error(placed(error));
   }
-  progress_.print_summary(fields_);
+  std::string remarks = solvers_->repair_summary();
+  if (log_.count() > 0) remarks += fmt::format("this run gave {}\n", log_.count_text());
+  progress_.print_summary(fields_, remarks);
 }
 
-void MainLoop::end(bool interrupted) {
-  const ScopedRegion region("meshpack: end");
-  if (const auto checkpoint = outputs_.write_final(stream_, fields_, clock_, interrupted)) {
-    progress_.say("to go on, restart with -r " + checkpoint->lexically_normal().string());
+std::string MainLoop::rescue(const Communicator& ranks) {
+  const auto phase = static_cast<std::int64_t>(advanced_ ? pending_ : Pending::no_good_state);
+  std::int64_t most[]{phase, -phase, clock_.cycle, -clock_.cycle};
+  ranks.all_reduce(internal, most, Reduction::max);
+  const bool ranks_agree = most[0] == -most[1] && most[2] == -most[3];
+  if (!ranks_agree || Pending(phase) == Pending::no_good_state || !MESHPACK_HAS_HDF5) return "";
+  try {
+    return "The last good state is saved; " +
+           how_to_go_on(outputs_.write_last_checkpoint(stream_, fields_, clock_));
+  } catch (const std::exception& error) {
+    return fmt::format("The last state could not be saved: {}", error.what());
   }
-  if (interrupted) return;
-  for (const auto& action : program_.at_end) action();
+}
+
+void MainLoop::end(const std::optional<Interruption>& interruption) {
+  const ScopedRegion region("meshpack: end");
+  if (interruption) progress_.say("stopping " + interruption->reason);
+  const auto checkpoint =
+      outputs_.write_final(stream_, fields_, clock_, interruption.has_value(), advanced_);
+  pending_ = Pending::no_good_state;  // none that wants saving
+  if (checkpoint) progress_.say(how_to_go_on(*checkpoint));
+  if (interruption && !interruption->was_asked_for) {
+    throw Error("the run stopped " + interruption->reason +
+                (checkpoint ? "; " + how_to_go_on(*checkpoint) : ""));
+  }
+  if (interruption) return;
+  for (const auto& action : program_.at_end) let_program_write(action);
 }
 
 bool MainLoop::finished() const {
@@ -97,57 +143,72 @@ bool MainLoop::finished() const {
          (limits.most_cycles >= 0 && clock_.cycle >= limits.most_cycles);
 }
 
-void MainLoop::set_initial_state() {
+void MainLoop::set_initial_state(const StopRequest& stop) {
   const ScopedRegion region("meshpack: initial state");
+  bool refined = false;
   remesher_.refine_initially(stream_, [&] {
-    for (const auto& set_field : program_.initial_conditions) set_field(stream_, fields_);
+    if (std::exchange(refined, true)) stop_refining_if_asked(stop, fields_.mesh());
+    for (const auto& set_field : program_.initial_conditions)
+      let_program_write([&] { set_field(stream_, fields_); });
     if (sparse_) sparse_->update(stream_);
+    refresh();
   });
-  particles_.seed(stream_);
+  let_program_write([&] { particles_.seed(stream_); });
   if (has_costs()) remesher_.remesh(stream_, {.costs = block_costs()});
   // Messages take their memory here, so a lack of it shows before any file is written.
-  for (Solver& solver : solvers_) solver.step_graph(stream_);
-  clock_.dt = stable_time_step();
+  take_up_new_blocks();
+  pending_ = Pending::nothing;
 }
 
-void MainLoop::resume(const CheckpointReader& checkpoint) {
+void MainLoop::resume(const Restart& restart, const StopRequest& stop) {
   const ScopedRegion region("meshpack: restart");
+  const CheckpointReader& checkpoint = restart.checkpoint;
   const Checkpoint& saved = checkpoint.contents();
   // Derived fields are not saved, so they start as they did the first time.
-  for (const auto& set_field : program_.initial_conditions) set_field(stream_, fields_);
+  for (const auto& set_field : program_.initial_conditions)
+    let_program_write([&] { set_field(stream_, fields_); });
   clock_ = {saved.time, saved.dt, saved.cycle};
   checkpoint.read_fields(stream_, fields_);
   particles_.read(stream_, checkpoint);
   for (const auto& [name, value] : program_.state) value.restore(saved.state);
+  solvers_->restore(saved.state);
   if (saved.state.has(saved_counters))
     remesher_.set_counters(saved.state.get<std::vector<int>>(saved_counters));
-  // New static regions. An adaptive mesh takes them up in its own remeshes.
-  for (bool changed = !settings_.mesh.adaptive; changed;)
-    changed = remesher_.remesh(stream_, {.time = time()});
-  particles_.seed(stream_, checkpoint.species());
-  for (Solver& solver : solvers_) solver.step_graph(stream_);
+  outputs_.resume(restart.path, saved.state, clock_);
+
+  Repair repairs = Repair::none;
+  while (remesher_.remesh(stream_, {.time = time()})) {  // new static regions, a level at a time
+    repairs = Repair::everywhere;
+    stop_refining_if_asked(stop, fields_.mesh());
+  }
+  let_program_write([&] { particles_.seed(stream_, checkpoint.species()); });
+  solvers_->prepare();
 
   // The saved step came out of the last one, and a fresh measurement may differ in its last bits.
   // So it stands, unless the measurement shows that the deck has changed what is stable.
-  const Real stable = stable_time_step();
-  if (!saved.state.has(saved_stable_step) || saved.state.get<double>(saved_stable_step) != stable)
-    clock_.dt = stable;
-  outputs_.resume(saved.state, clock_);
-  if (finished()) return progress_.say("this run has already reached its tlim or nlim");
-  write_due_outputs();
+  const Pending pending =
+      saved.state.has(saved_pending) ? saved.state.get<Pending>(saved_pending) : Pending::nothing;
+  if (pending != Pending::new_blocks) {
+    Real stable = solvers_->stable_time_step(repairs);
+    refresh();
+    stable = min(stable, allowed_time_step());
+    if (!saved.state.has(saved_stable_step) || saved.state.get<double>(saved_stable_step) != stable)
+      clock_.dt = stable;
+  }
+  pending_ = std::min(pending, Pending::adapting);
+  finish_cycle();
+  advanced_ = pending != Pending::nothing;
+  if (finished()) progress_.say("this run has already reached its tlim or nlim");
 }
 
 void MainLoop::save(SavedState& state) {
   for (const auto& [name, value] : program_.state) value.save(state);
   state.set(saved_counters, remesher_.counters());
-  state.set(saved_stable_step, double{stable_time_step()});
-}
-
-void MainLoop::fill_ghosts_for(const Variable& variable) {
-  const auto read = program_.ghosts_read.find(variable.declaration());
-  if (read == program_.ghosts_read.end()) return;
-  ghosts_.fill(stream_, fields_.pack(stream_, read->second), time());
-  tagged_revision_.reset();  // so that the next step does not depend on what was written
+  solvers_->save(state);
+  if (pending_ != Pending::nothing) state.set(saved_pending, pending_);
+  if (pending_ == Pending::time_step || pending_ == Pending::new_blocks) return;
+  state.set(saved_stable_step,
+            double{min(solvers_->stable_time_step(Repair::none), allowed_time_step())});
 }
 
 void MainLoop::write_due_outputs() {
@@ -165,53 +226,101 @@ void MainLoop::take_step() {
   const bool last = start + clock_.dt >= settings_.time.end;
   const double dt = last ? settings_.time.end - start : clock_.dt;
   if (start + dt == start) throw Error(fmt::format("the time step has collapsed to {:.3g}", dt));
+  pending_ = Pending::no_good_state;
+  advanced_ = true;
   clock_.time = last ? settings_.time.end : start + dt;
   ++clock_.cycle;
 
-  clock_.dt = std::numeric_limits<Real>::max();
-  for (std::size_t n = 0; n < solvers_.size(); ++n) {
-    clock_.dt = min<double>(
-        clock_.dt,
-        solvers_[n].advance(stream_, start, dt, ghosts_of(program_.evolutions[n].field)));
-  }
-  particles_.push(stream_, dt);
-  for (const auto& action : program_.after_step) action(dt);
-  clock_.dt = program_.after_step.empty() ? min<double>(clock_.dt, allowed_time_step())
-                                          : stable_time_step();
+  Real stable = solvers_->advance(start, dt);
+  let_program_write([&] {
+    particles_.push(stream_, dt);
+    for (const auto& action : program_.after_step) action(dt);
+  });
+  if (!program_.after_step.empty()) stable = solvers_->stable_time_step(Repair::everywhere);
+  pending_ = Pending::time_step;
+  refresh();
+  clock_.dt = min(stable, allowed_time_step());
+  pending_ = Pending::adapting;
   progress_.charge(Progress::Phase::step);
 }
 
-Ghosts MainLoop::ghosts_of(const Field& field) const {
-  const bool tagged = std::ranges::count(settings_.mesh.criteria, field, &Criterion::field) > 0;
-  return tagged && tagged_revision_ == fields_.revision() ? Ghosts::filled : Ghosts::stale;
+void MainLoop::finish_cycle() {
+  if (pending_ == Pending::adapting) adapt_mesh();
+  if (pending_ == Pending::new_blocks) {
+    const ScopedRegion region("meshpack: adapt");
+    take_up_new_blocks();
+    progress_.charge(Progress::Phase::remesh);
+  }
+  if (pending_ == Pending::sparse_storage) update_sparse_storage();
+  pending_ = Pending::nothing;
 }
 
 void MainLoop::adapt_mesh() {
-  if (!settings_.mesh.adaptive && !has_costs()) return;
-  const ScopedRegion region("meshpack: adapt");
-  const std::vector<Tag> tags = remesher_.tag(stream_, time());
-  tagged_revision_ = fields_.revision();
-  if (!remesher_.remesh(stream_, {.tags = tags, .costs = block_costs(), .time = time()})) {
-    progress_.charge(Progress::Phase::tag);
+  if (!settings_.mesh.adaptive && !has_costs()) {
+    pending_ = Pending::sparse_storage;
     return;
   }
-  // The host rebuilds plans while the device still moves data.
-  for (Solver& solver : solvers_) solver.step_graph(stream_);
-  clock_.dt = stable_time_step();
-  progress_.charge(Progress::Phase::remesh);
+  const ScopedRegion region("meshpack: adapt");
+  const Mesh before = fields_.mesh();
+  const std::vector<Tag> tags =
+      settings_.mesh.adaptive ? remesher_.tag(stream_, time()) : std::vector<Tag>();
+  const bool changed = change_storage([&] {
+    return remesher_.remesh(stream_, {.tags = tags, .costs = block_costs(), .time = time()});
+  });
+  // Blocks that only moved between ranks hold the same state, which is not repaired again.
+  if (changed && !before.has_blocks_of(internal, fields_.mesh())) {
+    pending_ = Pending::new_blocks;
+    return;
+  }
+  pending_ = Pending::sparse_storage;
+  if (changed) {
+    solvers_->prepare();
+    refresh();
+  }
+  progress_.charge(changed ? Progress::Phase::remesh : Progress::Phase::tag);
+}
+
+void MainLoop::take_up_new_blocks() {
+  solvers_->prepare();  // the host rebuilds plans while the device still moves data
+  const Real stable = solvers_->stable_time_step(Repair::everywhere);
+  pending_ = Pending::no_good_state;  // from which a restart would repair twice
+  refresh();
+  clock_.dt = min(stable, allowed_time_step());
+  pending_ = Pending::sparse_storage;
 }
 
 void MainLoop::update_sparse_storage() {
   if (!sparse_) return;
   const ScopedRegion region("meshpack: sparse storage");
-  sparse_->update(stream_);
+  const bool changed = change_storage([&] { return sparse_->update(stream_); });
+  pending_ = Pending::nothing;
+  if (changed) refresh();
   progress_.charge(Progress::Phase::sparse);
 }
 
-Real MainLoop::stable_time_step() {
-  Real dt = std::numeric_limits<Real>::max();
-  for (Solver& solver : solvers_) dt = min(dt, solver.stable_time_step(stream_));
-  return min(dt, allowed_time_step());
+// Memory runs out before anything has moved; a failure after that leaves the fields in pieces.
+bool MainLoop::change_storage(const std::function<bool()>& change) {
+  const std::uint64_t revision = fields_.revision();
+  try {
+    return change();
+  } catch (...) {
+    if (fields_.revision() != revision) pending_ = Pending::no_good_state;
+    throw;
+  }
+}
+
+void MainLoop::refresh() {
+  for (const auto& action : program_.refreshes) action();
+  if (!program_.refreshes.empty()) ghosts_.exchanger(internal).validity().forget_all();
+}
+
+// Anywhere else the program only looks at the state, and its fills must not change a bit of it.
+void MainLoop::let_program_write(const std::function<void()>& action) {
+  Exchanger& exchanger = ghosts_.exchanger(internal);
+  exchanger.observing = false;
+  action();
+  exchanger.observing = true;
+  exchanger.validity().forget_all();
 }
 
 Real MainLoop::allowed_time_step() const {

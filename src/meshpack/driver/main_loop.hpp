@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <optional>
 
 #include <meshpack/adapt/remesher.hpp>
@@ -9,23 +8,32 @@
 #include <meshpack/driver/particle_sets.hpp>
 #include <meshpack/driver/progress.hpp>
 #include <meshpack/driver/simulation.hpp>
+#include <meshpack/driver/solvers.hpp>
 #include <meshpack/driver/stop_request.hpp>
-#include <meshpack/solver/solver.hpp>
 
 namespace meshpack::detail {
+
+/// What a run goes on from.
+struct Restart {
+  std::filesystem::path path;
+  CheckpointReader checkpoint;
+};
 
 /// A simulation under way: its mesh, fields and solvers, and the loop over cycles. Collective.
 class MainLoop {
  public:
-  /// The settings must outlive it. With a checkpoint, the run goes on from there.
-  MainLoop(Simulation& simulation, const Settings& settings,
-           std::optional<CheckpointReader> checkpoint);
+  /// The settings and the log must outlive it.
+  MainLoop(Simulation& simulation, const Settings& settings, std::optional<Restart> restart,
+           WarningLog& log);
   ~MainLoop() { simulation_.loop_ = nullptr; }
   MainLoop(const MainLoop&) = delete;
   MainLoop& operator=(const MainLoop&) = delete;
 
   /// Runs to the end, or until it is asked to stop.
   void run(const StopRequest& stop);
+  /// For when `run` has thrown on all of `ranks`: writes a checkpoint if there is a good state that
+  /// none holds yet. Returns a sentence on that, or nothing.
+  std::string rescue(const Communicator& ranks);
 
   const Clock& clock() const { return clock_; }
   Real time() const { return static_cast<Real>(clock_.time); }
@@ -35,17 +43,29 @@ class MainLoop {
   ParticleSets& particles() { return particles_; }
 
  private:
-  void set_initial_state();
-  void resume(const CheckpointReader& checkpoint);
+  /// What the present cycle has still to do. A checkpoint keeps it, so the numbers are fixed.
+  enum class Pending : int {
+    nothing = 0,
+    sparse_storage = 1,
+    new_blocks = 2,  ///< repairs and the time step, after a remesh
+    adapting = 3,
+    time_step = 4,
+    no_good_state = 5,  ///< the fields are between two states, or not physical
+  };
+
+  void set_initial_state(const StopRequest& stop);
+  void resume(const Restart& restart, const StopRequest& stop);
   void save(SavedState& state);
-  void fill_ghosts_for(const Variable& variable);
   void write_due_outputs();
-  void end(bool interrupted);
+  void end(const std::optional<Interruption>& interruption);
   void take_step();
-  Ghosts ghosts_of(const Field& field) const;
+  void finish_cycle();
   void adapt_mesh();
+  void take_up_new_blocks();
   void update_sparse_storage();
-  Real stable_time_step();
+  bool change_storage(const std::function<bool()>& change);
+  void refresh();
+  void let_program_write(const std::function<void()>& action);
   Real allowed_time_step() const;
   std::vector<double> block_costs();
   bool has_costs() const { return program_.block_cost || particles_.have_costs(); }
@@ -54,19 +74,21 @@ class MainLoop {
   Simulation& simulation_;
   const Declarations& program_;
   const Settings& settings_;
-  std::optional<CheckpointReader> checkpoint_;  // until it has been read
-  bool restarted_ = checkpoint_.has_value();
+  WarningLog& log_;
+  std::optional<Restart> restart_;  // until it has been read
+  bool restarted_ = restart_.has_value();
+  bool advanced_ = false;  // beyond the state that this process began with
+  Pending pending_ = Pending::no_good_state;
   Stream stream_;
   Clock clock_;
-  Outputs outputs_;
   Progress progress_;
+  Outputs outputs_;
   Fields fields_;
   GhostExchange ghosts_;
   Remesher remesher_;
   ParticleSets particles_;
   std::optional<SparseTracker> sparse_;
-  std::deque<Solver> solvers_;
-  std::optional<std::uint64_t> tagged_revision_;  // of the fields, when this state was tagged
+  std::optional<Solvers> solvers_;  // always, once the fields have been added
 };
 
 }  // namespace meshpack::detail

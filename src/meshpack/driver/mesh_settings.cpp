@@ -218,6 +218,7 @@ MeshSettings read_mesh_settings(Deck& deck, const Declarations& program) {
   }
 
   settings.adaptive = kind == "adaptive" && levels > 1;
+  settings.adapts_on_one_level = kind == "adaptive" && levels == 1;
   if (kind != "none") spec.regions = regions;
   if (settings.adaptive) spec.max_level = levels - 1;
   for (const RefinedRegion& region : spec.regions) {
@@ -241,7 +242,8 @@ MeshSettings read_mesh_settings(Deck& deck, const Declarations& program) {
 }
 
 void fit_to_saved_mesh(const Deck& deck, const Declarations& program, MeshSettings& settings,
-                       const MeshSpec& saved, int finest_level) {
+                       const MeshSpec& saved, int finest_level,
+                       std::vector<std::string>& warnings) {
   MeshSpec& spec = settings.spec;
   const auto require_same = [&](const std::string& key, auto now, auto then) {
     deck.require(key, now == then,
@@ -266,6 +268,12 @@ void fit_to_saved_mesh(const Deck& deck, const Declarations& program, MeshSettin
   }
   deck.require(mesh_block + "/numlevel", !settings.adaptive || spec.max_level >= finest_level,
                fmt::format("the checkpoint has {} levels already", finest_level + 1));
+  if (settings.adapts_on_one_level && finest_level > 0) {
+    warnings.push_back(fmt::format(
+        "with {}/numlevel = 1 the checkpoint's mesh of {} levels stays frozen; raise it to go on "
+        "adapting, or set refinement = none",
+        mesh_block, finest_level + 1));
+  }
   spec.max_level =
       max(spec.max_level, finest_level);  // a mesh that no longer adapts stays as it is
   validate_against(deck, spec);

@@ -13,6 +13,7 @@ MeshSpec read_domain(Deck& deck);
 struct MeshSettings {
   MeshSpec spec;
   bool adaptive = false;
+  bool adapts_on_one_level = false;  ///< which the deck asks for, and which does nothing
   int derefine_count = 0;
   std::vector<Criterion> criteria;  ///< none unless it is adaptive
   int sparse_margin = 0;  ///< how far a value can spread in a step; 0 if no field is sparse
@@ -23,7 +24,7 @@ MeshSettings read_mesh_settings(Deck& deck, const Declarations& program);
 
 /// Refuses the keys that contradict a checkpoint's mesh, and makes room for its levels.
 void fit_to_saved_mesh(const Deck& deck, const Declarations& program, MeshSettings& settings,
-                       const MeshSpec& saved, int finest_level);
+                       const MeshSpec& saved, int finest_level, std::vector<std::string>& warnings);
 
 /// What a deck may call one component: its own name, or its variable's if it is the first.
 struct NamedComponent {

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <meshpack/driver/history_columns.hpp>
 #include <meshpack/driver/mesh_settings.hpp>
 #include <meshpack/driver/output_settings.hpp>
 #include <meshpack/io/deck_text.hpp>
@@ -132,6 +133,15 @@ std::optional<OutputSettings> read_output(Deck& deck, const std::string& block,
     output.variables = read_variables(deck, block + "/variables", program);
     output.single_precision =
         deck.get_or(block + "/single_precision_output", false, "for hdf5, write float32");
+  }
+  if (output.kind == history) {
+    output.repair_columns =
+        deck.get_or(block + "/repair_columns", false,
+                    "for hst, add what floors and first-order flux correction have done");
+    for (const std::string& name : repeated_names(history_names(program, output.repair_columns))) {
+      if (output.dt >= 0 || output.dn >= 0)
+        warnings.push_back(fmt::format("{}: more than one column is named '{}'", block, name));
+    }
   }
   const bool needs_hdf5 = output.kind == snapshot || output.kind == checkpoint;
   if (needs_hdf5) {

@@ -22,6 +22,7 @@ struct OutputSettings {
   std::int64_t dn = -1;
   std::vector<Variable> variables{};
   bool single_precision = false;
+  bool repair_columns = false;
   int compression_level = 0;
   std::optional<Picture> picture{};
 

@@ -1,12 +1,12 @@
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
-#include <unistd.h>
 
+#include <meshpack/driver/history_columns.hpp>
 #include <meshpack/driver/outputs.hpp>
-#include <meshpack/driver/user_kernels.hpp>
-#include <meshpack/io/snapshot.hpp>
-#include <meshpack/io/whole_file.hpp>
+#include <meshpack/io/logged_writers.hpp>
+#include <meshpack/io/value_watch.hpp>
 
 namespace meshpack::detail {
 namespace {
@@ -15,32 +15,6 @@ using OutputKind = OutputSettings::Kind;
 
 constexpr std::string_view saved_output_prefix = "meshpack:output:";
 
-void prepare_folder(const std::filesystem::path& folder) {
-  std::error_code reason;
-  std::filesystem::create_directories(folder, reason);
-  if (reason)
-    throw InputError(
-        fmt::format("cannot create the output folder {}: {}", folder.string(), reason.message()));
-  try {
-    write_text(WholeFile(folder / fmt::format(".meshpack-{}", getpid())).temporary(), "writable\n");
-  } catch (const Error& error) {
-    throw InputError(
-        fmt::format("the output folder {} takes no files ({})", folder.string(), error.what()));
-  }
-}
-
-std::vector<HistoryColumns> totals_of_conserved_fields(const std::vector<Field>& fields) {
-  std::vector<HistoryColumns> columns;
-  for (const Field& field : fields) {
-    for (int n = 0; n < field.components() && field.has(Property::conserved); ++n) {
-      columns.push_back({{field.component_name(n)}, [=](const Stream& stream, Fields& all) {
-                           return integrate<Vec<1>>(stream, all, field, n, Component{});
-                         }});
-    }
-  }
-  return columns;
-}
-
 }  // namespace
 
 std::string Outputs::Output::saved_name() const {
@@ -48,79 +22,153 @@ std::string Outputs::Output::saved_name() const {
 }
 
 Outputs::Outputs(Communicator ranks, std::filesystem::path folder, const Settings& settings,
-                 const Declarations& program, std::string deck_text,
-                 std::function<void(SavedState&)> save_run,
-                 std::function<void(const Variable&)> prepare)
+                 const Declarations& program, OutputSources sources, WarningLog& log)
     : ranks_(std::move(ranks)),
       folder_(std::move(folder)),
       settings_(settings),
       program_(program),
-      deck_text_(std::move(deck_text)),
-      save_run_(std::move(save_run)),
-      prepare_(std::move(prepare)),
-      columns_(program.history.empty() ? totals_of_conserved_fields(program.fields)
-                                       : program.history) {
-  ranks_.agree([&] {
-    try {
-      if (ranks_.rank() == 0) prepare_folder(folder_);
-    } catch (const InputError& error) {
-      if (!settings.outputs.empty() || folder_ != ".") throw;
-      fmt::print(stderr, "warning: {}, so a run that is stopped will be lost\n", error.what());
-    }
-  });
+      sources_(std::move(sources)),
+      log_(log),
+      columns_(history_columns(program)),
+      unasked_checkpoint_{{.kind = OutputKind::checkpoint, .id = "restart"}, {-1, 1}} {
+  try {
+    ranks_.agree([&] {
+      if (ranks_.rank() == 0) hold_.emplace(folder_, settings.stem);
+    });
+  } catch (const InputError& error) {
+    if (!settings.outputs.empty() || folder_ != ".") throw;
+    log_.warn(fmt::format("{}, so a run that is stopped will be lost", error.what()));
+  }
+  // Runs with no outputs can share a folder, until one of them is stopped.
+  if (!settings.outputs.empty()) lock_folder();
   for (const OutputSettings& output : settings.outputs)
     outputs_.push_back({output, {output.dt, output.dn}});
 }
 
-void Outputs::resume(const SavedState& state, const Clock& clock) {
+void Outputs::lock_folder() {
+  std::int64_t locked = 1;
+  ranks_.agree([&] { locked = !hold_ || hold_->lock(); });
+  if (ranks_.all_reduce(locked, Reduction::min) != 0) return;
+  log_.warn_once("lock", fmt::format("{} takes no locks, so see to it yourself that no other run "
+                                     "writes files named '{}' there",
+                                     folder_.string(), settings_.stem));
+}
+
+void Outputs::resume(const std::filesystem::path& checkpoint, const SavedState& state,
+                     const Clock& clock) {
+  origin_ = {checkpoint, clock};
   for (const auto& [name, bytes] : state.all()) {
     if (name.starts_with(saved_output_prefix)) inherited_.set(name, bytes);
   }
   for (Output& output : outputs_) {
     output.schedule.restore(state, output.saved_name(), clock);
-    if (!output.is(OutputKind::history)) continue;
     const std::string last_row = output.saved_name() + ":last row";
     if (state.has(last_row)) output.last_row = state.get<std::int64_t>(last_row);
-    // A row for this very time that the checkpoint does not know of came later, and comes again.
-    const bool has_row = output.last_row == clock.cycle;
-    open_history(output, has_row ? clock.time : std::nextafter(clock.time, -1.0));
   }
+}
+
+void Outputs::claim_folder() {
+  if (claimed_) return;
+  lock_folder();
+  ranks_.agree([&] {
+    const std::vector<RunFile> files = hold_ ? leftovers() : std::vector<RunFile>();
+    if (files.empty()) return;
+    sources_.say(fmt::format("moved {} of an earlier run to {}",
+                             files.size() == 1 ? "a file" : fmt::format("{} files", files.size()),
+                             hold_->set_aside(files).lexically_normal().string()));
+  });
+  for (Output& output : outputs_) {
+    if (output.is(OutputKind::history)) open_history(output);
+  }
+  claimed_ = true;
+}
+
+// To a restart, those are the files that came after its checkpoint. A history keeps its own copy.
+std::vector<RunFile> Outputs::leftovers() const {
+  std::set<std::string> ids;
+  for (const Output& output : outputs_) ids.insert(output.settings.id);
+  std::vector<RunFile> files = hold_->files(ids);
+  if (!origin_) return files;
+
+  const auto is_origin = [&](const RunFile& file) {
+    std::error_code unknown;
+    return std::filesystem::equivalent(file.path, origin_->checkpoint, unknown);
+  };
+  const auto origin = std::ranges::find_if(files, is_origin);
+  const bool from_elsewhere = origin == files.end();
+  const bool from_final = !from_elsewhere && !origin->number;
+  std::erase_if(files, [&](const RunFile& file) {
+    if (file.extension == "hst" || is_origin(file)) return true;
+    if (!file.number) return from_final;
+    const std::string name =
+        fmt::format("{}{}.{}", saved_output_prefix,
+                    file.stem_and_id.substr(settings_.stem.size() + 1), file.extension);
+    // Low numbers may then be another run's, which must not pass for the newest.
+    return *file.number < Schedule::saved_count(inherited_, name) &&
+           !(from_elsewhere && file.is_checkpoint() &&
+             cycle_of_checkpoint(file.path) > origin_->clock.cycle);
+  });
+  return files;
 }
 
 bool Outputs::write_due(const Stream& stream, Fields& fields, const Clock& clock, Group group) {
   bool wrote = false;
   for (Output& output : outputs_) {
     if (output.is(OutputKind::checkpoint) != (group == Group::checkpoints)) continue;
-    if (const auto number = output.schedule.take_turn(clock)) {
+    const Schedule before = output.schedule;
+    const auto number = output.schedule.take_turn(clock);
+    if (!number) continue;
+    try {
+      claim_folder();
       write(stream, fields, clock, output, fmt::format("{:05}", *number));
-      wrote = true;
+    } catch (...) {
+      output.schedule = before;  // so that a restart from here writes it
+      throw;
     }
+    wrote = true;
   }
   return wrote;
 }
 
 std::optional<std::filesystem::path> Outputs::write_final(const Stream& stream, Fields& fields,
-                                                          const Clock& clock, bool interrupted) {
+                                                          const Clock& clock, bool interrupted,
+                                                          bool advanced) {
+  const bool keeps_files = origin_ && !advanced;
+  std::optional<std::filesystem::path> checkpoint;
+  const auto write_one = [&](Output& output) {
+    const std::filesystem::path path = path_of(output.settings, "final");
+    if (!keeps_files) {
+      claim_folder();
+    } else if (ranks_.all_reduce(std::int64_t{ranks_.rank() == 0 && std::filesystem::exists(path)},
+                                 Reduction::max) != 0) {
+      if (output.is(OutputKind::checkpoint) && !checkpoint) checkpoint = origin_->checkpoint;
+      return;
+    }
+    write(stream, fields, clock, output, "final");
+    if (output.is(OutputKind::checkpoint)) checkpoint = path;
+  };
   const auto write_all = [&](OutputKind kind) {
     for (Output& output : outputs_) {
-      if (output.is(kind)) write(stream, fields, clock, output, "final");
+      if (output.is(kind)) write_one(output);
     }
   };
   // A queue allows little time after its signal, so the checkpoint does not wait for the rest.
   write_all(OutputKind::history);
   write_all(OutputKind::checkpoint);
-  std::optional<std::filesystem::path> checkpoint;
-  for (const Output& output : outputs_) {
-    if (output.is(OutputKind::checkpoint)) checkpoint = path_of(output.settings, "final");
-  }
-  if (interrupted && !checkpoint && MESHPACK_HAS_HDF5) {
-    const OutputSettings unasked{.kind = OutputKind::checkpoint, .id = "restart"};
-    checkpoint = path_of(unasked, "final");
-    write_checkpoint(stream, fields, checkpoint_at(clock, unasked), *checkpoint);
-  }
+  if (interrupted && !checkpoint && MESHPACK_HAS_HDF5) write_one(unasked_checkpoint_);
   write_all(OutputKind::snapshot);
   write_all(OutputKind::picture);
   return checkpoint;
+}
+
+std::filesystem::path Outputs::write_last_checkpoint(const Stream& stream, Fields& fields,
+                                                     const Clock& clock) {
+  const auto asked = std::ranges::find_if(
+      outputs_, [](const Output& output) { return output.is(OutputKind::checkpoint); });
+  Output& output = asked == outputs_.end() ? unasked_checkpoint_ : *asked;
+  claim_folder();
+  write(stream, fields, clock, output, "final");
+  return path_of(output.settings, "final");
 }
 
 void Outputs::write(const Stream& stream, Fields& fields, const Clock& clock, Output& output,
@@ -128,64 +176,84 @@ void Outputs::write(const Stream& stream, Fields& fields, const Clock& clock, Ou
   const std::filesystem::path path = path_of(output.settings, number);
   switch (output.settings.kind) {
     case OutputKind::snapshot:
-      for (const Variable& variable : output.settings.variables) prepare_(variable);
-      return write_snapshot(stream, fields,
-                            {.variables = output.settings.variables,
-                             .particles = particles_,
-                             .time = clock.time,
-                             .dt = clock.dt,
-                             .cycle = clock.cycle,
-                             .deck = deck_text_,
-                             .parameters = program_.parameters,
-                             .single_precision = output.settings.single_precision,
-                             .compression_level = output.settings.compression_level,
-                             .collective = settings_.exec.collective_output},
-                            path);
+      for (const Variable& variable : output.settings.variables) sources_.prepare(variable);
+      return write_logged(stream, fields,
+                          Snapshot{.variables = output.settings.variables,
+                                   .particles = particles_,
+                                   .time = clock.time,
+                                   .dt = clock.dt,
+                                   .cycle = clock.cycle,
+                                   .deck = sources_.deck_text,
+                                   .parameters = program_.parameters,
+                                   .single_precision = output.settings.single_precision,
+                                   .compression_level = output.settings.compression_level,
+                                   .collective = settings_.exec.collective_output},
+                          path, log_);
     case OutputKind::checkpoint:
-      return write_checkpoint(stream, fields, checkpoint_at(clock, output.settings), path);
+      return write_logged(stream, fields, checkpoint_at(clock, output.settings), path, log_);
     case OutputKind::picture:
-      prepare_(output.settings.picture->variable);
+      sources_.prepare(output.settings.picture->variable);
       output.settings.picture->time = clock.time;
-      return write_picture(stream, fields, *output.settings.picture, path);
+      return write_logged(stream, fields, *output.settings.picture, path, log_);
     case OutputKind::history:
       return add_row(stream, fields, clock, output);
   }
 }
 
 void Outputs::add_row(const Stream& stream, Fields& fields, const Clock& clock, Output& output) {
-  if (std::exchange(output.last_row, clock.cycle) == clock.cycle) return;
+  if (output.history && output.last_row == clock.cycle) return;
+  if (!output.history) open_history(output);
   std::vector<double> row{clock.time, clock.dt, static_cast<double>(clock.cycle),
                           static_cast<double>(fields.mesh().total_blocks())};
-  for (const HistoryColumns& columns : columns_) {
-    const std::vector<Real> values = columns.measure(stream, fields);
-    row.insert(row.end(), values.begin(), values.end());
-  }
-  if (!output.history) open_history(output, std::nullopt);
+  for (const HistoryColumns& columns : columns_)
+    std::ranges::copy(columns.measure(stream, fields), std::back_inserter(row));
+  if (output.settings.repair_columns)
+    std::ranges::copy(sources_.repair_totals(), std::back_inserter(row));
   output.history->append(row);
+  output.last_row = clock.cycle;
+
+  if (told_of_bad_row_) return;
+  const auto bad = std::find_if(row.begin() + clock_columns, row.end(),
+                                [](double value) { return !std::isfinite(value); });
+  // The file has rank 0's row.
+  const std::int64_t column =
+      ranks_.all_reduce(ranks_.rank() == 0 ? bad - row.begin() : std::int64_t{0}, Reduction::max);
+  if (column == std::ssize(row)) return;
+  told_of_bad_row_ = true;
+  const std::string where =
+      fmt::format("{}, cycle {}", path_of(output.settings, "").filename().string(), clock.cycle);
+  log_.warn(fmt::format("{}: the column '{}' is not finite", where,
+                        history_names(program_, true)[column]));
+  warn_of_values_not_finite(stream, fields, where, log_);
 }
 
-void Outputs::open_history(Output& output, std::optional<double> resume_at) {
-  std::vector<std::string> names{"time", "dt", "cycle", "nbtotal"};
-  for (const HistoryColumns& columns : columns_)
-    names.insert(names.end(), columns.names.begin(), columns.names.end());
-  output.history.emplace(ranks_, path_of(output.settings, ""), names, resume_at);
+void Outputs::open_history(Output& output) {
+  std::optional<double> resume_at;
+  // A row for that very time that the checkpoint does not know of came later, and comes again.
+  if (origin_) {
+    const Clock& start = origin_->clock;
+    resume_at = output.last_row == start.cycle ? start.time : std::nextafter(start.time, -1.0);
+  }
+  output.history.emplace(ranks_, path_of(output.settings, ""),
+                         history_names(program_, output.settings.repair_columns), resume_at);
 }
 
 Checkpoint Outputs::checkpoint_at(const Clock& clock, const OutputSettings& settings) {
   Checkpoint checkpoint{.time = clock.time,
                         .dt = clock.dt,
                         .cycle = clock.cycle,
-                        .deck = deck_text_,
+                        .deck = sources_.deck_text,
                         .parameters = program_.parameters,
                         .state = inherited_,
                         .particles = particles_,
                         .compression_level = settings.compression_level,
                         .collective = settings_.exec.collective_output};
-  save_run_(checkpoint.state);
+  sources_.save_run(checkpoint.state);
   for (const Output& output : outputs_) {
     output.schedule.save(checkpoint.state, output.saved_name());
-    if (!output.history) continue;
-    output.history->flush();  // a checkpoint must not outlast the rows that it counts on
+    if (!output.is(OutputKind::history)) continue;
+    // A checkpoint must not outlast the rows that it counts on.
+    if (output.history) output.history->flush();
     checkpoint.state.set(output.saved_name() + ":last row", output.last_row);
   }
   return checkpoint;
@@ -193,8 +261,9 @@ Checkpoint Outputs::checkpoint_at(const Clock& clock, const OutputSettings& sett
 
 std::filesystem::path Outputs::path_of(const OutputSettings& settings,
                                        const std::string& number) const {
-  return folder_ / fmt::format("{}.{}.{}{}{}", settings_.stem, settings.id, number,
-                               number.empty() ? "" : ".", settings.extension());
+  return folder_ / fmt::format("{}.{}.{}{}", settings_.stem, settings.id,
+                               settings.kind == OutputKind::history ? "" : number + ".",
+                               settings.extension());
 }
 
 }  // namespace meshpack::detail

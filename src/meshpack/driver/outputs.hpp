@@ -5,28 +5,40 @@
 #include <optional>
 #include <vector>
 
+#include <meshpack/driver/run_folder.hpp>
 #include <meshpack/driver/schedule.hpp>
 #include <meshpack/driver/settings.hpp>
-#include <meshpack/io/checkpoint.hpp>
 #include <meshpack/io/history.hpp>
 
 namespace meshpack::detail {
 
+/// What outputs need of the rest of the run.
+struct OutputSources {
+  std::string deck_text;
+  /// Adds to a checkpoint what a restart must find there.
+  std::function<void(SavedState&)> save_run;
+  /// Runs before a variable is written.
+  std::function<void(const Variable&)> prepare;
+  std::function<std::vector<double>()> repair_totals;
+  /// Tells the user something.
+  std::function<void(const std::string&)> say;
+};
+
 /// A run's outputs and when each is due. Every call is collective.
+///
+/// Just before its first file it moves aside those that an earlier run of its stem has left, so a
+/// run that fails before then changes nothing.
 class Outputs {
  public:
-  /// Creates the folder and checks that it takes files; throws an InputError if not. Changes no
-  /// file. `save_run` adds to a checkpoint what the rest of the run must find there, and
-  /// `prepare` runs before a variable is written.
+  /// Throws an InputError if the folder takes no files, or another run is using it.
   Outputs(Communicator ranks, std::filesystem::path folder, const Settings& settings,
-          const Declarations& program, std::string deck_text,
-          std::function<void(SavedState&)> save_run, std::function<void(const Variable&)> prepare);
+          const Declarations& program, OutputSources sources, WarningLog& log);
 
   /// The sets that snapshots and checkpoints hold from now on.
   void set_particles(std::vector<ParticleSet*> sets) { particles_ = std::move(sets); }
 
   /// Goes on from a checkpoint, with its numbering and its history files.
-  void resume(const SavedState& state, const Clock& clock);
+  void resume(const std::filesystem::path& checkpoint, const SavedState& state, const Clock& clock);
 
   /// In a cycle the checkpoints go last, since they record that the results have been written.
   enum class Group { results, checkpoints };
@@ -34,25 +46,38 @@ class Outputs {
   bool write_due(const Stream& stream, Fields& fields, const Clock& clock, Group group);
 
   /// Writes every output once more. A run that is `interrupted` gets a checkpoint even if its deck
-  /// asks for none. Returns the path of a checkpoint that was written, if any.
+  /// asks for none. A restart that has not `advanced` writes only the files that do not exist.
+  /// Returns the path of a checkpoint of this state, if there is one.
   std::optional<std::filesystem::path> write_final(const Stream& stream, Fields& fields,
-                                                   const Clock& clock, bool interrupted);
+                                                   const Clock& clock, bool interrupted,
+                                                   bool advanced);
+  /// Writes only a `final` checkpoint, and returns its path.
+  std::filesystem::path write_last_checkpoint(const Stream& stream, Fields& fields,
+                                              const Clock& clock);
 
  private:
   struct Output {
     OutputSettings settings;
     Schedule schedule;
-    std::optional<HistoryFile> history;
+    std::optional<HistoryFile> history{};
     std::int64_t last_row = -1;  ///< its cycle
 
     bool is(OutputSettings::Kind kind) const { return settings.kind == kind; }
     std::string saved_name() const;
   };
+  /// Where a restart began.
+  struct Origin {
+    std::filesystem::path checkpoint;
+    Clock clock;
+  };
 
+  void lock_folder();
+  void claim_folder();
+  std::vector<RunFile> leftovers() const;
   void write(const Stream& stream, Fields& fields, const Clock& clock, Output& output,
              const std::string& number);
   void add_row(const Stream& stream, Fields& fields, const Clock& clock, Output& output);
-  void open_history(Output& output, std::optional<double> resume_at);
+  void open_history(Output& output);
   Checkpoint checkpoint_at(const Clock& clock, const OutputSettings& settings);
   std::filesystem::path path_of(const OutputSettings& settings, const std::string& number) const;
 
@@ -60,12 +85,16 @@ class Outputs {
   std::filesystem::path folder_;
   const Settings& settings_;
   const Declarations& program_;
-  std::string deck_text_;
-  std::function<void(SavedState&)> save_run_;
-  std::function<void(const Variable&)> prepare_;
+  OutputSources sources_;
+  WarningLog& log_;
   std::vector<HistoryColumns> columns_;
+  std::optional<RunFolder> hold_;  // on rank 0
+  bool claimed_ = false;
+  bool told_of_bad_row_ = false;
   std::vector<ParticleSet*> particles_;
   std::vector<Output> outputs_;
+  Output unasked_checkpoint_;
+  std::optional<Origin> origin_;
   SavedState inherited_;  // so that an output keeps its numbering while it is switched off
 };
 

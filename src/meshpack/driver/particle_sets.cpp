@@ -28,12 +28,7 @@ void ParticleSets::read(const Stream& stream, const CheckpointReader& checkpoint
   for (const std::string& name : checkpoint.species()) {
     const auto found =
         std::ranges::find(sets_, name, [](const ParticleSet& set) { return set.species().name(); });
-    if (found != sets_.end()) {
-      checkpoint.read_particles(stream, *found);
-    } else if (fields_.mesh().communicator().rank() == 0) {
-      fmt::print(stderr, "warning: the checkpoint's particles '{}' are no part of this run\n",
-                 name);
-    }
+    if (found != sets_.end()) checkpoint.read_particles(stream, *found);
   }
 }
 

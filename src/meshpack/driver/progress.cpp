@@ -1,3 +1,4 @@
+#include <cerrno>
 #include <cstdio>
 #include <limits>
 #include <utility>
@@ -13,12 +14,6 @@ namespace {
 constexpr std::chrono::milliseconds between_redraws{100};
 /// The rate and the time left follow the last one or two of these, as the mesh grows or shrinks.
 constexpr std::chrono::seconds averaging_time{10};
-
-/// A log on a full disk is no reason to end a run.
-void print_now(const std::string& text) {
-  std::fputs(text.c_str(), stdout);
-  std::fflush(stdout);
-}
 
 }  // namespace
 
@@ -98,6 +93,12 @@ void Progress::draw_bar(const Clock& clock, const Mesh& mesh, double rate, doubl
   bar_is_open_ = true;
 }
 
+// A log on a full disk is no reason to end a run, but one that nobody can ever read again is.
+void Progress::print_now(const std::string& text) {
+  const bool failed = std::fputs(text.c_str(), stdout) == EOF || std::fflush(stdout) == EOF;
+  if (failed && errno == EPIPE) output_is_closed_ = true;
+}
+
 void Progress::end_bar() {
   if (std::exchange(bar_is_open_, false)) print_now("\n");
 }
@@ -107,7 +108,7 @@ void Progress::say(const std::string& line) {
   if (speaks_) print_now(line + "\n");
 }
 
-void Progress::print_summary(const Fields& fields) const {
+void Progress::print_summary(const Fields& fields, const std::string& remarks) {
   const Mesh& mesh = fields.mesh();
   const auto per_cell = [&](std::size_t bytes) {
     return mesh.communicator().all_reduce(static_cast<double>(bytes), Reduction::sum) /
@@ -133,6 +134,7 @@ void Progress::print_summary(const Fields& fields) const {
   text += fmt::format("{:<20}{:>12.4f}\n", "total", Seconds(now - created_).count());
 
   const double work = zone_cycles_ - timed_from_.zone_cycles;
+  if (!remarks.empty()) text += "\n" + remarks;
   text += fmt::format("\nfield bytes/cell = {:.1f} in use, {:.1f} reserved\n", in_use, reserved);
   text += fmt::format("zone-cycles/wallsecond = {:.2e}\n",
                       work > 0 ? work / Seconds(stopped_ - timed_from_.when).count() : 0);

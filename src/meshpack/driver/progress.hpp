@@ -30,8 +30,10 @@ class Progress {
   /// Call when the last cycle has ended, and the device has drained.
   void stop(const Clock& clock, const Mesh& mesh);
   void say(const std::string& line);
-  /// Collective.
-  void print_summary(const Fields& fields) const;
+  /// `remarks` are whole lines that go before the closing figures. Collective.
+  void print_summary(const Fields& fields, const std::string& remarks);
+  /// Whether the reader of this rank's lines has gone.
+  bool output_is_closed() const { return output_is_closed_; }
 
  private:
   using Timer = std::chrono::steady_clock;
@@ -50,12 +52,14 @@ class Progress {
   void start_timing(const Clock& clock);
   void show(const Clock& clock, const Mesh& mesh);
   void draw_bar(const Clock& clock, const Mesh& mesh, double rate, double left);
+  void print_now(const std::string& text);
   void end_bar();
   double seconds_left(const Mark& since, const Mark& now) const;
 
   bool speaks_;
   bool on_terminal_;
   bool bar_is_open_ = false;
+  bool output_is_closed_ = false;
   TimeSettings settings_;
   std::int64_t cycles_ = 0;  // since this process started
   double zone_cycles_ = 0;

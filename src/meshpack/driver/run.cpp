@@ -15,6 +15,7 @@
 #include <meshpack/driver/machine_use.hpp>
 #include <meshpack/driver/main_loop.hpp>
 #include <meshpack/driver/reports.hpp>
+#include <meshpack/driver/terminal.hpp>
 #include <meshpack/io/deck_survey.hpp>
 #include <meshpack/io/file_contents.hpp>
 #include <meshpack/mesh/refinement.hpp>
@@ -23,10 +24,14 @@ namespace meshpack {
 namespace detail {
 namespace {
 
+int exit_status_for(const std::exception& error) {
+  return dynamic_cast<const InputError*>(&error) ? 2 : 1;
+}
+
 DeckSources gather_sources(const Communicator& ranks, const CommandLine& command,
-                           const std::optional<CheckpointReader>& checkpoint) {
+                           const std::optional<Restart>& restart) {
   DeckSources sources{.overrides = command.overrides};
-  if (checkpoint) sources.files.push_back({*command.restart, checkpoint->contents().deck});
+  if (restart) sources.files.push_back({restart->path, restart->checkpoint.contents().deck});
   if (command.deck) {
     std::string bytes;
     ranks.agree([&] {
@@ -52,28 +57,45 @@ std::vector<std::string> warnings_of_all_ranks(const Communicator& ranks, const 
   return common;
 }
 
-void check_saved_state(const Declarations& program, const CheckpointReader& checkpoint,
-                       const std::filesystem::path& path) {
+void check_saved_state(const Declarations& program, const Restart& restart) {
   try {
-    for (const auto& [name, value] : program.state) value.restore(checkpoint.contents().state);
+    for (const auto& [name, value] : program.state)
+      value.restore(restart.checkpoint.contents().state);
   } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot read {}: {}", path.string(), error.what()));
+    throw InputError(fmt::format("cannot read {}: {}", restart.path.string(), error.what()));
   }
+}
+
+/// Most errors reach every rank, and this returns. A rank that finds itself alone ends the job,
+/// since the others may be waiting for it.
+void meet_or_abort(const Communicator& ranks, const std::string& program,
+                   const std::exception& error) {
+  std::fflush(stdout);
+  if (ranks.meet_within(internal, std::chrono::seconds(5))) return;
+  std::fputs(fmt::format("{}: error on rank {}: {}\n", program, ranks.rank(), error.what()).c_str(),
+             stderr);
+  ranks.abort(exit_status_for(error));
 }
 
 /// Does what a command line asks for. Collective.
 class Launch {
  public:
-  /// `kokkos` belongs to the caller, so that it outlives an exception.
-  Launch(const Communicator& ranks, const std::string& program, const CommandLine& command,
-         const SetUp& set_up, std::optional<Session>& kokkos)
-      : ranks_(ranks), program_(program), command_(command), set_up_(set_up), kokkos_(kokkos) {}
+  /// `kokkos` belongs to the caller, so that it outlives an exception. `failed_ranks` are the same
+  /// as `ranks`, and meet only after an error.
+  Launch(const Communicator& ranks, const Communicator& failed_ranks, const std::string& program,
+         CommandLine command, const SetUp& set_up, std::optional<Session>& kokkos)
+      : ranks_(ranks),
+        failed_ranks_(failed_ranks),
+        program_(program),
+        command_(std::move(command)),
+        set_up_(set_up),
+        kokkos_(kokkos) {}
 
   void run() {
     if (command_.show_build) return say(stdout, build_text());
     if (!command_.deck && !command_.restart) return help_without_a_deck();
-    if (command_.restart) checkpoint_.emplace(ranks_, *command_.restart);
-    const DeckSources sources = gather_sources(ranks_, command_, checkpoint_);
+    if (command_.restart) open_checkpoint(*command_.restart);
+    const DeckSources sources = gather_sources(ranks_, command_, restart_);
     try {
       run_deck(sources.load());
     } catch (const InputError&) {
@@ -85,6 +107,18 @@ class Launch {
  private:
   void say(std::FILE* to, const std::string& text) const {
     if (ranks_.rank() == 0) std::fputs(text.c_str(), to);
+  }
+
+  void open_checkpoint(std::filesystem::path path) {
+    std::error_code unknown;
+    const std::int64_t is_folder =
+        ranks_.rank() == 0 && std::filesystem::is_directory(path, unknown);
+    if (ranks_.all_reduce(is_folder, Reduction::max) != 0) {
+      if (!command_.names_output_folder) command_.output_folder = path;
+      path = newest_whole_checkpoint(ranks_, path, log_);
+      say(stdout, "the newest whole checkpoint is " + path.lexically_normal().string() + "\n");
+    }
+    restart_ = {path, CheckpointReader(ranks_, path)};
   }
 
   void need_kokkos() {
@@ -118,13 +152,52 @@ class Launch {
   Settings fitted_settings(Simulation& simulation) const {
     Settings settings =
         read_settings(simulation.deck(), simulation.declarations(internal), program_);
-    if (checkpoint_) {
-      fit_to_saved_mesh(simulation.deck(), simulation.declarations(internal), settings.mesh,
-                        checkpoint_->spec(),
-                        std::ranges::max(checkpoint_->keys(), {}, &BlockKey::level).level);
-      check_saved_state(simulation.declarations(internal), *checkpoint_, *command_.restart);
+    if (!restart_) return settings;
+    const Declarations& program = simulation.declarations(internal);
+    const CheckpointReader& checkpoint = restart_->checkpoint;
+    fit_to_saved_mesh(simulation.deck(), program, settings.mesh, checkpoint.spec(),
+                      std::ranges::max(checkpoint.keys(), {}, &BlockKey::level).level,
+                      settings.warnings);
+    check_saved_state(program, *restart_);
+    for (const std::string& name : checkpoint.species()) {
+      const auto name_of = [](const DeclaredParticles& set) { return set.species.name(); };
+      if (std::ranges::count(program.particles, name, name_of) > 0) continue;
+      settings.warnings.push_back(
+          fmt::format("the checkpoint's particles '{}' are no part of this run", name));
     }
     return settings;
+  }
+
+  void warn_of_deck(const Deck& deck, const Settings& settings) {
+    const int earlier = log_.count();
+    for (const auto& warnings : {warnings_of_all_ranks(ranks_, deck), settings.warnings}) {
+      for (const std::string& warning : warnings) log_.warn(warning);
+    }
+    if (!command_.strict || log_.count() == earlier) return;
+    throw InputError(fmt::format("--strict refuses a deck with warnings, and this one has {}",
+                                 log_.count() - earlier));
+  }
+
+  void give_verdict(const Declarations& declared, const MeshSpec& spec) const {
+    if (restart_) {
+      restart_->checkpoint.mesh(spec);
+      restart_->checkpoint.verify(declared.fields);
+    }
+    say(stdout,
+        fmt::format("{} {}\n", (restart_ ? restart_->path : *command_.deck).string(),
+                    log_.count() == 0 ? "is fine" : "can run, but has " + log_.count_text()));
+  }
+
+  void run_loop(Simulation& simulation, const Settings& settings, const StopRequest& stop) {
+    MainLoop loop(simulation, settings, std::exchange(restart_, std::nullopt), log_);
+    try {
+      loop.run(stop);
+    } catch (const std::exception& error) {
+      meet_or_abort(failed_ranks_, program_, error);
+      const std::string outcome = loop.rescue(failed_ranks_);
+      if (outcome.empty()) throw;
+      throw Error(fmt::format("{}. {}", error.what(), outcome));
+    }
   }
 
   void run_deck(Deck deck) {
@@ -138,61 +211,46 @@ class Launch {
       return say(stdout,
                  usage_text(program_) + keys_text("this deck", simulation.deck().known_keys()));
     }
-    for (const auto& warnings :
-         {warnings_of_all_ranks(ranks_, simulation.deck()), settings.warnings}) {
-      for (const std::string& warning : warnings) say(stderr, "warning: " + warning + "\n");
-    }
+    warn_of_deck(simulation.deck(), settings);
     const MeshSpec& spec = settings.mesh.spec;
     if (command_.plan_ranks) {
       const BlockTree tree =
-          checkpoint_ ? checkpoint_->mesh(spec).tree(internal) : initial_tree(spec);
+          restart_ ? restart_->checkpoint.mesh(spec).tree(internal) : initial_tree(spec);
       return say(stdout, plan_text(settings, declared, tree, *command_.plan_ranks));
     }
     check_memory(ranks_, settings, declared);
     if (settings.exec.device_aware_mpi) require_device_aware_mpi(ranks_);
-    if (command_.check_only) {
-      if (checkpoint_) {
-        checkpoint_->mesh(spec);
-        checkpoint_->verify(declared.fields);
-      }
-      return say(stdout, (checkpoint_ ? command_.restart : command_.deck)->string() + " is fine\n");
-    }
+    if (command_.check_only) return give_verdict(declared, spec);
     report_machines(ranks_);
-    MainLoop loop(simulation, settings, std::exchange(checkpoint_, std::nullopt));
-    loop.run(stop);
+    run_loop(simulation, settings, stop);
   }
 
   const Communicator& ranks_;
+  const Communicator& failed_ranks_;
   const std::string& program_;
-  const CommandLine& command_;
+  CommandLine command_;
   const SetUp& set_up_;
   std::optional<Session>& kokkos_;
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   const std::vector<std::string> kokkos_arguments_ = kokkos_arguments(program_, command_, ranks_);
-  std::optional<CheckpointReader> checkpoint_;
+  WarningLog log_{ranks_};
+  std::optional<Restart> restart_;
 };
 
-/// Most errors reach every rank, and are printed once. A rank that finds itself alone ends the job,
-/// since the others may be waiting for it.
+/// Prints an error once, and returns the exit status.
 int report_failure(const Communicator& ranks, const std::string& program,
                    const std::exception& error) {
-  const int status = dynamic_cast<const InputError*>(&error) ? 2 : 1;
-  std::fflush(stdout);
-  if (!ranks.meet_within(internal, std::chrono::seconds(5))) {
-    std::fputs(
-        fmt::format("{}: error on rank {}: {}\n", program, ranks.rank(), error.what()).c_str(),
-        stderr);
-    ranks.abort(status);
-  }
+  meet_or_abort(ranks, program, error);
   if (ranks.rank() == 0)
     std::fputs(fmt::format("{}: error: {}\n", program, error.what()).c_str(), stderr);
-  return static_cast<int>(ranks.all_reduce(std::int64_t{status}, Reduction::max));
+  return static_cast<int>(ranks.all_reduce(std::int64_t{exit_status_for(error)}, Reduction::max));
 }
 
 }  // namespace
 }  // namespace detail
 
 int run(int argc, char** argv, const std::function<void(Simulation&)>& set_up) {
+  detail::open_missing_standard_streams();
   detail::start_hdf5();
   detail::open_device_for_mpi({argv, argv + argc});
   const MpiSession mpi;
@@ -208,7 +266,7 @@ int run(const Communicator& ranks, int argc, char** argv,
   try {
     const detail::CommandLine command =
         detail::parse_command_line(std::vector<std::string>(argv + min(argc, 1), argv + argc));
-    detail::Launch(ranks, program, command, set_up, kokkos).run();
+    detail::Launch(ranks, failed_ranks, program, command, set_up, kokkos).run();
     ranks.barrier();  // a rank that leaves early could not be stopped by one that fails late
     return 0;
   } catch (const std::exception& error) {

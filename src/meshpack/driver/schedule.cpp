@@ -20,6 +20,10 @@ std::optional<std::int64_t> Schedule::take_turn(const Clock& clock) {
   return count_++;
 }
 
+std::int64_t Schedule::saved_count(const SavedState& state, const std::string& name) {
+  return state.has(name + ":count") ? state.get<std::int64_t>(name + ":count") : 0;
+}
+
 void Schedule::save(SavedState& state, const std::string& name) const {
   state.set(name + ":interval", dt_);
   state.set(name + ":next time", next_time_);

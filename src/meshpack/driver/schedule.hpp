@@ -19,6 +19,9 @@ class Schedule {
   /// first cycle on or after each multiple of the interval; never twice in a cycle.
   std::optional<std::int64_t> take_turn(const Clock& clock);
 
+  /// How many files a saved schedule had written.
+  static std::int64_t saved_count(const SavedState& state, const std::string& name);
+
   void save(SavedState& state, const std::string& name) const;
   /// Goes on counting where `save` left off. A new interval applies from `clock` on.
   void restore(const SavedState& state, const std::string& name, const Clock& clock);

@@ -1,5 +1,7 @@
 #include <limits>
 
+#include <fmt/core.h>
+
 #include <meshpack/driver/settings.hpp>
 
 namespace meshpack::detail {
@@ -54,6 +56,16 @@ ExecSettings read_exec(Deck& deck) {
   return exec;
 }
 
+/// The axes' fluxes add up in one stage, so their Courant numbers do too.
+void warn_of_unstable_cfl(Settings& settings) {
+  const MeshSpec& spec = settings.mesh.spec;
+  const int axes = spec.active(0) + spec.active(1) + spec.active(2);
+  if (settings.time.cfl * axes <= 1.001) return;
+  settings.warnings.push_back(
+      fmt::format("parthenon/time/cfl = {} is above {:.3g}, the stable limit on {} {}",
+                  settings.time.cfl, 1.0 / axes, axes, axes == 1 ? "axis" : "axes"));
+}
+
 }  // namespace
 
 SolverOptions Settings::solver_options(const Scheme& scheme) const {
@@ -101,6 +113,7 @@ Settings read_settings(Deck& deck, const Declarations& program, const std::strin
   }
   if (first) throw KeyError(problems, first->key, first->question, first->malformed);
   if (!problems.empty()) throw InputError(problems);
+  if (!program.evolutions.empty()) warn_of_unstable_cfl(settings);
   settings.warnings.insert(settings.warnings.end(), settings.mesh.warnings.begin(),
                            settings.mesh.warnings.end());
   return settings;

@@ -38,6 +38,7 @@ void Simulation::add_particles(const Species& species, ParticleRules rules) {
 
 Scheme Simulation::read_scheme(const std::string& block) {
   using enum Reconstruction;
+  declarations_.scheme_blocks.insert(block);
   return {deck_.choose<Reconstruction>(block + "/reconstruction",
                                        {{"dc", dc}, {"plm", plm}, {"ppm", ppm}}, plm,
                                        "piecewise constant, linear or parabolic"),

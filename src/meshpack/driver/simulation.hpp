@@ -168,6 +168,10 @@ class Simulation {
   void after_step(std::function<void(Real dt)> action) {
     declare().after_step.push_back(std::move(action));
   }
+  /// Sets derived fields from the others, and must change nothing else. It runs on every rank
+  /// whenever they may be stale: after the initial conditions, `after_step`, a remesh, a change of
+  /// sparse storage and a restart; and so before any criterion, step limit or output reads them.
+  void refresh(std::function<void()> action) { declare().refreshes.push_back(std::move(action)); }
   /// Runs on every rank when the run has reached `tlim` or `nlim`; not if it is stopped earlier.
   void at_end(std::function<void()> action) { declare().at_end.push_back(std::move(action)); }
 

@@ -5,12 +5,19 @@
 namespace meshpack::detail {
 namespace {
 
-constexpr std::array stopping_signals{SIGTERM, SIGUSR1};
+constexpr std::array handled_signals{SIGTERM, SIGUSR1, SIGHUP, SIGPIPE};
+
+// Causes beside the signals, which have lesser numbers. The greatest of all ranks counts.
+constexpr std::int64_t out_of_time = 1000;
+constexpr std::int64_t closed_output = 1001;
 
 // A signal handler can reach nothing but a global.
 std::atomic<int> caught_signal = 0;
 
-void note_signal(int number) { caught_signal = number; }
+// A write to a closed pipe then fails, and its writer decides what that means.
+void note_signal(int number) {
+  if (number != SIGPIPE) caught_signal = number;
+}
 
 }  // namespace
 
@@ -22,24 +29,53 @@ StopRequest::StopRequest(Communicator ranks, std::chrono::steady_clock::time_poi
   action.sa_handler = note_signal;
   action.sa_flags = SA_RESTART;
   sigemptyset(&action.sa_mask);
-  for (std::size_t n = 0; n < stopping_signals.size(); ++n)
-    sigaction(stopping_signals[n], &action, &earlier_actions_[n]);
+  for (std::size_t n = 0; n < handled_signals.size(); ++n) {
+    sigaction(handled_signals[n], nullptr, &earlier_actions_[n]);
+    // Such as under nohup, or in a program with a use of its own for these.
+    const bool is_taken = earlier_actions_[n].sa_handler != SIG_DFL;
+    if (is_taken && (handled_signals[n] == SIGHUP || handled_signals[n] == SIGPIPE)) continue;
+    sigaction(handled_signals[n], &action, nullptr);
+  }
 }
 
 StopRequest::~StopRequest() {
-  for (std::size_t n = 0; n < stopping_signals.size(); ++n)
-    sigaction(stopping_signals[n], &earlier_actions_[n], nullptr);
+  for (std::size_t n = 0; n < handled_signals.size(); ++n)
+    sigaction(handled_signals[n], &earlier_actions_[n], nullptr);
 }
 
-std::optional<std::string> StopRequest::reason() const {
-  constexpr std::int64_t out_of_time = 1000;  // no signal has this number
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started_;
-  const bool late = wall_limit_seconds_ && elapsed.count() >= *wall_limit_seconds_;
-  const std::int64_t cause =
-      ranks_.all_reduce(late ? out_of_time : std::int64_t{caught_signal}, Reduction::max);
-  if (cause == 0) return std::nullopt;
-  if (cause == out_of_time) return "at the wall-time limit";
-  return cause == SIGTERM ? "on SIGTERM" : "on SIGUSR1";
+std::optional<Interruption> StopRequest::check(bool output_is_closed) const {
+  return share(output_is_closed ? closed_output : own_cause());
+}
+
+std::optional<Interruption> StopRequest::check_after_a_moment() const {
+  constexpr double moment = 3;
+  return share(seconds_elapsed() > moment ? own_cause() : 0);
+}
+
+double StopRequest::seconds_elapsed() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
+}
+
+std::int64_t StopRequest::own_cause() const {
+  const bool late = wall_limit_seconds_ && seconds_elapsed() >= *wall_limit_seconds_;
+  return late ? out_of_time : std::int64_t{caught_signal};
+}
+
+std::optional<Interruption> StopRequest::share(std::int64_t cause) const {
+  switch (ranks_.all_reduce(cause, Reduction::max)) {
+    case SIGTERM:
+      return Interruption{"on SIGTERM", true};
+    case SIGUSR1:
+      return Interruption{"on SIGUSR1", true};
+    case SIGHUP:
+      return Interruption{"on SIGHUP", true};
+    case out_of_time:
+      return Interruption{"at the wall-time limit", true};
+    case closed_output:
+      return Interruption{"because its standard output was closed", false};
+    default:
+      return std::nullopt;
+  }
 }
 
 }  // namespace meshpack::detail

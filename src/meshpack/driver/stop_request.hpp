@@ -10,8 +10,13 @@
 
 namespace meshpack::detail {
 
-/// What asks a run to stop early: its wall-time limit, or SIGTERM or SIGUSR1 to any rank. It
-/// catches those signals while it lives, so there can be only one at a time.
+struct Interruption {
+  std::string reason;  ///< such as "on SIGTERM"
+  bool was_asked_for;  ///< or else the run has failed
+};
+
+/// What ends a run early: its wall-time limit; SIGTERM, SIGUSR1 or SIGHUP to any rank; or a closed
+/// standard output. It catches the signals while it lives, so there can be only one at a time.
 class StopRequest {
  public:
   StopRequest(Communicator ranks, std::chrono::steady_clock::time_point started,
@@ -20,14 +25,20 @@ class StopRequest {
   StopRequest(const StopRequest&) = delete;
   StopRequest& operator=(const StopRequest&) = delete;
 
-  /// Such as "on SIGTERM"; or nothing, to go on. Collective, and the same on every rank.
-  std::optional<std::string> reason() const;
+  /// Nothing, to go on. Collective, and the same on every rank.
+  std::optional<Interruption> check(bool output_is_closed = false) const;
+  /// The same for work that is lost if it stops, and so gets a moment to finish.
+  std::optional<Interruption> check_after_a_moment() const;
 
  private:
+  std::optional<Interruption> share(std::int64_t cause) const;
+  std::int64_t own_cause() const;
+  double seconds_elapsed() const;
+
   Communicator ranks_;
   std::chrono::steady_clock::time_point started_;
   std::optional<double> wall_limit_seconds_;
-  std::array<struct sigaction, 2> earlier_actions_{};
+  std::array<struct sigaction, 4> earlier_actions_{};
 };
 
 }  // namespace meshpack::detail

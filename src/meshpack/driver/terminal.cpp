@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string_view>
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -25,6 +26,12 @@ bool launcher_writes_to_a_terminal() {
 }
 
 }  // namespace
+
+void open_missing_standard_streams() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDWR);  // it takes the least free one
+  }
+}
 
 std::optional<int> terminal_width() {
   const char* const kind = std::getenv("TERM");

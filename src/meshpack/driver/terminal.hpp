@@ -6,6 +6,10 @@
 
 namespace meshpack::detail {
 
+/// Opens /dev/null for each standard stream that the process was started without. Otherwise a file
+/// would get that descriptor, and with it the text meant for the stream.
+void open_missing_standard_streams();
+
 /// The columns of the terminal that a person reads the standard output on; nothing if it goes to a
 /// file or a pipe.
 std::optional<int> terminal_width();

@@ -86,6 +86,7 @@ void FieldStore::reserve(const Stream& stream, const std::vector<int>& survivors
 
 void FieldStore::relocate(const Stream& stream, const Mesh& mesh, const std::vector<int>& survivors,
                           const Wanted& wanted) {
+  ++*revision_;  // first, so that it also tells of a move that fails half way
   const int blocks = mesh.blocks();
   std::vector<std::pair<SlabPool*, Slot*>> unfilled;
   for (Stored& stored : stored_) {
@@ -107,7 +108,6 @@ void FieldStore::relocate(const Stream& stream, const Mesh& mesh, const std::vec
   for (const auto& [pool, slot] : unfilled) *slot = take_slot(*pool);
   zero_taken_slots(stream);
   mesh_ = mesh;
-  ++*revision_;
 }
 
 void FieldStore::reallocate(const Stream& stream, std::map<Field, std::vector<bool>> flags) {

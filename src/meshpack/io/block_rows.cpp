@@ -63,7 +63,8 @@ DatasetPart BlockRows::part(const std::string& name, const Variable& variable,
                                single_precision ? NumberType::float32 : NumberType::float64);
   const std::size_t width = dataset.row_values();
   const std::int64_t rows = std::ssize(blocks);
-  const auto stage = [this, variable, all = std::move(blocks), width, single_precision](
+  const int series = watch_.add(variable.declaration(), single_precision);
+  const auto stage = [this, variable, all = std::move(blocks), width, single_precision, series](
                          std::int64_t first, std::int64_t count) -> const void* {
     const std::span<const int> batch = std::span(all).subspan(first, count);
     Real* const values = make_room(count * width);
@@ -71,7 +72,9 @@ DatasetPart BlockRows::part(const std::string& name, const Variable& variable,
       variable.stage(internal, stream_, fields_, batch[row], length, on_device() + row * width);
     });
     if (!device_is_host) copy_bytes(stream_, values, on_device(), count * width * sizeof(Real));
+    const bool needs_a_look = single_precision || !all_finite(stream_, on_device(), count * width);
     stream_.wait();
+    if (needs_a_look) watch_.inspect(series, variable, mesh(), batch, values);
     (single_precision ? convert_in_place<Real, float>
                       : convert_in_place<Real, double>)(values, count * width);
     return values;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <meshpack/io/file_contents.hpp>
-#include <meshpack/io/variable.hpp>
+#include <meshpack/io/value_watch.hpp>
 
 namespace meshpack::detail {
 
@@ -19,6 +19,8 @@ class BlockRows {
   BlockRows& operator=(const BlockRows&) = delete;
 
   const Mesh& mesh() const { return fields_.mesh(); }
+  /// It has seen the values of every part that was written.
+  ValueWatch& watch() { return watch_; }
   /// The numbers of this rank's blocks.
   std::vector<int> all_blocks() const;
 
@@ -36,6 +38,7 @@ class BlockRows {
 
   Stream stream_;
   Fields& fields_;
+  ValueWatch watch_;
   DeviceView<Real*> on_device_;
   PinnedView<Real*> on_host_;
 };

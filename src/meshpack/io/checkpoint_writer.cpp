@@ -1,4 +1,4 @@
-#include <meshpack/io/checkpoint.hpp>
+#include <meshpack/io/logged_writers.hpp>
 
 #if MESHPACK_HAS_HDF5
 
@@ -51,8 +51,8 @@ void add_sparse_field(detail::FileContents& file, detail::BlockRows& rows,
 
 }  // namespace
 
-void write_checkpoint(const Stream& stream, Fields& fields, const Checkpoint& checkpoint,
-                      const std::filesystem::path& path) {
+void detail::write_logged(const Stream& stream, Fields& fields, const Checkpoint& checkpoint,
+                          const std::filesystem::path& path, WarningLog& log) {
   const Kokkos::Profiling::ScopedRegion region("meshpack: write a checkpoint");
   Snapshot snapshot{.particles = checkpoint.particles,
                     .time = checkpoint.time,
@@ -63,7 +63,7 @@ void write_checkpoint(const Stream& stream, Fields& fields, const Checkpoint& ch
                     .compression_level = checkpoint.compression_level};
   std::vector<Field> sparse;
   for (const Field& field : fields.all()) {
-    if (!detail::is_checkpointed(field)) continue;
+    if (!is_checkpointed(field)) continue;
     if (field.has(Property::sparse)) {
       sparse.push_back(field);
     } else {
@@ -72,21 +72,21 @@ void write_checkpoint(const Stream& stream, Fields& fields, const Checkpoint& ch
   }
 
   const Communicator& ranks = fields.mesh().communicator();
-  detail::BlockRows rows(stream, fields);
-  detail::FileContents file = detail::phdf_contents(rows, snapshot);
-  detail::add_particles(file, stream, fields, snapshot);
+  BlockRows rows(stream, fields);
+  FileContents file = phdf_contents(rows, snapshot);
+  add_particles(file, stream, fields, snapshot, rows.watch());
   ranks.agree([&] {
     file.set_attribute("Restart", "Cycle", checkpoint.cycle);
     file.add_list("Restart/Deck", checkpoint.deck);
     for (const auto& [name, bytes] : checkpoint.state.all())
       file.add_list("Restart/State/" + name, bytes);
     add_saved_mesh(file, fields.mesh());
-    for (ParticleSet* set : checkpoint.particles) detail::add_next_id(file, *set);
+    for (ParticleSet* set : checkpoint.particles) add_next_id(file, *set);
     for (const Field& field : sparse)
-      add_sparse_field(file, rows, fields.store(detail::internal)[field],
-                       checkpoint.compression_level);
+      add_sparse_field(file, rows, fields.store(internal)[field], checkpoint.compression_level);
   });
-  detail::write_file(ranks, path, file, checkpoint.collective);
+  write_file(ranks, path, file, checkpoint.collective);
+  rows.watch().report(ranks, path.filename().string(), log);
 }
 
 }  // namespace meshpack

@@ -48,15 +48,17 @@ void resume_history(const std::filesystem::path& path, const std::string& headin
 
 }  // namespace
 
+std::string detail::column_heading(std::string name) {
+  std::ranges::replace_if(name, [](unsigned char letter) { return letter <= ' '; }, '_');
+  return name;
+}
+
 HistoryFile::HistoryFile(Communicator ranks, std::filesystem::path path,
                          const std::vector<std::string>& columns, std::optional<double> resume_at)
     : ranks_(std::move(ranks)), path_(std::move(path)), columns_(columns.size()) {
   std::string heading = "# meshpack history\n#";
-  for (std::size_t n = 0; n < columns.size(); ++n) {
-    std::string name = columns[n];
-    std::ranges::replace_if(name, [](unsigned char letter) { return letter <= ' '; }, '_');
-    heading += fmt::format(" [{}]={}", n + 1, name);
-  }
+  for (std::size_t n = 0; n < columns.size(); ++n)
+    heading += fmt::format(" [{}]={}", n + 1, detail::column_heading(columns[n]));
   ranks_.agree([&] {
     if (ranks_.rank() != 0) return;
     if (resume_at && std::filesystem::exists(path_)) {

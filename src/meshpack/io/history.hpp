@@ -9,6 +9,10 @@
 #include <meshpack/comm/communicator.hpp>
 
 namespace meshpack {
+namespace detail {
+/// A name as one word.
+std::string column_heading(std::string name);
+}  // namespace detail
 
 /// A text table that grows by a row at a time; see docs/output.md. Rank 0 writes. Every call is
 /// collective, and if it fails, all ranks throw.

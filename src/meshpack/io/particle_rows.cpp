@@ -27,15 +27,18 @@ class AttributeRows {
                 T* columns)
       : stream_(stream),
         stride_(set.store(internal).arrays().stride),
+        ids_(set.store(internal).arrays().integers),
         first_column_(columns + attribute.column * stride_),
         components_(attribute.components),
         dataset_{particle_dataset_name(set.species(), attribute.name), number_type<Stored>()} {
     if (components_ > 1) dataset_.row_shape = {components_};
   }
 
-  DatasetPart part(std::int64_t size, int compression_level) const {
-    const auto source = [rows = *this](std::int64_t first, std::int64_t count) mutable {
-      return rows.download(first, count);
+  DatasetPart part(std::int64_t size, int compression_level, ValueWatch& watch) const {
+    const int series = watch.add(dataset_.name, std::same_as<Stored, float>);
+    const auto source = [rows = *this, &watch, series](std::int64_t first,
+                                                       std::int64_t count) mutable {
+      return rows.download(first, count, watch, series);
     };
     return {dataset_, size, source, compression_level};
   }
@@ -63,12 +66,21 @@ class AttributeRows {
     return rows_.data();
   }
 
-  const void* download(std::int64_t first, std::int64_t count) {
+  std::string name_particle(std::int64_t number) const {
+    std::int64_t id = 0;
+    copy_bytes(stream_, &id, ids_ + number, sizeof id);
+    stream_.wait();
+    return fmt::format("for particle {}", id);
+  }
+
+  const void* download(std::int64_t first, std::int64_t count, ValueWatch& watch, int series) {
     make_room(count);
     for (int component = 0; component < components_; ++component) {
       copy_bytes(stream_, column_.data(), first_column_ + component * stride_ + first,
                  count * sizeof(T));
       stream_.wait();
+      if constexpr (!std::is_integral_v<T>)
+        watch.inspect(series, column_, [&](std::int64_t n) { return name_particle(first + n); });
       for (std::int64_t n = 0; n < count; ++n)
         rows_[n * components_ + component] = static_cast<Stored>(column_[n]);
     }
@@ -87,6 +99,7 @@ class AttributeRows {
 
   Stream stream_;
   std::int64_t stride_;
+  const std::int64_t* ids_;
   T* first_column_;
   int components_;
   Dataset dataset_;
@@ -97,7 +110,7 @@ class AttributeRows {
 }  // namespace
 
 void add_particles(FileContents& file, const Stream& stream, const Fields& fields,
-                   const Snapshot& snapshot) {
+                   const Snapshot& snapshot, ValueWatch& watch) {
   fields.mesh().communicator().agree([&] {
     std::set<std::string> names;
     for (ParticleSet* set : snapshot.particles) {
@@ -112,7 +125,8 @@ void add_particles(FileContents& file, const Stream& stream, const Fields& field
                   std::vector<std::int64_t>(counts.begin(), counts.end()));
     const ParticleArrays& arrays = set->store(internal).arrays();
     const auto add = [&](const auto& rows) {
-      file.parts.push_back(rows.part(set->store(internal).size(), snapshot.compression_level));
+      file.parts.push_back(
+          rows.part(set->store(internal).size(), snapshot.compression_level, watch));
     };
     for (const AttributeDeclaration& attribute : set->species().attributes(internal)) {
       if (attribute.is_integer) {

@@ -5,6 +5,7 @@
 
 #include <meshpack/io/file_contents.hpp>
 #include <meshpack/io/snapshot.hpp>
+#include <meshpack/io/value_watch.hpp>
 #include <meshpack/particle/particle_set.hpp>
 
 // Moves particles between the device and datasets that have a row for each; see docs/particles.md.
@@ -19,7 +20,7 @@ inline std::string particle_dataset_name(const Species& species, const std::stri
 
 /// Adds the snapshot's sets, which must not change until the file is written. Collective.
 void add_particles(FileContents& file, const Stream& stream, const Fields& fields,
-                   const Snapshot& snapshot);
+                   const Snapshot& snapshot, ValueWatch& watch);
 /// What a checkpoint needs beyond that.
 void add_next_id(FileContents& file, ParticleSet& set);
 

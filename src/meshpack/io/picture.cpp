@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <meshpack/io/picture.hpp>
+#include <meshpack/io/logged_writers.hpp>
 #include <meshpack/io/picture_plot.hpp>
 #include <meshpack/io/whole_file.hpp>
 
@@ -53,17 +53,18 @@ void Picture::validate(const MeshSpec& spec) const {
   check_range(*this);
 }
 
-void write_picture(const Stream& stream, Fields& fields, const Picture& picture,
-                   const std::filesystem::path& path) {
+void detail::write_logged(const Stream& stream, Fields& fields, const Picture& picture,
+                          const std::filesystem::path& path, WarningLog& log) {
   const Mesh& mesh = fields.mesh();
   const Communicator& ranks = mesh.communicator();
   ranks.agree([&] { picture.validate(mesh.spec()); });
-  const detail::Slice slice = detail::gather_slice(stream, fields, picture);
+  ValueWatch watch;
+  const Slice slice = gather_slice(stream, fields, picture, watch);
+  watch.report(ranks, path.filename().string(), log);
   ranks.agree([&] {
     if (ranks.rank() != 0) return;
-    detail::WholeFile file(path);
-    detail::write_text(file.temporary(),
-                       detail::encode_png(detail::plot(picture, mesh.spec(), slice)));
+    WholeFile file(path);
+    write_text(file.temporary(), encode_png(plot(picture, mesh.spec(), slice)));
     file.commit();
   });
 }

@@ -77,7 +77,9 @@ void sample(const Real* block, const Index3& cells, const SlicePatch& patch, boo
   }
 }
 
-void sample_own_blocks(const Stream& stream, Fields& fields, const Picture& picture, Slice& slice) {
+void sample_own_blocks(const Stream& stream, Fields& fields, const Picture& picture, Slice& slice,
+                       ValueWatch& watch) {
+  const int series = watch.add(picture.variable.declaration(), false);
   const Mesh& mesh = fields.mesh();
   std::vector<SlicePatch> own = slice.patches;
   std::erase_if(own, [&](const SlicePatch& patch) { return !mesh.owns(patch.id); });
@@ -99,8 +101,12 @@ void sample_own_blocks(const Stream& stream, Fields& fields, const Picture& pict
                              static_cast<int>(end - n), on_device.data() + n * block);
     }
     copy_bytes(stream, on_host.data(), on_device.data(), patches.size() * block * sizeof(Real));
+    const bool needs_a_look = !all_finite(stream, on_device.data(), patches.size() * block);
     stream.wait();
     for (std::size_t n = 0; n < patches.size(); ++n) {
+      const int number = patches[n].id - mesh.first_id();
+      if (needs_a_look)
+        watch.inspect(series, picture.variable, mesh, {&number, 1}, on_host.data() + n * block);
       sample(on_host.data() + n * block + picture.component * cells, mesh.block_shape().cells,
              patches[n], picture.log_scale, slice);
     }
@@ -117,14 +123,15 @@ SlicePlane::SlicePlane(const Picture& picture, const MeshSpec& spec)
   if (!spec.active(across) && spec.active(up)) std::swap(across, up);
 }
 
-Slice gather_slice(const Stream& stream, Fields& fields, const Picture& picture) {
+Slice gather_slice(const Stream& stream, Fields& fields, const Picture& picture,
+                   ValueWatch& watch) {
   constexpr Real infinity = std::numeric_limits<Real>::infinity();
   const Mesh& mesh = fields.mesh();
   const Communicator& ranks = mesh.communicator();
   Slice slice{.plane = {picture, mesh.spec()}, .least = infinity, .greatest = -infinity};
   ranks.agree([&] {
     slice.patches = cut_blocks(mesh, slice.plane);
-    sample_own_blocks(stream, fields, picture, slice);
+    sample_own_blocks(stream, fields, picture, slice, watch);
   });
   slice.values = ranks.all_gather<Real>(slice.values);
   slice.least = ranks.all_reduce(slice.least, Reduction::min);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <meshpack/io/picture.hpp>
+#include <meshpack/io/value_watch.hpp>
 
 namespace meshpack::detail {
 
@@ -39,6 +40,7 @@ struct Slice {
 };
 
 /// Collective. Only the blocks that the plane cuts leave the device, and only samples leave a rank.
-Slice gather_slice(const Stream& stream, Fields& fields, const Picture& picture);
+/// `watch` sees those blocks whole.
+Slice gather_slice(const Stream& stream, Fields& fields, const Picture& picture, ValueWatch& watch);
 
 }  // namespace meshpack::detail

@@ -1,4 +1,4 @@
-#include <meshpack/io/snapshot.hpp>
+#include <meshpack/io/logged_writers.hpp>
 
 #if MESHPACK_HAS_HDF5
 
@@ -11,29 +11,30 @@
 
 namespace meshpack {
 
-void write_snapshot(const Stream& stream, Fields& fields, const Snapshot& snapshot,
-                    const std::filesystem::path& path) {
+void detail::write_logged(const Stream& stream, Fields& fields, const Snapshot& snapshot,
+                          const std::filesystem::path& path, WarningLog& log) {
   const Kokkos::Profiling::ScopedRegion region("meshpack: write a snapshot");
   const Communicator& ranks = fields.mesh().communicator();
-  detail::BlockRows rows(stream, fields);
-  detail::FileContents file = detail::phdf_contents(rows, snapshot);
-  detail::add_particles(file, stream, fields, snapshot);
-  detail::write_file(ranks, path, file, snapshot.collective);
+  BlockRows rows(stream, fields);
+  FileContents file = phdf_contents(rows, snapshot);
+  add_particles(file, stream, fields, snapshot, rows.watch());
+  write_file(ranks, path, file, snapshot.collective);
+  rows.watch().report(ranks, path.filename().string(), log);
 
   const std::string name = path.filename().string();
   const auto describe = [&](const std::string& suffix, const auto& make_text) {
     ranks.agree([&] {
       if (ranks.rank() != 0) return;
-      detail::WholeFile description(path.string() + suffix);
-      detail::write_text(description.temporary(), make_text());
+      WholeFile description(path.string() + suffix);
+      write_text(description.temporary(), make_text());
       description.commit();
     });
   };
-  describe(".xdmf", [&] { return detail::xdmf_text(name, fields.mesh(), snapshot); });
+  describe(".xdmf", [&] { return xdmf_text(name, fields.mesh(), snapshot); });
   for (ParticleSet* set : snapshot.particles) {
     const std::int64_t count = set->total(stream);
     describe("." + set->species().name() + ".xdmf",
-             [&] { return detail::xdmf_text(name, set->species(), count, snapshot); });
+             [&] { return xdmf_text(name, set->species(), count, snapshot); });
   }
 }
 

@@ -30,7 +30,7 @@ struct Snapshot {
 
 /// Writes a .phdf file, and an XDMF description beside it; see docs/output.md. Each appears under
 /// its name only when it is whole. Collective, and waits for the device; if it fails, all ranks
-/// throw.
+/// throw. Like the other writers, it warns of values that are not finite.
 void write_snapshot(const Stream& stream, Fields& fields, const Snapshot& snapshot,
                     const std::filesystem::path& path);
 

@@ -1,7 +1,7 @@
 // Snapshots and checkpoints in a build that has no HDF5.
-#include <meshpack/io/checkpoint.hpp>
+
 #include <meshpack/io/file_contents.hpp>
-#include <meshpack/io/snapshot.hpp>
+#include <meshpack/io/logged_writers.hpp>
 
 #if !MESHPACK_HAS_HDF5
 
@@ -17,12 +17,13 @@ namespace {
 void detail::start_hdf5() {}
 const char* detail::hdf5_kind() { return "no"; }
 
-void write_snapshot(const Stream&, Fields&, const Snapshot&, const std::filesystem::path& path) {
+void detail::write_logged(const Stream&, Fields&, const Snapshot&,
+                          const std::filesystem::path& path, WarningLog&) {
   throw_no_hdf5("write " + path.string());
 }
 
-void write_checkpoint(const Stream&, Fields&, const Checkpoint&,
-                      const std::filesystem::path& path) {
+void detail::write_logged(const Stream&, Fields&, const Checkpoint&,
+                          const std::filesystem::path& path, WarningLog&) {
   throw_no_hdf5("write " + path.string());
 }
 
