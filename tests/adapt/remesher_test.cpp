@@ -48,6 +48,24 @@ TEST(Remesher, ProlongsAndRestrictsLinearDataExactly) {
   }
 }
 
+TEST(Remesher, CountsNothingInARemeshWithNoTagsOrOneThatFails) {
+  Adaptive run(Communicator::world(),
+               {.cells = {64, 1, 1}, .block_cells = {4, 1, 1}, .max_level = 1}, 5);
+  run.fields.add(run.stream, "field");
+  run.remesh([](int id) { return id < 2 ? Tag::refine : Tag::keep; });
+  for (int n = 0; n < 2; ++n) run.remesh([](int id) { return id < 4 ? Tag::coarsen : Tag::keep; });
+  const std::vector<int> counters = run.remesher.counters();
+  EXPECT_EQ(counters[0], 2);
+
+  const std::vector<double> costs(run.fields.mesh().blocks(), run.fields.mesh().owns(0) ? 9 : 1);
+  run.remesher.remesh(run.stream, {.costs = costs});
+  EXPECT_EQ(run.remesher.counters(), counters);
+
+  run.fields.set_memory_limit(0);
+  EXPECT_THROW(run.remesh([](int id) { return id < 4 ? Tag::coarsen : Tag::refine; }), Error);
+  EXPECT_EQ(run.remesher.counters(), counters);
+}
+
 TEST(Remesher, CoarseningWaitsItsCountWhileBlocksMove) {
   Adaptive run(Communicator::world(),
                {.cells = {16, 1, 1}, .block_cells = {4, 1, 1}, .max_level = 1}, 3);

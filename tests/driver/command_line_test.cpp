@@ -32,6 +32,7 @@ TEST(CommandLine, TakesEveryFlagInAnyOrder) {
   EXPECT_EQ(command.restart, "a.rhdf");
   EXPECT_EQ(command.output_folder, "runs/n=8");
   EXPECT_EQ(command.wall_limit_seconds, 360'123);
+  EXPECT_EQ(command_of({"-i", "a", "-t", "4-04:02:03"}).wall_limit_seconds, 360'123);
   EXPECT_EQ(command.plan_ranks, 64);
   EXPECT_TRUE(command.check_only);
   EXPECT_THAT(command.overrides, testing::ElementsAre("mesh/nx1=8", "a/b/c=-d/e"));

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import subprocess
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -146,6 +147,12 @@ def running(words, folder, threads=1, **streams):
                 process.wait(timeout=10)
             except subprocess.TimeoutExpired:
                 process.kill()
+
+
+def wait_until(condition, process):
+    deadline = time.monotonic() + SECONDS_TO_A_HANG
+    while not condition():
+        assert process.poll() is None and time.monotonic() < deadline
 
 
 def finish(process, folder, status=0):

@@ -58,13 +58,14 @@ def test_floors_hold_where_a_vacuum_opens(run):
     pytest.param({"problem/sod/u_r": 1e200}, 2, "cons_total_energy_density is infinite",
                  id="overflow at the start, 2 ranks"),
     pytest.param({**within("parthenon/time", cfl=1.6, integrator="rk1"),
-                  "hydro/reconstruction": "dc"}, 1, "negative density or pressure",
+                  "hydro/reconstruction": "dc"}, 1, "the pressure is negative",
                  id="negative pressure")])
 def test_unphysical_state_stops_the_run_and_is_located(run, overrides, ranks, complaint):
     result = run("sod", {**overrides, "problem/sod/x_discont": 0.8}, ranks=ranks, status=1)
     (message,) = re.findall(r"^hydro: error.*", result.stderr, re.M)
     assert complaint in message
     assert "cons_density = " in message
+    assert "cycle 0," in message or "hydro/first_order_flux_correct = true" in message
     assert int(re.search(r"cycle (\d+)", message)[1]) < 20
     assert float(re.search(r"position \(([^,]+),", message)[1]) == pytest.approx(0.8, abs=0.05)
     assert "zone-cycles" not in result.stdout

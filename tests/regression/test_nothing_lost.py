@@ -17,16 +17,10 @@ from numpy.testing import assert_array_equal
 from checks import assert_same_bits
 from phdf import Snapshot, datasets
 from runner import (HISTORY_EVERY_CYCLE, SECONDS_TO_A_HANG, Result, arguments_for, checkpoints,
-                    finish, mesh, running, within)
+                    finish, mesh, running, wait_until, within)
 
 ENDLESS = {"parthenon/time/tlim": 1e9, "parthenon/output0/dt": 1e9, **HISTORY_EVERY_CYCLE}
 SMALL = {**mesh([32, 32], [8, 8]), "parthenon/mesh/numlevel": 2, **checkpoints(dn=1)}
-
-
-def wait_until(condition, process):
-    deadline = time.monotonic() + SECONDS_TO_A_HANG
-    while not condition():
-        assert process.poll() is None and time.monotonic() < deadline
 
 
 def assert_resumes_like_an_unbroken_run(run, stopped):
@@ -49,7 +43,8 @@ def last_rank_running_in(folder):
     return max(ids)
 
 
-@pytest.mark.parametrize("name, ranks", [("SIGTERM", 1), ("SIGUSR1", 1), ("SIGTERM", 2)])
+@pytest.mark.parametrize("name, ranks", [
+    ("SIGTERM", 1), ("SIGUSR1", 1), ("SIGHUP", 1), ("SIGTERM", 2)])
 def test_a_signal_ends_in_a_checkpoint(run, tmp_path, name, ranks):
     with running(run.words(*arguments_for("sod", ENDLESS), ranks=ranks), tmp_path) as process:
         wait_until((tmp_path / "sod.out1.hst").exists, process)
@@ -63,6 +58,30 @@ def test_the_wall_limit_ends_in_a_checkpoint(run, tmp_path):
     stopped = run("sod", ENDLESS, flags=["-t", "00:00:01"], ranks=2, folder=tmp_path)
     assert "wall-time limit" in stopped.stdout
     assert_resumes_like_an_unbroken_run(run, stopped)
+
+
+def test_a_closed_standard_output_ends_in_a_checkpoint(run, tmp_path):
+    with running(run.words(*arguments_for("sod", ENDLESS)), tmp_path) as process:
+        process.stdout.close()
+        assert process.wait(SECONDS_TO_A_HANG) == 1
+        errors = process.stderr.read()
+    assert "standard output was closed" in errors
+    assert_resumes_like_an_unbroken_run(run, Result(tmp_path, errors, ""))
+
+
+def test_a_run_with_no_standard_streams_writes_sound_files(run, tmp_path):
+    wrapper = ["sh", "-c", '"$@" <&- >&- 2>&-', "sh"]
+    assert_same_bits(run("sod", wrapper=wrapper, folder=tmp_path), run("sod"))
+
+
+def test_a_refinement_that_would_never_end_can_be_stopped(run, tmp_path):
+    words = run.words(*arguments_for("blast", {"mesh/numlevel": 26, **mesh([16, 16], [4, 4])}))
+    with running(words, tmp_path) as process:
+        assert "running on" in process.stdout.readline()
+        process.terminate()
+        result = finish(process, tmp_path, status=1)
+    assert "stopped on SIGTERM" in result.stderr and "numlevel" in result.stderr
+    assert result.files() == []
 
 
 def test_kills_while_writing_leave_only_whole_files(run, tmp_path):
@@ -85,6 +104,8 @@ def test_kills_while_writing_leave_only_whole_files(run, tmp_path):
     result = run.restart("hydro", latest, end, folder=tmp_path)
     for spare in tmp_path.glob("*.hst.*"):
         spare.unlink()
+    for moved in tmp_path.glob("*.earlier.*"):
+        shutil.rmtree(moved)
     assert_same_bits(result, run("blast", {**busy, **end}))
 
 
@@ -120,7 +141,7 @@ def test_a_size_limit_is_a_clear_error_and_spares_the_earlier_file(run, tmp_path
     result = run("linear_wave", mesh([128, 64, 64], [32] * 3), ranks=ranks, status=1,
                  folder=tmp_path, wrapper=["prlimit", f"--fsize={16 << 20}"])
     assert "linear_wave.out0.00000.phdf: File too large" in result.stderr
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+    assert [path.read_text() for path in tmp_path.rglob("*.phdf*")] == ["earlier"]
 
 
 @pytest.fixture

@@ -71,6 +71,7 @@ def test_going_back_repeats_no_history_row_and_loses_none(run, tmp_path):
     result = run.restart("hydro", earlier.checkpoint("00002"), folder=tmp_path)
     assert (tmp_path / "blast.out1.hst.1").read_text() == unbroken.history_text()
     (tmp_path / "blast.out1.hst.1").unlink()
+    shutil.rmtree(tmp_path / "blast.earlier.1")
     assert_same_bits(result, unbroken)
 
 
@@ -123,6 +124,7 @@ def test_refinement_can_be_frozen_deepened_or_given_a_region(run):
     assert_array_equal(levels(**{"mesh/refinement": "none"}), saved)
     assert levels(**{"mesh/numlevel": 4}).max() == saved.max() + 1
     assert levels(**{"mesh/refinement": "static", "static_refinement0/level": 2}).min() == 2
+    assert levels(**{"static_refinement0/level": 2, "time/nlim": 13}).min() == 2
 
 
 @pytest.mark.parametrize("key, value", [

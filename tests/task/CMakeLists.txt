@@ -1,4 +1,4 @@
-meshpack_add_unit_tests(task 1 2)
+meshpack_add_unit_tests(task 1 2 3)
 
 meshpack_unity_group(group task)
 add_test(NAME task.bound COMMAND test_${group} --gtest_filter=Binding.*)
