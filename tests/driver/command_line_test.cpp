@@ -69,7 +69,7 @@ TEST(CommandLine, RefusesMissingAndMalformedValues) {
     expect_command_refused({flag, "-n"}, flag + " needs");
   }
   for (const char* time : {"90", "10:00", "1:2:3:4", "::", "0:60:00", "0:00:60", "0:-1:00",
-                           "0:00:1.5", "1-00:00:00", "99999999999:00:00"}) {
+                           "0:00:1.5", "1-00:00", "1-", "1-2-00:00:00", "99999999999:00:00"}) {
     expect_command_refused({"-i", "a", "-t", time}, "HH:MM:SS");
   }
   for (const char* ranks : {"0", "-4", "2.5", "4x", "99999999999"}) {

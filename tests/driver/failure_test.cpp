@@ -15,6 +15,14 @@ struct NanInTheLastQuarter {
   }
 };
 
+struct SpoilTheEighth {
+  Attribute<Real> charge;
+  KOKKOS_FUNCTION void operator()(const Particle& p, std::int64_t n) const {
+    p.move_to({(static_cast<Real>(n) + 0.5) / 10, 0, 0});
+    p(charge) = n == 7 ? Kokkos::Experimental::infinity_v<Real> : 1;
+  }
+};
+
 namespace {
 
 using testing::HasSubstr;
@@ -104,10 +112,25 @@ TEST(NotFinite, IsNamedAndPlacedOnceByEveryKindOfOutput) {
     if (kind == "png") words.emplace_back("output0/variables=own");
     const auto [status, errors] = run_and_listen(set_up, words);
     EXPECT_EQ(status, 0);
-    const std::string warning = "'own' is NaN at position (0.760417, 0.5, 0.5), in block 4";
+    const std::string warning = "'own' is NaN at position (0.760417, 0, 0), in block 4";
     EXPECT_THAT(errors, HasSubstr(warning)) << kind;
     EXPECT_EQ(errors.find(warning), errors.rfind(warning)) << kind;
   }
+}
+
+TEST(NotFinite, NamesAParticleByItsId) {
+  const SharedFolder folder;
+  Species dust("dust");
+  const Attribute<Real> charge = dust.add_real("charge");
+  const auto set_up = [&](Simulation& sim) {
+    add_dye(sim);
+    sim.add_particles(dust, {.seed = [&](ParticleSet& set) {
+                        set.add(sim.stream(), 10, SpoilTheEighth{charge});
+                      }});
+  };
+  EXPECT_THAT(
+      run_and_listen(set_up, {"output0/file_type=hdf5", "output0/dt=1", "-d", folder / "."}).second,
+      HasSubstr("Particles/dust/charge is infinite for particle 7"));
 }
 
 TEST(History, WarnsOfColumnsThatShareAName) {

@@ -53,7 +53,8 @@ TEST(Simulation, AStepIsTheShortestThatTheLawTheDeckAndAnyRankAllow) {
       sim.add_particles(Species("none"),
                         {.push = [&](ParticleSet&, Real dt) { taken.push_back(dt); }});
     };
-    EXPECT_EQ(run_tube(set_up, {key, "time/nlim=3", "time/cfl=0.48"}), status);
+    const SharedFolder folder;
+    EXPECT_EQ(run_tube(set_up, {key, "time/nlim=3", "time/cfl=0.48", "-d", folder / "."}), status);
     return taken;
   };
   const auto are = [](const std::vector<Real>& values) {

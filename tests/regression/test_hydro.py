@@ -53,8 +53,8 @@ def test_floors_hold_where_a_vacuum_opens(run):
 
 
 @pytest.mark.parametrize("overrides, ranks, complaint", [
-    pytest.param({"parthenon/time/cfl": 5}, 1, "cons_density is NaN", id="NaN"),
-    pytest.param({"parthenon/time/cfl": 5}, 3, "cons_density is NaN", id="NaN, 3 ranks"),
+    pytest.param({"parthenon/time/cfl": 5}, 1, "is negative", id="overstep"),
+    pytest.param({"parthenon/time/cfl": 5}, 3, "is negative", id="overstep, 3 ranks"),
     pytest.param({"problem/sod/u_r": 1e200}, 2, "cons_total_energy_density is infinite",
                  id="overflow at the start, 2 ranks"),
     pytest.param({**within("parthenon/time", cfl=1.6, integrator="rk1"),

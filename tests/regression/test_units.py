@@ -6,14 +6,14 @@ from numpy.testing import assert_array_equal
 from runner import box, mesh, within
 
 # Of density, speed and length. The first is near cgs units for the interstellar medium.
-UNITS = [(4.0**-40, 4.0**9, 4.0**31), (4.0**30, 4.0**-25, 4.0**-20)]
+UNITS = [(4.0**-40, 4.0**9, 4.0**31), (4.0**30, 4.0**-35, 4.0**-20)]
 
 CRITERIA = {
     "pressure": {},
     "first derivative": {"refinement/type": "none", **within(
         "parthenon/refinement0", field="prim_density", refine_tol=0.05, derefine_tol=0.02)},
     "second derivative": {"refinement/type": "none", **within(
-        "parthenon/refinement0", field="cons_momentum_density_1", method="derivative_order_2")}}
+        "parthenon/refinement0", field="prim_pressure", method="derivative_order_2")}}
 
 
 def blast(magnetized, density, speed, length):

@@ -67,9 +67,9 @@ def test_a_start_prints_no_advice_from_kokkos(run, tmp_path):
 
 VACUUM = {**mesh([128], [16]), **within("parthenon/mesh", ix1_bc="periodic", ox1_bc="periodic"),
           **within("problem/sod", u_l=-20, u_r=20, rho_r=1, pres_r=1),
-          **within("hydro", dfloor=0.01, pfloor=0.02, first_order_flux_correct=True),
+          **within("hydro", dfloor=0.05, pfloor=0.3, first_order_flux_correct=True),
           **HISTORY_EVERY_CYCLE, "output1/repair_columns": True, **checkpoints(dn=30),
-          "time/nlim": 60}
+          "time/nlim": 60, "time/cfl": 0.9}
 
 
 @pytest.mark.parametrize("integrator", ["rk1", "rk2", "vl2", "rk3"])

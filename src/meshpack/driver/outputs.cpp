@@ -212,14 +212,13 @@ void Outputs::add_row(const Stream& stream, Fields& fields, const Clock& clock, 
   output.history->append(row);
   output.last_row = clock.cycle;
 
-  if (told_of_bad_row_) return;
-  const auto bad = std::find_if(row.begin() + clock_columns, row.end(),
-                                [](double value) { return !std::isfinite(value); });
-  // The file has rank 0's row.
-  const std::int64_t column =
-      ranks_.all_reduce(ranks_.rank() == 0 ? bad - row.begin() : std::int64_t{0}, Reduction::max);
-  if (column == std::ssize(row)) return;
-  told_of_bad_row_ = true;
+  // The file has rank 0's row. Columns tend to go bad together, and one warning does for those.
+  std::int64_t column = 0;
+  for (std::int64_t n = std::ssize(row) - 1; n >= clock_columns && ranks_.rank() == 0; --n) {
+    if (!std::isfinite(row[n]) && bad_columns_.insert(n).second) column = n;
+  }
+  column = ranks_.all_reduce(column, Reduction::max);
+  if (column == 0) return;
   const std::string where =
       fmt::format("{}, cycle {}", path_of(output.settings, "").filename().string(), clock.cycle);
   log_.warn(fmt::format("{}: the column '{}' is not finite", where,

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include <meshpack/driver/run_folder.hpp>
@@ -90,7 +91,7 @@ class Outputs {
   std::vector<HistoryColumns> columns_;
   std::optional<RunFolder> hold_;  // on rank 0
   bool claimed_ = false;
-  bool told_of_bad_row_ = false;
+  std::set<std::int64_t> bad_columns_;  // of the history, that have had their warning
   std::vector<ParticleSet*> particles_;
   std::vector<Output> outputs_;
   Output unasked_checkpoint_;

@@ -58,9 +58,8 @@ void detail::write_logged(const Stream& stream, Fields& fields, const Picture& p
   const Mesh& mesh = fields.mesh();
   const Communicator& ranks = mesh.communicator();
   ranks.agree([&] { picture.validate(mesh.spec()); });
-  ValueWatch watch;
-  const Slice slice = gather_slice(stream, fields, picture, watch);
-  watch.report(ranks, path.filename().string(), log);
+  const Slice slice = gather_slice(stream, fields, picture);
+  slice.watch.report(ranks, path.filename().string(), log);
   ranks.agree([&] {
     if (ranks.rank() != 0) return;
     WholeFile file(path);

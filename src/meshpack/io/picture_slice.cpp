@@ -77,9 +77,8 @@ void sample(const Real* block, const Index3& cells, const SlicePatch& patch, boo
   }
 }
 
-void sample_own_blocks(const Stream& stream, Fields& fields, const Picture& picture, Slice& slice,
-                       ValueWatch& watch) {
-  const int series = watch.add(picture.variable.declaration(), false);
+void sample_own_blocks(const Stream& stream, Fields& fields, const Picture& picture, Slice& slice) {
+  const int series = slice.watch.add(picture.variable.declaration(), false);
   const Mesh& mesh = fields.mesh();
   std::vector<SlicePatch> own = slice.patches;
   std::erase_if(own, [&](const SlicePatch& patch) { return !mesh.owns(patch.id); });
@@ -106,7 +105,8 @@ void sample_own_blocks(const Stream& stream, Fields& fields, const Picture& pict
     for (std::size_t n = 0; n < patches.size(); ++n) {
       const int number = patches[n].id - mesh.first_id();
       if (needs_a_look)
-        watch.inspect(series, picture.variable, mesh, {&number, 1}, on_host.data() + n * block);
+        slice.watch.inspect(series, picture.variable, mesh, {&number, 1},
+                            on_host.data() + n * block);
       sample(on_host.data() + n * block + picture.component * cells, mesh.block_shape().cells,
              patches[n], picture.log_scale, slice);
     }
@@ -123,15 +123,14 @@ SlicePlane::SlicePlane(const Picture& picture, const MeshSpec& spec)
   if (!spec.active(across) && spec.active(up)) std::swap(across, up);
 }
 
-Slice gather_slice(const Stream& stream, Fields& fields, const Picture& picture,
-                   ValueWatch& watch) {
+Slice gather_slice(const Stream& stream, Fields& fields, const Picture& picture) {
   constexpr Real infinity = std::numeric_limits<Real>::infinity();
   const Mesh& mesh = fields.mesh();
   const Communicator& ranks = mesh.communicator();
   Slice slice{.plane = {picture, mesh.spec()}, .least = infinity, .greatest = -infinity};
   ranks.agree([&] {
     slice.patches = cut_blocks(mesh, slice.plane);
-    sample_own_blocks(stream, fields, picture, slice, watch);
+    sample_own_blocks(stream, fields, picture, slice);
   });
   slice.values = ranks.all_gather<Real>(slice.values);
   slice.least = ranks.all_reduce(slice.least, Reduction::min);

@@ -37,10 +37,10 @@ struct Slice {
   /// Over all cells in the plane, sampled or not, that fit the scale; crossed if there are none.
   Real least = 0;
   Real greatest = 0;
+  ValueWatch watch{};  ///< which has seen the whole of this rank's blocks in the plane
 };
 
 /// Collective. Only the blocks that the plane cuts leave the device, and only samples leave a rank.
-/// `watch` sees those blocks whole.
-Slice gather_slice(const Stream& stream, Fields& fields, const Picture& picture, ValueWatch& watch);
+Slice gather_slice(const Stream& stream, Fields& fields, const Picture& picture);
 
 }  // namespace meshpack::detail
