@@ -133,6 +133,16 @@ TEST(NotFinite, NamesAParticleByItsId) {
       HasSubstr("Particles/dust/charge is infinite for particle 7"));
 }
 
+TEST(History, OfTheProgramsOwnIsNotTakenForAnEarlierRuns) {
+  const SharedFolder folder;
+  const auto set_up = [&](Simulation& sim) {
+    add_dye(sim);
+    HistoryFile own(sim.communicator(), folder / "tube.own.hst", {"x"});
+  };
+  EXPECT_EQ(run_tube(set_up, {"output0/file_type=hst", "output0/dn=1", "-d", folder / "."}), 0);
+  EXPECT_THAT(folder.names(), testing::ElementsAre("tube.out0.hst", "tube.own.hst"));
+}
+
 TEST(History, WarnsOfColumnsThatShareAName) {
   const SharedFolder folder;
   const auto set_up = [](Simulation& sim) {

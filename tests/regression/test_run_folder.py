@@ -59,7 +59,24 @@ def test_going_back_moves_what_came_later_so_that_the_new_branch_is_resumed(run,
 def test_a_checkpoint_from_elsewhere_outranks_those_of_the_folders_run(run, tmp_path, earlier):
     other = run("sod", {**SHORT, **checkpoints(dn=1), "time/nlim": 3}).checkpoint()
     run.restart("hydro", other, {"time/nlim": 5}, folder=tmp_path)
+    assert contents(tmp_path / "sod.earlier.1") == earlier
     assert max(Snapshot(path).info["NCycle"] for path in tmp_path.glob("*.rhdf")) == 5
+
+
+def test_a_copy_of_a_checkpoint_goes_on_with_its_run_and_spares_other_files(run, tmp_path, earlier):
+    (tmp_path / "archive").mkdir()
+    copy = shutil.copy(tmp_path / "sod.out7.00002.rhdf", tmp_path / "archive")
+    (tmp_path / "sod.own.00009.png").write_text("a program's own")
+    assert run.restart("hydro", copy, folder=tmp_path).history()["cycle"][0] == 0
+    assert {"sod.out0.00001.phdf", "sod.own.00009.png"} < contents(tmp_path).keys()
+
+
+def test_going_back_to_a_final_checkpoint_moves_the_later_final_ones(run, tmp_path):
+    run("sod", mesh([64], [16]), flags=["-t", "00:00:00"], folder=tmp_path)
+    run.restart("hydro", ".", {**checkpoints(dn=99), "time/nlim": 9}, folder=tmp_path)
+    run.restart("hydro", "sod.restart.final.rhdf", {"time/nlim": 4, "output8/file_type": "rst",
+                                                    "output8/dn": 99}, folder=tmp_path)
+    assert "sod.out8.final.rhdf" in run.restart("hydro", ".", flags=["-n"], folder=tmp_path).stdout
 
 
 def test_a_second_run_of_the_stem_is_refused_until_the_first_has_gone(run, tmp_path):
@@ -71,11 +88,30 @@ def test_a_second_run_of_the_stem_is_refused_until_the_first_has_gone(run, tmp_p
             assert "another run" in run("sod", SHORT, ranks=ranks, status=2, folder=tmp_path).stderr
         run.restart("hydro", ".", status=2, folder=tmp_path)
         run("sod", {**SHORT, "parthenon/job/problem_id": "other"}, folder=tmp_path)
+        silent = {**endless, "output0/dn": -1, "output1/dn": -1, "output7/dn": -1}
+        run("sod", {**silent, "time/nlim": 1}, folder=tmp_path)
+        run("sod", silent, flags=["-t", "1:00:00"], status=2, folder=tmp_path)
+        with running(run.words(*arguments_for("sod", silent)), tmp_path) as beside:
+            beside.stdout.readline()
+            beside.terminate()
+            assert f"-r sod.stopped.{beside.pid}/sod.restart" in finish(beside, tmp_path).stdout
         assert not list(tmp_path.glob("*earlier*"))
         first.kill()
         finish(first, tmp_path, -9)
     run("sod", SHORT, folder=tmp_path)
     assert not list(tmp_path.glob(".*"))
+
+
+def test_runs_with_no_outputs_share_a_folder_and_lose_no_checkpoint(run, tmp_path):
+    words = run.words(*arguments_for("sod", {"output0/dt": -1, "output1/dt": -1, "time/tlim": 1e9,
+                                             "time/ncycle_out": 0}))
+    with running(words, tmp_path) as first, running(words, tmp_path) as second:
+        for process in (first, second):
+            process.stdout.readline()
+        for process in (first, second):
+            process.terminate()
+            finish(process, tmp_path)
+    assert len(list(tmp_path.rglob("*.rhdf"))) == 2
 
 
 @pytest.mark.parametrize("arguments", [["time/nlim=4"], ["-t", "0-00:00:00"]])

@@ -107,19 +107,48 @@ TEST(CollectivesInTasks, WorkInGraphsThatRunInsideTasks) {
   Executor().run(outer);
 }
 
-TEST(CollectivesInTasks, NamesMayDifferAmongRanksOnlyWhereTheOrderIsFixed) {
+TEST(CollectivesInTasks, GoByTheOrderOfAddingWhereNamesDoNotMatch) {
+  const Communicator ranks = Communicator::world();
+  if (ranks.size() == 1) GTEST_SKIP() << "needs two ranks";
+  const std::string own_name = "on rank " + std::to_string(ranks.rank());
+  for (const std::string& name : {own_name, std::string("namesake")}) {
+    TaskGraph graph;
+    for (int n = 0; n < ranks.rank(); ++n) graph.add(name, [] {});
+    for (int task = 1; task < 4; ++task)
+      graph.add(name, [&ranks, task] { expect_own_results(ranks, task); });
+    Executor().run(graph);
+  }
+
+  // A receive is waiting all the while, for a message that is sent only afterwards.
+  TaskGraph graph;
+  const int next = (ranks.rank() + 1) % ranks.size();
+  const int last = (ranks.rank() + ranks.size() - 1) % ranks.size();
+  graph.add("receive", [&]() -> Task<> { co_await ranks.receive({}, last, 0); });
+  graph.add(own_name, [&] { EXPECT_EQ(ranks.broadcast(own_name), "on rank 0"); })
+      .precede(graph.add("send", [&] { ranks.send({}, next, 0).wait(); }));
+  Executor().run(graph);
+}
+
+TEST(CollectivesInTasks, WaitForTheirNamesakeHoweverLateItIs) {
+  const Communicator ranks = Communicator::world();
+  TaskGraph graph;
+  const std::array sums{graph.add("a", [&] { expect_own_results(ranks, 1); }),
+                        graph.add("b", [&] { expect_own_results(ranks, 2); })};
+  const auto until = std::chrono::steady_clock::now() + std::chrono::milliseconds(300);
+  graph
+      .add("delay",
+           [until]() -> Task<> {
+             while (std::chrono::steady_clock::now() < until) co_await yield();
+           })
+      .precede(sums[ranks.rank() % 2]);
+  Executor().run(graph);
+}
+
+TEST(CollectivesInTasks, ThatCannotBeMatchedAreAnErrorOnEveryRank) {
   const Communicator ranks = Communicator::world();
   if (ranks.size() == 1) GTEST_SKIP() << "needs two ranks";
   TaskGraph graph;
-  const auto add = [&](int task) {
-    return graph.add("task " + std::to_string(task) + " of rank " + std::to_string(ranks.rank()),
-                     [&ranks, task] { expect_own_results(ranks, task); });
-  };
-  const TaskGraph::Node first = add(1);
-  first.precede(add(2));
-  Executor().run(graph);
-
-  add(3);
+  for (int n = 0; n <= ranks.rank(); ++n) graph.add("uneven", [&] { ranks.barrier(); });
   EXPECT_THAT([&] { Executor().run(graph); },
               testing::ThrowsMessage<Error>(testing::HasSubstr("the same name on every rank")));
   expect_own_results(ranks, 4);

@@ -33,8 +33,11 @@ class TaskContext {
   /// The task inside which this one's graph runs, if any.
   virtual TaskContext* outer() const = 0;
   virtual const std::string& name() const = 0;
-  /// The same for tasks that stand for each other on different ranks.
-  virtual std::uint64_t key() = 0;
+  /// The same for tasks that stand for each other on different ranks; from 0 to 2^62.
+  virtual std::int64_t key() const = 0;
+  virtual bool graph_has_key(std::int64_t key) const = 0;
+  /// Its place in the order in which its graph's tasks were added.
+  virtual int index() const = 0;
   virtual bool may_call_mpi() const = 0;
   /// Whether nothing more can run on this rank while `waiting`, this task among them, wait.
   virtual bool all_is_held_up_by(std::span<TaskContext* const> waiting) const = 0;

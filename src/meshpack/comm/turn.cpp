@@ -3,8 +3,10 @@
 #if MESHPACK_HAS_MPI
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <limits>
 #include <mutex>
+#include <optional>
 
 #include <fmt/core.h>
 
@@ -18,6 +20,10 @@ namespace meshpack::detail {
 /// While nobody has the turn, the ranks that have a task waiting vote, each for its least key that
 /// is no less than the greatest of the vote before. So a pass through the keys ends either at one
 /// that all ranks have, or at a rank that has no more, and then the next pass begins.
+///
+/// Ranks that name their tasks differently would never find one. They take the task that was added
+/// first, once nothing else can run. A task that awaits a message may never run before then, so
+/// they also do that after a while, if no rank has the task that another waits in.
 class TurnQueue {
  public:
   /// It is an attribute of the communicator, so an application's own one has a queue too.
@@ -37,7 +43,7 @@ class TurnQueue {
 
   /// Waits for the turn. False if the task, or one that it runs in, has it already.
   bool take(TaskContext& task) {
-    Waiter waiter{&task, static_cast<std::int64_t>(task.key() >> 2)};
+    Waiter waiter{&task, task.key()};
     {
       const std::scoped_lock lock(mutex_);
       for (const TaskContext* asking = &task; asking; asking = asking->outer()) {
@@ -77,7 +83,18 @@ class TurnQueue {
   };
 
   /// A vote finds the greatest of each over the ranks.
-  enum Ballot { key, negated_key, waiting_tasks, may_change, ballot_size };
+  enum Ballot {
+    key,
+    negated_key,
+    waiters,
+    negated_waiters,
+    outermost_key,  // of the first waiter, or of the task that it runs in
+    negated_outermost_key,
+    may_change,
+    is_patient,
+    ballot_size
+  };
+  using Clock = std::chrono::steady_clock;
 
   explicit TurnQueue(MPI_Comm ranks) : ranks_(ranks) {}
 
@@ -107,9 +124,15 @@ class TurnQueue {
     for (const Waiter* waiter : waiters_) {
       if (waiter->key >= least_key_) proposed = std::min(proposed, waiter->key);
     }
-    // What counts is whether the waiters were final when the pass began.
-    if (least_key_ == 0) waiters_are_final_ = a_pass_failed_ && nothing_else_can_run();
-    ballot_ = {proposed, -proposed, std::ssize(waiters_), waiters_are_final_ ? 0 : 1};
+    // What counts is how things stood when the pass began.
+    if (least_key_ == 0) {
+      may_change_ = !first_failure_ || !nothing_else_can_run();
+      is_patient_ = !first_failure_ || knows_a_peers_task() ||
+                    Clock::now() - *first_failure_ < std::chrono::milliseconds(100);
+    }
+    const std::int64_t count = std::ssize(waiters_);
+    const std::int64_t outermost = outermost_task().key();
+    ballot_ = {proposed, -proposed, count, -count, outermost, -outermost, may_change_, is_patient_};
     MPI_Request request = MPI_REQUEST_NULL;
     check_mpi(MPI_Iallreduce(MPI_IN_PLACE, ballot_.data(), ballot_size, MPI_INT64_T, MPI_MAX,
                              ranks_, &request),
@@ -124,12 +147,39 @@ class TurnQueue {
     return tasks.front()->all_is_held_up_by(tasks);
   }
 
-  // No task waits on all ranks. That may change, or the ranks name their tasks differently.
+  /// The waiter whose task, or else the outermost one that it runs in, was added first.
+  std::vector<Waiter*>::iterator first_waiter() {
+    return std::ranges::min_element(waiters_, {}, [](const Waiter* waiter) {
+      std::vector<int> indices;
+      for (const TaskContext* task = waiter->task; task; task = task->outer())
+        indices.insert(indices.begin(), task->index());
+      return indices;
+    });
+  }
+
+  const TaskContext& outermost_task() {
+    const TaskContext* task = (*first_waiter())->task;
+    while (task->outer()) task = task->outer();
+    return *task;
+  }
+
+  /// As the last vote tells.
+  bool knows_a_peers_task() {
+    const TaskContext& own = outermost_task();
+    const std::array ends{ballot_[outermost_key], -ballot_[negated_outermost_key]};
+    return ends[0] == ends[1] || std::ranges::any_of(ends, [&](std::int64_t theirs) {
+             return theirs != own.key() && own.graph_has_key(theirs);
+           });
+  }
+
+  // No task waits on all ranks.
   void end_pass() {
     least_key_ = 0;
-    a_pass_failed_ = true;
-    if (ballot_[may_change] != 0) return;
-    if (ballot_[waiting_tasks] == 1) return grant(waiters_.begin());
+    if (!first_failure_) first_failure_ = Clock::now();
+    const bool is_final = ballot_[may_change] == 0;
+    if (!is_final && ballot_[is_patient] != 0) return;
+    if (ballot_[waiters] == -ballot_[negated_waiters]) return grant(first_waiter());
+    if (!is_final) return;
     std::string names;
     for (const Waiter* waiter : waiters_)
       names += fmt::format("{}'{}'", names.empty() ? "" : ", ", waiter->task->name());
@@ -140,7 +190,7 @@ class TurnQueue {
           "task the same name on every rank, and the same order among the others",
           names);
     }
-    a_pass_failed_ = false;
+    first_failure_.reset();
   }
 
   void grant(std::vector<Waiter*>::iterator waiter) {
@@ -148,7 +198,7 @@ class TurnQueue {
     (*waiter)->answered = true;
     waiters_.erase(waiter);
     least_key_ = 0;
-    a_pass_failed_ = false;
+    first_failure_.reset();
   }
 
   MPI_Comm ranks_;
@@ -159,8 +209,9 @@ class TurnQueue {
   Request vote_;
   std::array<std::int64_t, ballot_size> ballot_{};
   std::int64_t least_key_ = 0;
-  bool a_pass_failed_ = false;
-  bool waiters_are_final_ = false;
+  std::optional<Clock::time_point> first_failure_;  // of a pass, since the last turn
+  bool may_change_ = true;
+  bool is_patient_ = true;
 };
 
 Turn::Turn(const Communicator& ranks) : Turn(ranks.size() > 1 ? ranks.native() : MPI_COMM_NULL) {}

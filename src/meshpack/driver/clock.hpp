@@ -9,6 +9,8 @@ struct Clock {
   double time = 0;
   double dt = 0;  ///< the step that the present state allows
   std::int64_t cycle = 0;
+
+  friend bool operator==(const Clock&, const Clock&) = default;
 };
 
 }  // namespace meshpack::detail

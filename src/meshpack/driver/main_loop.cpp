@@ -6,6 +6,7 @@
 
 #include <meshpack/driver/main_loop.hpp>
 #include <meshpack/exchange/exchanger.hpp>
+#include <meshpack/exec/memory.hpp>
 #include <meshpack/solver/fault.hpp>
 
 namespace meshpack::detail {
@@ -17,6 +18,8 @@ namespace {
 constexpr const char* saved_counters = "meshpack:refinement counters";
 constexpr const char* saved_stable_step = "meshpack:stable step";
 constexpr const char* saved_pending = "meshpack:pending";
+
+constexpr std::size_t spare_bytes = 24 << 20;  // nothing touches them
 
 std::string how_to_go_on(const std::filesystem::path& checkpoint) {
   return "to go on, restart with -r " + checkpoint.lexically_normal().string();
@@ -35,15 +38,19 @@ void stop_refining_if_asked(const StopRequest& stop, const Mesh& mesh) {
 }  // namespace
 
 MainLoop::MainLoop(Simulation& simulation, const Settings& settings, std::optional<Restart> restart,
-                   WarningLog& log)
+                   FolderAtStart folder, WarningLog& log)
     : simulation_(simulation),
       program_(simulation.declarations(internal)),
       settings_(settings),
       log_(log),
       restart_(std::move(restart)),
+      spare_device_memory_(allocate<DeviceView<char*>>(stream_, "spare memory", spare_bytes)),
+      spare_host_memory_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "spare host memory"),
+                         spare_bytes),
       progress_(simulation.communicator(), settings.time),
       outputs_(simulation.communicator(), simulation.output_folder(), settings, program_,
-               {.deck_text = simulation.deck().text(),
+               {.at_start = std::move(folder),
+                .deck_text = simulation.deck().text(),
                 .save_run = [this](SavedState& state) { save(state); },
                 .prepare =
                     [this](const Variable& variable) {
@@ -102,6 +109,9 @@ void MainLoop::run(const StopRequest& stop) {
   } catch (const Error& error) {
     if (!advanced_ && dynamic_cast<const InputError*>(&error)) throw;
     throw Error(placed(error));
+  } catch (const std::bad_alloc&) {
+    spare_host_memory_ = {};
+    throw Error(placed(Error("out of memory; use more ranks or fewer cells")));
   }
   std::string remarks = solvers_->repair_summary();
   if (log_.count() > 0) remarks += fmt::format("this run gave {}\n", log_.count_text());
@@ -109,16 +119,18 @@ void MainLoop::run(const StopRequest& stop) {
 }
 
 std::string MainLoop::rescue(const Communicator& ranks) {
+  spare_device_memory_ = {};
+  spare_host_memory_ = {};
   const auto phase = static_cast<std::int64_t>(advanced_ ? pending_ : Pending::no_good_state);
   std::int64_t most[]{phase, -phase, clock_.cycle, -clock_.cycle};
   ranks.all_reduce(internal, most, Reduction::max);
   const bool ranks_agree = most[0] == -most[1] && most[2] == -most[3];
   if (!ranks_agree || Pending(phase) == Pending::no_good_state || !MESHPACK_HAS_HDF5) return "";
   try {
-    return "The last good state is saved; " +
+    return "the last good state is saved; " +
            how_to_go_on(outputs_.write_last_checkpoint(stream_, fields_, clock_));
   } catch (const std::exception& error) {
-    return fmt::format("The last state could not be saved: {}", error.what());
+    return fmt::format("the last state could not be saved: {}", error.what());
   }
 }
 

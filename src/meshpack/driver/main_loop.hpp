@@ -24,7 +24,7 @@ class MainLoop {
  public:
   /// The settings and the log must outlive it.
   MainLoop(Simulation& simulation, const Settings& settings, std::optional<Restart> restart,
-           WarningLog& log);
+           FolderAtStart folder, WarningLog& log);
   ~MainLoop() { simulation_.loop_ = nullptr; }
   MainLoop(const MainLoop&) = delete;
   MainLoop& operator=(const MainLoop&) = delete;
@@ -80,6 +80,9 @@ class MainLoop {
   bool advanced_ = false;  // beyond the state that this process began with
   Pending pending_ = Pending::no_good_state;
   Stream stream_;
+  // Given back before the last checkpoint, which must find memory when a remesh has found none.
+  DeviceView<char*> spare_device_memory_;
+  Kokkos::View<char*, Kokkos::HostSpace> spare_host_memory_;
   Clock clock_;
   Progress progress_;
   Outputs outputs_;

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <meshpack/driver/history_columns.hpp>
 #include <meshpack/driver/outputs.hpp>
@@ -13,12 +14,10 @@ namespace {
 
 using OutputKind = OutputSettings::Kind;
 
-constexpr std::string_view saved_output_prefix = "meshpack:output:";
-
 }  // namespace
 
 std::string Outputs::Output::saved_name() const {
-  return fmt::format("{}{}.{}", saved_output_prefix, settings.id, settings.extension());
+  return saved_output_name(settings.id, settings.extension());
 }
 
 Outputs::Outputs(Communicator ranks, std::filesystem::path folder, const Settings& settings,
@@ -40,7 +39,7 @@ Outputs::Outputs(Communicator ranks, std::filesystem::path folder, const Setting
     log_.warn(fmt::format("{}, so a run that is stopped will be lost", error.what()));
   }
   // Runs with no outputs can share a folder, until one of them is stopped.
-  if (!settings.outputs.empty()) lock_folder();
+  if (!settings.outputs.empty() || sources_.at_start.expects_a_stop) lock_folder();
   for (const OutputSettings& output : settings.outputs)
     outputs_.push_back({output, {output.dt, output.dn}});
 }
@@ -56,9 +55,9 @@ void Outputs::lock_folder() {
 
 void Outputs::resume(const std::filesystem::path& checkpoint, const SavedState& state,
                      const Clock& clock) {
-  origin_ = {checkpoint, clock};
+  origin_ = {checkpoint, clock, {}};
   for (const auto& [name, bytes] : state.all()) {
-    if (name.starts_with(saved_output_prefix)) inherited_.set(name, bytes);
+    if (name.starts_with(saved_output_name())) origin_->schedules.set(name, bytes);
   }
   for (Output& output : outputs_) {
     output.schedule.restore(state, output.saved_name(), clock);
@@ -69,10 +68,26 @@ void Outputs::resume(const std::filesystem::path& checkpoint, const SavedState& 
 
 void Outputs::claim_folder() {
   if (claimed_) return;
-  lock_folder();
+  try {
+    lock_folder();
+    // Such a run has had no lock until now, so another may have been stopped since it began.
+    if (hold_ && settings_.outputs.empty()) {
+      std::vector<RunFile>& files = sources_.at_start.files;
+      std::erase_if(files, std::mem_fn(&RunFile::is_checkpoint));
+      std::ranges::copy_if(run_files_in(folder_), std::back_inserter(files),
+                           &RunFile::is_checkpoint);
+    }
+  } catch (const InputError&) {  // a run with no outputs, beside one that has the lock
+    folder_ /= ranks_.broadcast(fmt::format("{}.stopped.{}", settings_.stem, getpid()));
+    sources_.at_start.files.clear();
+    ranks_.agree([&] {
+      if (hold_) hold_.emplace(folder_, settings_.stem);
+    });
+  }
   ranks_.agree([&] {
-    const std::vector<RunFile> files = hold_ ? leftovers() : std::vector<RunFile>();
-    if (files.empty()) return;
+    const std::vector<RunFile> files =
+        leftovers(std::move(sources_.at_start.files), settings_, origin_);
+    if (files.empty() || !hold_) return;
     sources_.say(fmt::format("moved {} of an earlier run to {}",
                              files.size() == 1 ? "a file" : fmt::format("{} files", files.size()),
                              hold_->set_aside(files).lexically_normal().string()));
@@ -81,34 +96,6 @@ void Outputs::claim_folder() {
     if (output.is(OutputKind::history)) open_history(output);
   }
   claimed_ = true;
-}
-
-// To a restart, those are the files that came after its checkpoint. A history keeps its own copy.
-std::vector<RunFile> Outputs::leftovers() const {
-  std::set<std::string> ids;
-  for (const Output& output : outputs_) ids.insert(output.settings.id);
-  std::vector<RunFile> files = hold_->files(ids);
-  if (!origin_) return files;
-
-  const auto is_origin = [&](const RunFile& file) {
-    std::error_code unknown;
-    return std::filesystem::equivalent(file.path, origin_->checkpoint, unknown);
-  };
-  const auto origin = std::ranges::find_if(files, is_origin);
-  const bool from_elsewhere = origin == files.end();
-  const bool from_final = !from_elsewhere && !origin->number;
-  std::erase_if(files, [&](const RunFile& file) {
-    if (file.extension == "hst" || is_origin(file)) return true;
-    if (!file.number) return from_final;
-    const std::string name =
-        fmt::format("{}{}.{}", saved_output_prefix,
-                    file.stem_and_id.substr(settings_.stem.size() + 1), file.extension);
-    // Low numbers may then be another run's, which must not pass for the newest.
-    return *file.number < Schedule::saved_count(inherited_, name) &&
-           !(from_elsewhere && file.is_checkpoint() &&
-             cycle_of_checkpoint(file.path) > origin_->clock.cycle);
-  });
-  return files;
 }
 
 bool Outputs::write_due(const Stream& stream, Fields& fields, const Clock& clock, Group group) {
@@ -136,11 +123,11 @@ std::optional<std::filesystem::path> Outputs::write_final(const Stream& stream, 
   const bool keeps_files = origin_ && !advanced;
   std::optional<std::filesystem::path> checkpoint;
   const auto write_one = [&](Output& output) {
+    if (!keeps_files) claim_folder();
     const std::filesystem::path path = path_of(output.settings, "final");
-    if (!keeps_files) {
-      claim_folder();
-    } else if (ranks_.all_reduce(std::int64_t{ranks_.rank() == 0 && std::filesystem::exists(path)},
-                                 Reduction::max) != 0) {
+    if (keeps_files &&
+        ranks_.all_reduce(std::int64_t{ranks_.rank() == 0 && std::filesystem::exists(path)},
+                          Reduction::max) != 0) {
       if (output.is(OutputKind::checkpoint) && !checkpoint) checkpoint = origin_->checkpoint;
       return;
     }
@@ -243,7 +230,8 @@ Checkpoint Outputs::checkpoint_at(const Clock& clock, const OutputSettings& sett
                         .cycle = clock.cycle,
                         .deck = sources_.deck_text,
                         .parameters = program_.parameters,
-                        .state = inherited_,
+                        // An output keeps its numbering while it is switched off.
+                        .state = origin_ ? origin_->schedules : SavedState(),
                         .particles = particles_,
                         .compression_level = settings.compression_level,
                         .collective = settings_.exec.collective_output};

@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include <meshpack/driver/leftovers.hpp>
 #include <meshpack/driver/run_folder.hpp>
 #include <meshpack/driver/schedule.hpp>
 #include <meshpack/driver/settings.hpp>
@@ -13,8 +14,15 @@
 
 namespace meshpack::detail {
 
+/// What is known of a run's folder before its set-up.
+struct FolderAtStart {
+  std::vector<RunFile> files;  ///< on rank 0
+  bool expects_a_stop;         ///< and so a checkpoint, whatever the deck asks for
+};
+
 /// What outputs need of the rest of the run.
 struct OutputSources {
+  FolderAtStart at_start;
   std::string deck_text;
   /// Adds to a checkpoint what a restart must find there.
   std::function<void(SavedState&)> save_run;
@@ -66,15 +74,9 @@ class Outputs {
     bool is(OutputSettings::Kind kind) const { return settings.kind == kind; }
     std::string saved_name() const;
   };
-  /// Where a restart began.
-  struct Origin {
-    std::filesystem::path checkpoint;
-    Clock clock;
-  };
 
   void lock_folder();
   void claim_folder();
-  std::vector<RunFile> leftovers() const;
   void write(const Stream& stream, Fields& fields, const Clock& clock, Output& output,
              const std::string& number);
   void add_row(const Stream& stream, Fields& fields, const Clock& clock, Output& output);
@@ -96,7 +98,6 @@ class Outputs {
   std::vector<Output> outputs_;
   Output unasked_checkpoint_;
   std::optional<Origin> origin_;
-  SavedState inherited_;  // so that an output keeps its numbering while it is switched off
 };
 
 }  // namespace meshpack::detail

@@ -24,10 +24,6 @@ namespace meshpack {
 namespace detail {
 namespace {
 
-int exit_status_for(const std::exception& error) {
-  return dynamic_cast<const InputError*>(&error) ? 2 : 1;
-}
-
 DeckSources gather_sources(const Communicator& ranks, const CommandLine& command,
                            const std::optional<Restart>& restart) {
   DeckSources sources{.overrides = command.overrides};
@@ -66,15 +62,21 @@ void check_saved_state(const Declarations& program, const Restart& restart) {
   }
 }
 
-/// Most errors reach every rank, and this returns. A rank that finds itself alone ends the job,
-/// since the others may be waiting for it.
-void meet_or_abort(const Communicator& ranks, const std::string& program,
+/// Prints an error and returns the exit status. Most errors reach every rank, and are printed once.
+/// A rank that finds itself alone ends the job, since the others may be waiting for it.
+int report_failure(const Communicator& ranks, const std::string& program,
                    const std::exception& error) {
+  const int status = dynamic_cast<const InputError*>(&error) ? 2 : 1;
   std::fflush(stdout);
-  if (ranks.meet_within(internal, std::chrono::seconds(5))) return;
-  std::fputs(fmt::format("{}: error on rank {}: {}\n", program, ranks.rank(), error.what()).c_str(),
-             stderr);
-  ranks.abort(exit_status_for(error));
+  if (!ranks.meet_within(internal, std::chrono::seconds(5))) {
+    std::fputs(
+        fmt::format("{}: error on rank {}: {}\n", program, ranks.rank(), error.what()).c_str(),
+        stderr);
+    ranks.abort(status);
+  }
+  if (ranks.rank() == 0)
+    std::fputs(fmt::format("{}: error: {}\n", program, error.what()).c_str(), stderr);
+  return static_cast<int>(ranks.all_reduce(std::int64_t{status}, Reduction::max));
 }
 
 /// Does what a command line asks for. Collective.
@@ -103,6 +105,9 @@ class Launch {
       throw;
     }
   }
+
+  /// Not 0 if the run has failed, and has said so.
+  int status() const { return status_; }
 
  private:
   void say(std::FILE* to, const std::string& text) const {
@@ -188,21 +193,25 @@ class Launch {
                     log_.count() == 0 ? "is fine" : "can run, but has " + log_.count_text()));
   }
 
-  void run_loop(Simulation& simulation, const Settings& settings, const StopRequest& stop) {
-    MainLoop loop(simulation, settings, std::exchange(restart_, std::nullopt), log_);
+  void run_loop(Simulation& simulation, const Settings& settings, const StopRequest& stop,
+                FolderAtStart folder) {
+    MainLoop loop(simulation, settings, std::exchange(restart_, std::nullopt), std::move(folder),
+                  log_);
     try {
       loop.run(stop);
     } catch (const std::exception& error) {
-      meet_or_abort(failed_ranks_, program_, error);
+      status_ = report_failure(failed_ranks_, program_, error);
       const std::string outcome = loop.rescue(failed_ranks_);
-      if (outcome.empty()) throw;
-      throw Error(fmt::format("{}. {}", error.what(), outcome));
+      if (!outcome.empty()) say(stderr, fmt::format("{}: {}\n", program_, outcome));
     }
   }
 
   void run_deck(Deck deck) {
     const StopRequest stop(ranks_, started_, command_.wall_limit_seconds);
     need_kokkos();
+    FolderAtStart folder{
+        ranks_.rank() == 0 ? run_files_in(command_.output_folder) : std::vector<RunFile>(),
+        command_.wall_limit_seconds.has_value()};
     Simulation simulation(internal, ranks_, std::move(deck), command_.output_folder);
     set_up_(simulation);
     const Declarations& declared = simulation.declarations(internal);
@@ -222,7 +231,7 @@ class Launch {
     if (settings.exec.device_aware_mpi) require_device_aware_mpi(ranks_);
     if (command_.check_only) return give_verdict(declared, spec);
     report_machines(ranks_);
-    run_loop(simulation, settings, stop);
+    run_loop(simulation, settings, stop, std::move(folder));
   }
 
   const Communicator& ranks_;
@@ -234,17 +243,9 @@ class Launch {
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   const std::vector<std::string> kokkos_arguments_ = kokkos_arguments(program_, command_, ranks_);
   WarningLog log_{ranks_};
+  int status_ = 0;
   std::optional<Restart> restart_;
 };
-
-/// Prints an error once, and returns the exit status.
-int report_failure(const Communicator& ranks, const std::string& program,
-                   const std::exception& error) {
-  meet_or_abort(ranks, program, error);
-  if (ranks.rank() == 0)
-    std::fputs(fmt::format("{}: error: {}\n", program, error.what()).c_str(), stderr);
-  return static_cast<int>(ranks.all_reduce(std::int64_t{exit_status_for(error)}, Reduction::max));
-}
 
 }  // namespace
 }  // namespace detail
@@ -266,7 +267,9 @@ int run(const Communicator& ranks, int argc, char** argv,
   try {
     const detail::CommandLine command =
         detail::parse_command_line(std::vector<std::string>(argv + min(argc, 1), argv + argc));
-    detail::Launch(ranks, failed_ranks, program, command, set_up, kokkos).run();
+    detail::Launch launch(ranks, failed_ranks, program, command, set_up, kokkos);
+    launch.run();
+    if (launch.status() != 0) return launch.status();
     ranks.barrier();  // a rank that leaves early could not be stopped by one that fails late
     return 0;
   } catch (const std::exception& error) {

@@ -19,9 +19,9 @@ std::string checkpoints_by_age(const std::filesystem::path& folder) {
   for (const RunFile& file : run_files_in(folder)) {
     if (!file.is_checkpoint()) continue;
     stems.insert(file.likely_stem());
-    found.emplace_back(
-        cycle_of_checkpoint(file.path).value_or(std::numeric_limits<std::int64_t>::max()),
-        file.path.filename().string());
+    const std::optional<Clock> clock = clock_of_checkpoint(file.path);
+    found.emplace_back(clock ? clock->cycle : std::numeric_limits<std::int64_t>::max(),
+                       file.path.filename().string());
   }
   if (stems.size() > 1) {
     throw InputError(
@@ -36,26 +36,34 @@ std::string checkpoints_by_age(const std::filesystem::path& folder) {
 
 }  // namespace
 
+bool RunFile::is_unchanged() const {
+  std::error_code gone;
+  return std::filesystem::last_write_time(path, gone) == written && !gone;
+}
+
 std::vector<RunFile> run_files_in(const std::filesystem::path& folder) {
   const std::regex pattern(
       R"((.*\.[^.]*)\.(?:(?:(\d{5,18})|final)\.(phdf|rhdf|png)(?:(?:\.[^.]+)?\.xdmf)?)"
       R"(|(hst)(?:\.\d+)?)(?:\.partial)?)");
   std::vector<RunFile> files;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+  std::error_code unknown;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, unknown)) {
     const std::string name = entry.path().filename().string();
     std::smatch parts;
-    if (entry.is_directory() || !std::regex_match(name, parts, pattern)) continue;
+    if (entry.is_directory(unknown) || !std::regex_match(name, parts, pattern)) continue;
     files.push_back(
         {entry.path(), parts[1], parts[3].matched ? parts[3] : parts[4],
-         parts[2].matched ? std::optional<std::int64_t>(std::stoll(parts[2])) : std::nullopt});
+         parts[2].matched ? std::optional<std::int64_t>(std::stoll(parts[2])) : std::nullopt,
+         entry.last_write_time(unknown)});
   }
   std::ranges::sort(files, {}, &RunFile::path);
   return files;
 }
 
-std::optional<std::int64_t> cycle_of_checkpoint(const std::filesystem::path& path) {
+std::optional<Clock> clock_of_checkpoint(const std::filesystem::path& path) {
   try {
-    return CheckpointReader(Communicator(), path).contents().cycle;
+    const CheckpointReader file(Communicator(), path);
+    return Clock{file.contents().time, file.contents().dt, file.contents().cycle};
   } catch (const InputError&) {
     return std::nullopt;
   }

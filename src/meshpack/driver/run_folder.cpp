@@ -60,16 +60,6 @@ bool RunFolder::lock() {
   return true;
 }
 
-std::vector<RunFile> RunFolder::files(const std::set<std::string>& ids) const {
-  std::vector<RunFile> own = run_files_in(folder_);
-  std::erase_if(own, [&](const RunFile& file) {
-    return file.likely_stem() != stem_ &&
-           !(file.stem_and_id.starts_with(stem_ + ".") &&
-             ids.contains(file.stem_and_id.substr(stem_.size() + 1)));
-  });
-  return own;
-}
-
 std::filesystem::path RunFolder::set_aside(const std::vector<RunFile>& files) const {
   int number = 1;
   const auto subfolder = [&] { return folder_ / fmt::format("{}.earlier.{}", stem_, number); };

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
-#include <optional>
-#include <set>
 #include <string>
+#include <vector>
 
 #include <meshpack/driver/run_files.hpp>
 
@@ -22,10 +20,6 @@ class RunFolder {
   /// Keeps other runs of this stem out while this process lives. Throws an InputError if there is
   /// one. False if the file system has no locks.
   bool lock();
-
-  /// The stem's files. An id with a dot counts only among `ids`, since the rest could be another
-  /// stem's.
-  std::vector<RunFile> files(const std::set<std::string>& ids) const;
 
   /// Moves files into a new subfolder, under their own names, and returns its path.
   std::filesystem::path set_aside(const std::vector<RunFile>& files) const;

@@ -9,6 +9,12 @@
 
 namespace meshpack::detail {
 
+/// What a checkpoint's state of an output is named after. With no arguments, how all such start.
+inline std::string saved_output_name(const std::string& id = "",
+                                     const std::string& extension = "") {
+  return "meshpack:output:" + id + (extension.empty() ? "" : "." + extension);
+}
+
 /// When an output is due, and the number of its next file.
 class Schedule {
  public:

@@ -34,7 +34,7 @@ class RunningTask final : public TaskContext {
   explicit RunningTask(TaskState& task) : task_(task) {}
 
   /// Call each time that a worker takes the task further.
-  void place(const GraphState& graph, Scheduler& scheduler, int worker) {
+  void place(GraphState& graph, Scheduler& scheduler, int worker) {
     graph_ = &graph;
     scheduler_ = &scheduler;
     worker_ = worker;
@@ -43,16 +43,17 @@ class RunningTask final : public TaskContext {
   void wait_until(const std::function<bool()>& over) override;
   TaskContext* outer() const override { return scheduler_->outer(); }
   const std::string& name() const override;
-  std::uint64_t key() override;
+  std::int64_t key() const override;
+  bool graph_has_key(std::int64_t key) const override;
+  int index() const override;
   bool may_call_mpi() const override;
   bool all_is_held_up_by(std::span<TaskContext* const> waiting) const override;
 
  private:
   TaskState& task_;
-  const GraphState* graph_ = nullptr;
+  GraphState* graph_ = nullptr;
   Scheduler* scheduler_ = nullptr;
   int worker_ = 0;
-  std::optional<std::uint64_t> key_in_graph_;
 };
 
 struct TaskState : Job {
@@ -93,9 +94,12 @@ struct GraphState {
   bool planned = false;
   bool has_host_task = false;
   std::atomic<bool> running = false;
+  std::mutex keys_mutex;
+  std::vector<std::int64_t> keys;  ///< of the tasks, once `task_keys` has been asked
 
   /// Call before any change. Throws while the graph runs.
   void edit();
+  const std::vector<std::int64_t>& task_keys();
   /// The tasks, each after its predecessors. Those on or behind a cycle are missing.
   std::vector<TaskState*> sorted();
   /// Gives each device task a lane and each edge its event, if the graph has changed. Throws if

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include <fmt/core.h>
@@ -6,6 +7,13 @@
 #include <meshpack/task/graph_state.hpp>
 
 namespace meshpack::detail {
+namespace {
+
+std::int64_t key_of(const std::string& text) {
+  return static_cast<std::int64_t>(std::hash<std::string>()(text) >> 2);
+}
+
+}  // namespace
 
 void RunningTask::wait_until(const std::function<bool()>& over) {
   if (over()) return;
@@ -24,16 +32,30 @@ void RunningTask::wait_until(const std::function<bool()>& over) {
 
 const std::string& RunningTask::name() const { return task_.name; }
 
-// Not the index, since ranks differ in the tasks that they have for their own blocks.
-std::uint64_t RunningTask::key() {
-  const std::hash<std::string> hash;
-  if (!key_in_graph_) {
-    const auto namesakes =
-        std::count_if(graph_->tasks.begin(), graph_->tasks.begin() + task_.index,
-                      [&](const TaskState& task) { return task.name == name(); });
-    key_in_graph_ = hash(fmt::format("{} {}", namesakes, name()));
-  }
-  return outer() ? hash(fmt::format("{} {}", outer()->key(), *key_in_graph_)) : *key_in_graph_;
+int RunningTask::index() const { return task_.index; }
+
+// Not the index, since ranks differ in the tasks that they have for their own blocks. The n-th of a
+// name is the same task only among as many namesakes.
+const std::vector<std::int64_t>& GraphState::task_keys() {
+  const std::scoped_lock lock(keys_mutex);
+  if (keys.size() == tasks.size()) return keys;
+  std::map<std::string_view, int> all;
+  std::map<std::string_view, int> seen;
+  for (const TaskState& task : tasks) ++all[task.name];
+  keys.clear();
+  for (const TaskState& task : tasks)
+    keys.push_back(
+        key_of(fmt::format("{} of {} {}", seen[task.name]++, all[task.name], task.name)));
+  return keys;
+}
+
+std::int64_t RunningTask::key() const {
+  const std::int64_t own = graph_->task_keys()[task_.index];
+  return outer() ? key_of(fmt::format("{} in {}", own, outer()->key())) : own;
+}
+
+bool RunningTask::graph_has_key(std::int64_t key) const {
+  return std::ranges::count(graph_->task_keys(), key) > 0;
 }
 
 bool RunningTask::may_call_mpi() const {
