@@ -21,7 +21,10 @@ bool SlabPool::reserve(const Stream& stream, int count, std::size_t allowance) {
 }
 
 bool SlabPool::try_to_grow(const Stream& stream, int slots) {
+  // Packs and plans follow once blocks have moved, when a failure would leave them in pieces.
+  const std::size_t room_for_tables = (4 << 20) + std::size_t{2048} * (capacity_ + slots);
   try {
+    const auto held = allocate<DeviceView<char*>>(stream, "room for tables", room_for_tables);
     slabs_.push_back(allocate<DeviceView<Real****>>(
         stream, label_, std::size_t{1} * slots * components_, extent_[2], extent_[1], extent_[0]));
   } catch (const std::exception&) {
