@@ -84,8 +84,10 @@ endforeach()
 # The harness itself: when one rank fails and the other waits for it, the job fails and ends.
 if(MESHPACK_HAS_MPI)
   meshpack_unity_group(group comm)
-  add_test(NAME harness.one_rank_fails COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2
-           ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_${group}> --gtest_filter=Harness.*)
-  set_tests_properties(harness.one_rank_fails PROPERTIES LABELS unit WILL_FAIL ON TIMEOUT 60
+  set(command ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${MPIEXEC_PREFLAGS}
+      $<TARGET_FILE:test_${group}> --gtest_filter=Harness.*)
+  add_test(NAME harness.one_rank_fails COMMAND ${CMAKE_COMMAND} "-DCOMMAND=${command}"
+           -P ${CMAKE_CURRENT_SOURCE_DIR}/support/one_rank_fails.cmake)
+  set_tests_properties(harness.one_rank_fails PROPERTIES LABELS unit TIMEOUT 60
     ENVIRONMENT "${test_environment};MESHPACK_TEST_HARNESS=1")
 endif()

@@ -102,5 +102,9 @@ int main(int argc, char** argv) {
   listeners.Append(new RankListener(world));
   const std::int64_t failed = RUN_ALL_TESTS();
   check_for_leaks();
+  if (testing::UnitTest::GetInstance()->test_to_run_count() == 0) {
+    std::fputs("no test matches the filter\n", stderr);
+    return 1;
+  }
   return static_cast<int>(world.all_reduce(failed, mp::Reduction::max));
 }
