@@ -19,14 +19,23 @@
 #include "support/shared_folder.hpp"
 
 static bool fallocate_is_supported = true;
+static int fallocates_refused = 0;
 
-/// Takes the place of the C library's, in all of this program.
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-extern "C" int fallocate(int descriptor, int mode, off_t offset, off_t length) {
+// These take the place of the C library's, in all of this program. The library calls the second if
+// HDF5 has it compiled with _FILE_OFFSET_BITS=64.
+int test_fallocate(int descriptor, int mode, off_t offset, off_t length) __asm__("fallocate");
+int test_fallocate64(int descriptor, int mode, off_t offset, off_t length) __asm__("fallocate64");
+
+int test_fallocate(int descriptor, int mode, off_t offset, off_t length) {
   if (fallocate_is_supported)
     return static_cast<int>(syscall(SYS_fallocate, descriptor, mode, offset, length));
+  ++fallocates_refused;
   errno = EOPNOTSUPP;
   return -1;
+}
+
+int test_fallocate64(int descriptor, int mode, off_t offset, off_t length) {
+  return test_fallocate(descriptor, mode, offset, length);
 }
 
 namespace meshpack::test {
@@ -38,6 +47,7 @@ class WithoutFallocate : public testing::Test {
 
   WithoutFallocate() {
     fallocate_is_supported = false;
+    fallocates_refused = 0;
     getrlimit(RLIMIT_FSIZE, &usual_limit);
     contents.add_part("rank", std::vector<std::int64_t>(rows, world.rank() + 1));
   }
@@ -67,6 +77,7 @@ class WithoutFallocate : public testing::Test {
 
 TEST_F(WithoutFallocate, AFileIsWholeThoughNoRankReadsItBack) {
   write_file(world, folder / "a.h5", contents, true);  // MPI loads its plug-ins
+  ASSERT_GT(world.all_reduce(std::int64_t{fallocates_refused}, Reduction::sum), 0);
   const std::int64_t earlier = bytes_read();
   write_file(world, folder / "a.h5", contents, true);
   EXPECT_LT(bytes_read() - earlier, rows);

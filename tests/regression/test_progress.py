@@ -3,6 +3,7 @@
 import os
 import pty
 import re
+import subprocess
 from contextlib import suppress
 
 import pytest
@@ -23,6 +24,9 @@ def test_a_log_gets_plain_lines(run, ranks):
 
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_a_terminal_gets_a_bar(run, tmp_path, ranks):
+    probe = run.words("/bin/sh", "-c", "[ -t 1 ] || echo pipe", ranks=ranks)
+    if ranks > 1 and "pipe" in subprocess.run(probe, capture_output=True, text=True).stdout:
+        pytest.skip("this launcher gives its ranks no terminal")
     screen, device = pty.openpty()
     shown = b""
     words = run.words(*arguments_for("sod", SHORT), ranks=ranks)
