@@ -17,7 +17,7 @@ def anchors(page):
 
 def test_no_link_is_broken():
     links = [(page, page.parent / name if name else page, anchor)
-             for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
+             for pages in ("*.md", "example/*.md", "docs/**/*.md") for page in ROOT.glob(pages)
              for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", prose(page))]
     assert len(links) > 100
     assert [(page.name, target.name, anchor) for page, target, anchor in links

@@ -1,3 +1,11 @@
+# A project of its own: copy this folder, and point CMAKE_PREFIX_PATH at an installed meshpack.
+cmake_minimum_required(VERSION 3.25)
+project(hydro CXX)
+
+if(NOT TARGET meshpack::meshpack)
+  find_package(meshpack REQUIRED)
+endif()
+
 add_executable(hydro hydro.cpp linear_wave.cpp problems.cpp tracers.cpp)
 target_link_libraries(hydro PRIVATE meshpack::meshpack)
 meshpack_tune(hydro)

@@ -1,3 +1,15 @@
+# A project of its own: copy this folder and hydro/ side by side, and point CMAKE_PREFIX_PATH at an
+# installed meshpack.
+cmake_minimum_required(VERSION 3.25)
+project(mhd CXX)
+
+if(NOT TARGET meshpack::meshpack)
+  find_package(meshpack REQUIRED)
+endif()
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/../hydro/euler.hpp)
+  message(FATAL_ERROR "mhd includes the headers of example/hydro: copy that folder beside this one.")
+endif()
+
 add_executable(mhd mhd.cpp problems.cpp waves.cpp)
 target_link_libraries(mhd PRIVATE meshpack::meshpack)
 meshpack_tune(mhd)

@@ -20,6 +20,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND MESHPACK_BACKEND MATCHES "OPENMP|SERIA
 endif()
 meshpack_add_package_test(installed -DCHECK_VECTORS=${check_vectors})
 meshpack_add_package_test(archive)
+if(MESHPACK_BUILD_EXAMPLES)
+  get_directory_property(examples DIRECTORY ${PROJECT_SOURCE_DIR}/example DEFINITION examples)
+  list(JOIN examples , examples)
+  meshpack_add_package_test(examples -DEXAMPLES=${examples})
+endif()
 
 find_package(Git QUIET)
 if(Git_FOUND)

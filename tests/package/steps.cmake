@@ -14,12 +14,17 @@ function(step)
   set(output "${output}" PARENT_SCOPE)
 endfunction()
 
+# Configures a project of the scratch folder into build/, with more arguments for CMake.
+function(configure_outside folder)
+  step(${CMAKE_COMMAND} -S ${folder} -B build -G ${GENERATOR} -DCMAKE_CXX_COMPILER=${COMPILER}
+       -DCMAKE_CXX_FLAGS=${FLAGS} -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+       "-DCMAKE_RUNTIME_OUTPUT_DIRECTORY=$<1:${SCRATCH}/build>" ${ARGN})
+endfunction()
+
 # Builds a copy of a project, from source/ into build/, with more arguments for CMake.
 function(build_outside project)
   file(COPY ${SOURCE}/${project}/ DESTINATION ${SCRATCH}/source)
-  step(${CMAKE_COMMAND} -S source -B build -G ${GENERATOR} -DCMAKE_CXX_COMPILER=${COMPILER}
-       -DCMAKE_CXX_FLAGS=${FLAGS} -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
-       "-DCMAKE_RUNTIME_OUTPUT_DIRECTORY=$<1:${SCRATCH}/build>" ${ARGN})
+  configure_outside(source ${ARGN})
   step(${CMAKE_COMMAND} --build build --config=${CONFIG})
   set(output "${output}" PARENT_SCOPE)
 endfunction()
