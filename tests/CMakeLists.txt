@@ -75,10 +75,12 @@ endfunction()
 # A folder that has a CMakeLists.txt says there what it builds and runs.
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 list(TRANSFORM folders REPLACE "/.*" "")
+list(REMOVE_ITEM folders regression compatibility)
+if(MESHPACK_BUILD_EXAMPLES)
+  list(APPEND folders regression compatibility) # the first finds the Python of both
+endif()
 foreach(folder IN LISTS folders)
-  if(MESHPACK_BUILD_EXAMPLES OR NOT folder STREQUAL regression)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 # The harness itself: when one rank fails and the other waits for it, the job fails and ends.

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from checks import assert_same_bits
+from help_text import listed_keys
 from runner import DECKS, arguments_for
 
 KEYS_PAGE = Path(__file__).resolve().parents[2] / "docs" / "deck-keys.md"
@@ -46,8 +47,7 @@ def test_the_check_reports_every_problem_in_one_go(run, tmp_path, ranks):
 
 def table_of(help_text, owner):
     section = help_text.split(f"Keys of {owner}, with their defaults:\n")[1].split("\n\n")[0]
-    keys = re.findall(r"^  (\S+)/(\S+)(?: = (.+?)| \((required)\))?  +(.*?)(?: \[(.*)\])?$",
-                      section, re.M)
+    keys = listed_keys(section)
     assert len(keys) == len(section.splitlines())
     rows = ["| Block | Key | Default | |", "|---|---|---|---|"]
     for block, group in itertools.groupby(keys, key=lambda key: key[0]):

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "set_up.hpp"
+
+namespace hydro {
+
+/// A ball of high pressure at rest, as a primitive state at each position.
+class Blast {
+ public:
+  explicit Blast(mp::Simulation& sim) {
+    mp::Deck& deck = sim.deck();
+    const std::string block = "problem/blast/";
+    pressure_ = read_positive(deck, block + "pressure_ambient", {}, "outside the blast");
+    pressure_ratio_ = read_positive(deck, block + "pressure_ratio", {}, "inside over outside");
+    density_ = read_positive(deck, block + "density_ambient", 1, "outside the blast");
+    density_ratio_ = read_positive(deck, block + "density_ratio", 1, "inside over outside");
+    outer_ = read_positive(deck, block + "radius_outer", {}, "where the ratios have fallen to 1");
+    inner_ = deck.get_or(block + "radius_inner", outer_,
+                         "within which they hold in full; by default the outer");
+    deck.require(block + "radius_inner", inner_ >= 0 && inner_ <= outer_,
+                 "must be from 0 to radius_outer");
+    for (int axis = 0; axis < 3; ++axis) {
+      center_[axis] =
+          deck.get_or<Real>(block + "x" + std::to_string(axis + 1) + "_0", 0, "the centre");
+      counts_[axis] = sim.domain().active(axis) ? 1 : 0;
+    }
+  }
+
+  MESHPACK_INLINE State operator()(const mp::Vec<3>& x) const {
+    mp::Vec<3> offset = x - center_;
+    for (int axis = 0; axis < 3; ++axis) offset[axis] *= counts_[axis];
+    const Real radius = Kokkos::sqrt(mp::dot(offset, offset));
+    const Real share = radius >= outer_   ? 0
+                       : radius <= inner_ ? 1
+                                          : (outer_ - radius) / (outer_ - inner_);
+    const auto factor = [share](Real ratio) {
+      return share == 0 ? 1 : share == 1 ? ratio : Kokkos::pow(ratio, share);
+    };
+    return {density_ * factor(density_ratio_), 0, 0, 0, pressure_ * factor(pressure_ratio_)};
+  }
+
+ private:
+  Real pressure_;
+  Real pressure_ratio_;
+  Real density_;
+  Real density_ratio_;
+  Real outer_;
+  Real inner_;
+  mp::Vec<3> center_;
+  mp::Vec<3> counts_;  // an inactive axis adds no distance
+};
+
+}  // namespace hydro

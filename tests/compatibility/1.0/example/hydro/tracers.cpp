@@ -1,0 +1,101 @@
+#include "tracers.hpp"
+
+#include <string>
+
+namespace hydro {
+
+/// Where the tracers start.
+struct TracerBox {
+  mp::Vec<3> lower, upper;
+};
+
+/// What a tracer records of the gas around it.
+struct TracerAttributes {
+  mp::Attribute<Real> density, velocity, pressure;
+};
+
+TracerBox read_tracer_box(mp::Deck& deck, const mp::MeshSpec& domain) {
+  TracerBox box{domain.lower, domain.upper};
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string key = "tracers/x" + std::to_string(axis + 1);
+    Real& lower = box.lower[axis];
+    Real& upper = box.upper[axis];
+    lower = deck.get_or(key + "min", lower, "the lower end of the box that they start in");
+    upper = deck.get_or(key + "max", upper, "its upper end");
+    deck.require(key + "min", lower >= domain.lower[axis] && lower <= domain.upper[axis],
+                 "must be within the mesh");
+    deck.require(key + "max", upper >= lower && upper <= domain.upper[axis],
+                 "must be within the mesh, and not below " + key + "min");
+  }
+  return box;
+}
+
+/// An additive recurrence covers the box more evenly than random points would, for any count. In d
+/// dimensions, its strides are the inverse powers of the root of x^(d+1) = x + 1.
+void scatter_tracers(const mp::Simulation& sim, mp::ParticleSet& tracers, std::int64_t count,
+                     const TracerBox& box) {
+  const mp::MeshSpec& domain = sim.domain();
+  const double roots[] = {1.618033988749895, 1.324717957244746, 1.2207440846057596};
+  const double root = roots[domain.active(0) + domain.active(1) + domain.active(2) - 1];
+  mp::Vec<3, double> strides{};
+  double stride = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (domain.active(axis)) strides[axis] = stride /= root;
+  }
+  tracers.add(
+      sim.stream(), count, KOKKOS_LAMBDA(mp::Particle p, std::int64_t n) {
+        mp::Vec<3> x = box.lower;
+        for (int axis = 0; axis < 3; ++axis) {
+          const double turns = 0.5 + static_cast<double>(n) * strides[axis];
+          x[axis] += (turns - Kokkos::floor(turns)) * (box.upper[axis] - box.lower[axis]);
+        }
+        p.move_to(x);
+      });
+}
+
+/// Heun's method, from the velocity that each tracer recorded after the step before.
+void push_tracers(mp::Simulation& sim, mp::ParticleSet& tracers, const TracerAttributes& a,
+                  const mp::Field& cons, const IdealGas& gas, Real dt) {
+  const mp::Stream& stream = sim.stream();
+  const mp::Pack pack = sim.fields().pack(stream, cons);
+  sim.ghosts().fill(stream, pack, sim.time());
+  const mp::Interpolator<State::size> state(pack);
+  const mp::Interpolator<4> motion(pack);  // the density and the momenta
+  mp::for_each_particle(
+      stream, "push tracers", tracers.pack(stream), KOKKOS_LAMBDA(mp::Particle p) {
+        const mp::Vec<3> before = p.load<3>(a.velocity);
+        const mp::Vec<4> u = motion(p.block(), p.position() + dt * before);
+        const mp::Vec<3> after = (1 / u[density]) * mp::Vec<3>{u[1], u[2], u[3]};
+        p.move_to(p.position() + dt / 2 * (before + after));
+
+        const State w = gas.to_primitive(state(p));
+        p(a.density) = w[density];
+        p.store(a.velocity, mp::Vec<3>{w[1], w[2], w[3]});
+        p(a.pressure) = w[pressure];
+      });
+}
+
+void add_tracers(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas) {
+  mp::Deck& deck = sim.deck();
+  const auto count =
+      deck.get_or<std::int64_t>("tracers/count", 0, "how many particles follow the gas");
+  deck.require("tracers/count", count >= 0, "cannot be negative");
+  const double cost = deck.get_or("tracers/cost", 1.0, "of one, in cells, for the load balance");
+  deck.require("tracers/cost", cost >= 0 && cost <= 1e6, "must be from 0 to 1e6");
+  const TracerBox box = read_tracer_box(deck, sim.domain());
+  if (count == 0) return;
+
+  mp::Species species("tracers");
+  const TracerAttributes attributes{species.add_real("density"), species.add_vector("velocity"),
+                                    species.add_real("pressure")};
+  const auto push = [=, &sim](mp::ParticleSet& tracers, Real dt) {
+    push_tracers(sim, tracers, attributes, cons, gas, dt);
+  };
+  const auto seed = [=, &sim](mp::ParticleSet& tracers) {
+    scatter_tracers(sim, tracers, count, box);
+    push(tracers, 0);
+  };
+  sim.add_particles(species, {.seed = seed, .push = push, .cost = cost});
+}
+
+}  // namespace hydro
