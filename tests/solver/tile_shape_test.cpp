@@ -7,6 +7,17 @@
 #include "support/meshes.hpp"
 
 namespace meshpack::test {
+
+// In the unnamed namespace, nvcc would warn that no kernel reads `magnetic_field`.
+template <int N>
+struct Carried {
+  using State = Vec<N>;
+  static constexpr int magnetic_field = 1;  // for the shapes of magnetic tiles
+
+  KOKKOS_FUNCTION Real max_speed(int, State) const { return 1; }
+  KOKKOS_FUNCTION State flux(int, State left, State) const { return left; }
+};
+
 namespace {
 
 using detail::DeviceLimits;
@@ -19,15 +30,6 @@ constexpr DeviceLimits a100{108, 32, 2048, 164 << 10};
 constexpr DeviceLimits h200{132, 32, 2048, 228 << 10};
 constexpr DeviceLimits mi250x{110, 64, 2048, 64 << 10};
 constexpr DeviceLimits mi300{304, 64, 2048, 64 << 10};
-
-template <int N>
-struct Carried {
-  using State = Vec<N>;
-  static constexpr int magnetic_field = 1;  // for the shapes; it has no electric field
-
-  KOKKOS_FUNCTION Real max_speed(int, State) const { return 1; }
-  KOKKOS_FUNCTION State flux(int, State left, State) const { return left; }
-};
 
 /// The two shapes that are compiled for one law and method.
 struct Candidates {
