@@ -138,7 +138,7 @@ def running(words, folder, threads=1, **streams):
                    "TERM": "xterm"}
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
     with subprocess.Popen(words, cwd=folder, env=environment, stdin=subprocess.DEVNULL, text=True,
-                          **streams) as process:
+                          errors="replace", **streams) as process:
         try:
             yield process
         finally:

@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from runner import Result, Runner, mesh
+from checks import assert_same_bits
+from runner import Result, Runner, arguments_for, mesh
 
 BRIEF = {"parthenon/time/nlim": 1}
 CPUS = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
@@ -88,3 +89,13 @@ def test_the_check_of_memory_knows_the_limit_of_the_job(run: Runner) -> None:
     refusal = run("linear_wave", case, flags=["-n"], status=2, wrapper=in_a_job_of(128))
     assert "this job has 0.125 GiB" in refusal.stderr
     assert "is fine" in run("linear_wave", case, flags=["-n"], wrapper=in_a_job_of(1024)).stdout
+
+
+@pytest.mark.parametrize("deck", ["blast", "magnetized_blast"])
+def test_device_aware_mpi_changes_no_bit(run: Runner, deck: str) -> None:
+    case = {"parthenon/time/nlim": 20, "meshpack/exec/device_aware_mpi": True}
+    check = subprocess.run(run.words(*arguments_for(deck, case, ["-n"]), ranks=2),
+                           capture_output=True)
+    if b"cannot take the GPU's memory" in check.stderr:
+        pytest.skip("this MPI takes no pointers to the GPU")
+    assert_same_bits(run(deck, case, ranks=2), run(deck, case))
