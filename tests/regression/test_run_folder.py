@@ -125,7 +125,8 @@ def test_a_restart_that_takes_no_step_changes_no_file(run, tmp_path, earlier, ar
 def test_a_folder_resumes_in_place_from_its_newest_whole_checkpoint(run, tmp_path, earlier, ranks):
     os.truncate(tmp_path / "sod.out7.final.rhdf", 1000)
     damaged = bytearray(earlier["sod.out7.00003.rhdf"])
-    damaged[damaged.index(Snapshot(tmp_path / "sod.out7.00003.rhdf")["cons_density"][1].tobytes())] ^= 1
+    densities = Snapshot(tmp_path / "sod.out7.00003.rhdf")["cons_density"][1]
+    damaged[damaged.index(densities.tobytes())] ^= 1
     (tmp_path / "sod.out7.00003.rhdf").write_bytes(damaged)
     (tmp_path / "elsewhere").mkdir()
     result = run.restart("hydro", tmp_path, ranks=ranks, folder=tmp_path / "elsewhere")

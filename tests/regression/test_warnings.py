@@ -41,7 +41,8 @@ def test_a_cfl_above_the_limit_for_the_axes_gets_a_warning(run, cells, limit):
     assert "cfl" in warning and f"{limit:.3g}" in warning
 
 
-@pytest.mark.parametrize("scale, complaint", [(1e40, "overflows"), (1e-50, "vanishes"), (1e-24, "")])
+@pytest.mark.parametrize("scale, complaint",
+                         [(1e40, "overflows"), (1e-50, "vanishes"), (1e-24, "")])
 def test_values_that_float32_cannot_hold_get_one_warning(run, scale, complaint):
     states = within("problem/sod", rho_l=scale, pres_l=scale, rho_r=scale / 8, pres_r=scale / 10)
     result = run("sod", {**states, **BRIEF, "output0/single_precision_output": True}, ranks=2)

@@ -31,9 +31,10 @@ StopRequest::StopRequest(Communicator ranks, std::chrono::steady_clock::time_poi
   sigemptyset(&action.sa_mask);
   for (std::size_t n = 0; n < handled_signals.size(); ++n) {
     sigaction(handled_signals[n], nullptr, &earlier_actions_[n]);
-    // Such as under nohup, or in a program with a use of its own for these.
-    const bool is_taken = earlier_actions_[n].sa_handler != SIG_DFL;
-    if (is_taken && (handled_signals[n] == SIGHUP || handled_signals[n] == SIGPIPE)) continue;
+    // nohup ignores SIGHUP, and a program may have a use of its own for SIGPIPE.
+    const auto earlier = earlier_actions_[n].sa_handler;
+    if (handled_signals[n] == SIGHUP && earlier == SIG_IGN) continue;
+    if (handled_signals[n] == SIGPIPE && earlier != SIG_DFL) continue;
     sigaction(handled_signals[n], &action, nullptr);
   }
 }
