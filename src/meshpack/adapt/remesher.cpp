@@ -5,6 +5,7 @@
 
 #include <meshpack/adapt/migration.hpp>
 #include <meshpack/adapt/remesher.hpp>
+#include <meshpack/mesh/invariants.hpp>
 
 namespace meshpack {
 namespace {
@@ -145,6 +146,7 @@ class Remesher::State {
             : detail::Partition(inherited_costs(wishes.costs, origins, tags, tree.halves().size()),
                                 ranks);
     const Mesh next(mesh, std::move(tree), std::move(partition));
+    if (detail::checks_requested()) detail::check_invariants(next);
     migration_.run(stream, next, origins, request.time, request.keep_values);
 
     std::vector<int> counts;

@@ -3,6 +3,7 @@
 #include <meshpack/comm/device_aware.hpp>
 #include <meshpack/comm/turn.hpp>
 #include <meshpack/exchange/exchanger.hpp>
+#include <meshpack/field/ghost_watch.hpp>
 
 namespace meshpack::detail {
 
@@ -17,6 +18,7 @@ Task<> FluxRound::run(const Stream& stream, const FluxLauncher& launcher) {
   const Producer produce = [&](const Stream& on, const TransfersByKind& transfers, Real* buffer) {
     launcher(on, transfers[TransferKind::flux], {carrier_, buffer});
   };
+  for (const GhostWatch* watch : carrier_.watches(internal)) watch->note_shared_fluxes(stream);
   mailbox_.send(stream, produce);
   produce(stream, plan_->local(), nullptr);
   co_await mailbox_.finish(stream, carrier_);

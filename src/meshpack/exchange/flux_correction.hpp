@@ -25,6 +25,8 @@ template <int N>
 MESHPACK_INLINE Vec<N> corrected_flux(const Pack& carrier, const Cell& cell, int axis,
                                       const Vec<N>& own) {
   if (!detail::meets_finer(carrier, cell, axis)) return own;
+  if constexpr (detail::file_is_checked)
+    detail::check_fluxes_shared(carrier.records(detail::Internal{}), cell);
   const Index3 normal = 1 * static_cast<Axis>(axis);
   return carrier.load<N>(dot(cell.index - carrier.shape().ghosts, normal) == 0 ? cell - normal
                                                                                : cell);

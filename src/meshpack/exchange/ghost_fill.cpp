@@ -1,4 +1,5 @@
 #include <meshpack/exchange/ghost_fill.hpp>
+#include <meshpack/field/ghost_watch.hpp>
 
 namespace meshpack::detail {
 
@@ -57,6 +58,7 @@ void GhostFill::prepare(const Stream& stream, Fields& fields, const FieldRules& 
 }
 
 void GhostFill::start(const Stream& stream, const BoundaryTime& time) {
+  for (const GhostWatch* watch : pack_.watches(internal)) watch->note_fill(stream);
   time_ = time;
   in_flight_ = true;
   start_phase(stream, first_mailbox(), scope_.synchronizes ? plan_->shared() : plan_->direct());

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <meshpack/comm/turn.hpp>
+#include <meshpack/core/checks.hpp>
 #include <meshpack/field/field_store.hpp>
 #include <meshpack/field/team_loop.hpp>
 
@@ -52,6 +53,9 @@ void FieldStore::add(const Stream& stream, const Field& field) {
   for (const bool has_slot : wanted) stored.slots.push_back(has_slot ? take_slot(pool) : Slot{});
   stored_.push_back(std::move(stored));
   zero_taken_slots(stream);
+  if (!checks_requested()) return;
+  stored_.back().watch = std::make_unique<GhostWatch>(stream, field);
+  update_watch(stream, stored_.back(), {});
 }
 
 void FieldStore::remove(const Field& field) {
@@ -89,7 +93,12 @@ void FieldStore::relocate(const Stream& stream, const Mesh& mesh, const std::vec
   ++*revision_;  // first, so that it also tells of a move that fails half way
   const int blocks = mesh.blocks();
   std::vector<std::pair<SlabPool*, Slot*>> unfilled;
+  std::map<const Stored*, std::vector<bool>> watched;  // with the blocks that keep their ghosts
   for (Stored& stored : stored_) {
+    if (stored.watch) {
+      stored.watch->audit(stream);
+      watched[&stored] = mesh == mesh_ ? stored.allocation() : std::vector<bool>();
+    }
     const Field original = stored.field.original();
     std::vector<Slot> slots(blocks);
     std::vector<int> missing;
@@ -108,6 +117,7 @@ void FieldStore::relocate(const Stream& stream, const Mesh& mesh, const std::vec
   for (const auto& [pool, slot] : unfilled) *slot = take_slot(*pool);
   zero_taken_slots(stream);
   mesh_ = mesh;
+  for (const auto& [stored, kept] : watched) update_watch(stream, *stored, kept);
 }
 
 void FieldStore::reallocate(const Stream& stream, std::map<Field, std::vector<bool>> flags) {
@@ -154,6 +164,17 @@ void FieldStore::zero_taken_slots(const Stream& stream) {
                        teams<256>(stream, static_cast<int>(taken_.size())),
                        ZeroSpans{taken_on_device_.device()});
   taken_.clear();
+}
+
+void FieldStore::update_watch(const Stream& stream, const Stored& stored,
+                              const std::vector<bool>& kept) const {
+  std::vector<GhostWatch::Storage> storage;
+  for (int block = 0; block < mesh_.blocks(); ++block) {
+    if (const Slot& slot = stored.slots[block])
+      storage.push_back(
+          {stored.pool->component(slot, 0).data(), block, kept.empty() || !kept[block]});
+  }
+  stored.watch->follow(stream, mesh_, storage);
 }
 
 FieldStore::Stored& FieldStore::operator[](const Field& field) {

@@ -8,6 +8,7 @@
 
 #include <meshpack/exec/table.hpp>
 #include <meshpack/field/field.hpp>
+#include <meshpack/field/ghost_watch.hpp>
 #include <meshpack/field/slab_pool.hpp>
 #include <meshpack/mesh/mesh.hpp>
 
@@ -28,6 +29,7 @@ class FieldStore {
     std::vector<Slot> slots;  ///< one for each block, in curve order
     std::vector<int> idle;    ///< for how many updates a sparse field's block has been needless
     Slot zeros;               ///< what a sparse field reads as where it has no slot
+    std::unique_ptr<GhostWatch> watch{};  ///< if the program has checked files
 
     std::vector<bool> allocation() const;
   };
@@ -69,6 +71,9 @@ class FieldStore {
   void reserve_in(const Stream& stream, SlabPool& pool, int slots) const;
   Slot take_slot(SlabPool& pool);
   void zero_taken_slots(const Stream& stream);
+  /// Tells a field's watch of its slots. Ghosts are unfilled but on the blocks that are `kept`.
+  void update_watch(const Stream& stream, const Stored& stored,
+                    const std::vector<bool>& kept) const;
 
   Mesh mesh_;
   std::shared_ptr<std::uint64_t> revision_ = std::make_shared<std::uint64_t>(0);

@@ -151,7 +151,19 @@ Pack Fields::pack(const Stream& stream, std::span<const Field> fields) {
   handle.centering_ = distinct.empty() ? Centering::cell : distinct.front().centering();
   const Index3 extent = handle.padded().upper;
   handle.strides_ = {1, extent[0], extent[0] * extent[1]};
-  handle.lease_ = detail::PackLease({mesh(), distinct, this, state_->store.revision(), revision()});
+  std::vector<const detail::GhostWatch*> watches;
+  std::vector<detail::VariableRecord> records;
+  for (const auto& [stored, component] : variables) {
+    if (!stored->watch) continue;
+    if (component == 0) watches.push_back(stored->watch.get());
+    records.push_back({stored->watch->name(), component, stored->watch->fluxes_shared(),
+                       handle.table_, handle.variables_, handle.blocks_, mesh().first_id(),
+                       extent});
+  }
+  if (std::ssize(records) == handle.variables_) table.records.assign(stream, records);
+  handle.records_ = table.records.device();
+  handle.lease_ = detail::PackLease(
+      {mesh(), distinct, this, state_->store.revision(), revision(), std::move(watches)});
   return handle;
 }
 

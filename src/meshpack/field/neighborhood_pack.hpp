@@ -22,13 +22,13 @@ class NeighborhoodPack {
 
   /// The value at an interior cell, or at a ghost cell within the reach.
   MESHPACK_INLINE Real operator()(const Cell& cell, int component = 0) const {
-    return address(cell)[component * component_stride()];
+    return address_to_read(cell, component, 1)[component * component_stride()];
   }
 
   /// N consecutive components of such a cell.
   template <int N>
   MESHPACK_INLINE Vec<N> load(const Cell& cell, int first = 0) const {
-    return load<N>(address(cell) + first * component_stride());
+    return load<N>(address_to_read(cell, first, N) + first * component_stride());
   }
 
   /// N components from an `address` on.
@@ -43,6 +43,8 @@ class NeighborhoodPack {
   /// Where the first component of that cell lives. Offsets of `pack().strides()` from there are
   /// good for as long as they stay in the same direction from the block.
   MESHPACK_INLINE const Real* address(const Cell& cell) const {
+    if constexpr (detail::file_is_checked)
+      detail::check_reach(pack_.records(detail::Internal{}), cell, pack_.shape(), reach_);
     const Box interior = pack_.shape().interior();
     int direction = 0;
     int offset = 0;
@@ -67,6 +69,16 @@ class NeighborhoodPack {
 
  private:
   friend class Fields;
+
+  MESHPACK_INLINE const Real* address_to_read(const Cell& cell, [[maybe_unused]] int first,
+                                              [[maybe_unused]] int count) const {
+    const Real* const found = address(cell);
+    if constexpr (detail::file_is_checked) {
+      detail::check_components(pack_.records(detail::Internal{}), cell, first, count, found,
+                               component_stride());
+    }
+    return found;
+  }
 
   // A direction's column is the sum of these over the axes that it crosses; the block's own is 0.
   MESHPACK_INLINE static constexpr int column(Reach reach, int axis, bool upper) {

@@ -5,6 +5,7 @@
 #include <meshpack/core/spaces.hpp>
 #include <meshpack/exec/device_access.hpp>
 #include <meshpack/field/cell.hpp>
+#include <meshpack/field/pack_checks.hpp>
 #include <meshpack/field/pack_lease.hpp>
 
 namespace meshpack {
@@ -22,11 +23,17 @@ class Pack {
 
   Pack() = default;
 
-  MESHPACK_INLINE const Block& operator()(int block, int variable) const {
-    return table_[block * variables_ + variable];
+#ifdef MESHPACK_CHECKED
+  MESHPACK_INLINE detail::CheckedBlock operator()(int block, int variable) const {
+    return {entry(block, variable), records_, block, variable};
   }
+#else
+  MESHPACK_INLINE const Block& operator()(int block, int variable) const {
+    return entry(block, variable);
+  }
+#endif
   MESHPACK_INLINE Real& operator()(int block, int variable, int k, int j, int i) const {
-    return data(block, variable)[k * strides_[2] + j * strides_[1] + i];
+    return element(block, variable, k, j, i, detail::Access::either);
   }
   MESHPACK_INLINE Real& operator()(const Cell& cell, int variable = 0) const {
     return (*this)(cell.block, variable, cell.index[2], cell.index[1], cell.index[0]);
@@ -34,7 +41,7 @@ class Pack {
 
   /// False where a sparse field has no storage; its entry is then empty, and must not be indexed.
   MESHPACK_INLINE bool allocated(int block, int variable = 0) const {
-    return (*this)(block, variable).data() != nullptr;
+    return entry(block, variable).data() != nullptr;
   }
 
   /// N consecutive variables of a cell.
@@ -42,7 +49,7 @@ class Pack {
   MESHPACK_INLINE Vec<N> load(const Cell& cell, int first = 0) const {
     Vec<N> values;
     MESHPACK_UNROLL
-    for (int n = 0; n < N; ++n) values[n] = (*this)(cell, first + n);
+    for (int n = 0; n < N; ++n) values[n] = element(cell, first + n, detail::Access::read);
     return values;
   }
 
@@ -55,17 +62,20 @@ class Pack {
   template <int N>
   MESHPACK_INLINE void store(const Cell& cell, const Vec<N>& values, int first = 0) const {
     MESHPACK_UNROLL
-    for (int n = 0; n < N; ++n) (*this)(cell, first + n) = values[n];
+    for (int n = 0; n < N; ++n) element(cell, first + n, detail::Access::write) = values[n];
   }
 
   /// The first value of `(*this)(block, variable)`. A field's components follow one another.
   MESHPACK_INLINE Real* data(int block, int variable) const {
-    return detail::assume_global((*this)(block, variable).data());
+    return detail::assume_global(entry(block, variable).data());
   }
 
-  MESHPACK_INLINE const BlockGeometry& geometry(int block) const { return geometry_[block]; }
+  MESHPACK_INLINE const BlockGeometry& geometry(int block) const {
+    if constexpr (detail::file_is_checked) detail::check_variable(records_, block, 0);
+    return geometry_[block];
+  }
   MESHPACK_INLINE const BlockGeometry& geometry(const Cell& cell) const {
-    return geometry_[cell.block];
+    return geometry(cell.block);
   }
   MESHPACK_INLINE Vec<3> position(const Cell& cell) const {
     return geometry(cell.block).center(cell.index);
@@ -102,6 +112,8 @@ class Pack {
   /// The blocks that loops over this pack visit: all of the rank's, unless it is a partition.
   MESHPACK_INLINE int first_block() const { return first_block_; }
   MESHPACK_INLINE int blocks() const { return blocks_; }
+  /// Null unless the program has checked files.
+  MESHPACK_INLINE const detail::VariableRecord* records(detail::Internal) const { return records_; }
 
   // The rest is for the host.
 
@@ -114,10 +126,28 @@ class Pack {
   bool comes_from(detail::Internal, const Fields& fields) const {
     return lease_.origin().maker == &fields;
   }
+  const std::vector<const detail::GhostWatch*>& watches(detail::Internal) const {
+    return lease_.origin().watches;
+  }
   bool current() const { return lease_.current(); }
 
  private:
   friend class Fields;
+
+  MESHPACK_INLINE const Block& entry(int block, int variable) const {
+    if constexpr (detail::file_is_checked) detail::check_variable(records_, block, variable);
+    return table_[block * variables_ + variable];
+  }
+  MESHPACK_INLINE Real& element(int block, int variable, int k, int j, int i,
+                                [[maybe_unused]] detail::Access access) const {
+    if constexpr (detail::file_is_checked)
+      detail::check_element(records_, {block, {i, j, k}}, variable, access);
+    Real* const first = detail::assume_global(table_[block * variables_ + variable].data());
+    return first[k * strides_[2] + j * strides_[1] + i];
+  }
+  MESHPACK_INLINE Real& element(const Cell& cell, int variable, detail::Access access) const {
+    return element(cell.block, variable, cell.index[2], cell.index[1], cell.index[0], access);
+  }
 
   const Block* table_ = nullptr;
   const BlockGeometry* geometry_ = nullptr;
@@ -128,6 +158,7 @@ class Pack {
   BlockShape shape_{};
   Index3 strides_{};
   detail::PackLease lease_;
+  const detail::VariableRecord* records_ = nullptr;
 };
 
 }  // namespace meshpack

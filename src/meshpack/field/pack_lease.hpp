@@ -8,6 +8,8 @@
 
 namespace meshpack::detail {
 
+class GhostWatch;
+
 /// What the host knows about a pack.
 struct PackOrigin {
   Mesh mesh;
@@ -15,6 +17,7 @@ struct PackOrigin {
   const void* maker;
   std::shared_ptr<const std::uint64_t> current_revision;  ///< of the Fields that made the pack
   std::uint64_t revision;                                 ///< its value back then
+  std::vector<const GhostWatch*> watches{};  ///< of the fields, if the program has checked files
 };
 
 /// A pack's link to its origin: a shared pointer that can ride along into a kernel. Copying it on

@@ -31,9 +31,11 @@ class PackTable {
   /// Orders `stream` after the last rebuild, which may have been queued on another.
   void make_visible(const Stream& stream) const {
     std::visit([&](const auto& table) { table.make_visible(stream); }, table_);
+    records.make_visible(stream);
   }
 
   Handle handle;
+  Table<VariableRecord> records{"pack records"};  ///< empty unless the program has checked files
 
  private:
   using Either = std::variant<ViewOfViews<Inner, Managed, 2>, ViewOfViews<Inner, Unmanaged, 2>>;

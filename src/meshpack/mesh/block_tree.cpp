@@ -91,7 +91,7 @@ int BlockTree::neighbor(int id, const Index3& direction) const {
 }
 
 int BlockTree::search(int id, const Index3& direction) const {
-  const std::optional<BlockKey> place = wrapped(shifted(keys_[id], direction));
+  const std::optional<BlockKey> place = beside(id, direction);
   if (!place) return outside;
   if (const std::optional<int> same = find(*place)) return *same;
   return place->level > 0 && find(place->parent()) ? coarser : finer;

@@ -46,6 +46,11 @@ class BlockTree {
     return neighbor(id, (upper ? 1 : -1) * static_cast<Axis>(axis));
   }
 
+  /// The place on a block's own level in a direction; nothing beyond an end that is not periodic.
+  std::optional<BlockKey> beside(int id, const Index3& direction) const {
+    return wrapped(shifted(keys_[id], direction));
+  }
+
   /// Stores the answers for the faces of a run of blocks. Packs and plans all ask about a rank's
   /// own.
   void remember_faces(int first, int count);

@@ -59,7 +59,15 @@ class Interpolator {
         const int j = row % width, k = row / width;
         Vec<width> cells;
         MESHPACK_UNROLL
-        for (int i = 0; i < width; ++i) cells[i] = data[dot(steps, Index3{i, j, k})];
+        for (int i = 0; i < width; ++i) {
+          const int offset = dot(steps, Index3{i, j, k});
+          if constexpr (detail::file_is_checked) {
+            detail::check_element(pack_.records(detail::Internal{}),
+                                  {block, shape.padded()[corner + offset]}, first_ + variable,
+                                  detail::Access::read);
+          }
+          cells[i] = data[offset];
+        }
         values[variable] += weights[2][k] * weights[1][j] * dot(weights[0], cells);
       }
     }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include <meshpack/core/checks.hpp>
 #include <meshpack/exec/launch.hpp>
 #include <meshpack/field/cell.hpp>
 #include <meshpack/field/pack_lease.hpp>
@@ -52,6 +53,7 @@ struct ParticleArrays {
   std::int64_t stride = 0;
   int real_columns = 0;
   int integer_columns = 0;
+  const char* name = nullptr;  ///< of the set, on the device, if the program has checked files
 
   MESHPACK_INLINE Real& real(int column, std::int64_t n) const {
     return reals[column * stride + n];
@@ -61,6 +63,19 @@ struct ParticleArrays {
   }
   MESHPACK_INLINE int columns() const { return real_columns + integer_columns; }
 };
+
+/// Whether `value` is one of the `count` things that a set of particles has.
+MESHPACK_CHECK void check_among(const char* set, const char* thing, int value, int count) {
+  if (!set || (value >= 0 && value < count)) return;
+  fail_check("meshpack: particles '%s', %s %d: out of range; there are %d\n", set, thing, value,
+             count);
+}
+
+MESHPACK_CHECK void check_holds_particles(const char* set, const Box& interior, Cell cell) {
+  if (!set || interior.contains(cell.index)) return;
+  fail_check("meshpack: particles '%s', block %d, index (%d, %d, %d): not an interior cell\n", set,
+             cell.block, cell.index[0], cell.index[1], cell.index[2]);
+}
 
 /// Throws when it is copied on the host, as at every launch, after the set or its mesh has changed.
 class ParticleLease {
@@ -105,10 +120,16 @@ class Particle {
   MESHPACK_INLINE int block() const { return numbers_.block(cell_); }
 
   MESHPACK_INLINE Real& operator()(Attribute<Real> attribute, int component = 0) const {
+    if constexpr (detail::file_is_checked)
+      detail::check_among(arrays_.name, "real column", attribute.column + component,
+                          arrays_.real_columns);
     return arrays_.real(attribute.column + component, index_);
   }
   MESHPACK_INLINE std::int64_t& operator()(Attribute<std::int64_t> attribute,
                                            int component = 0) const {
+    if constexpr (detail::file_is_checked)
+      detail::check_among(arrays_.name, "integer column", attribute.column + component,
+                          arrays_.integer_columns);
     return arrays_.integer(attribute.column + component, index_);
   }
 
@@ -157,14 +178,21 @@ class ParticlePack {
 
   /// It counts the particles that have been removed since the last migration.
   MESHPACK_INLINE int size() const { return size_; }
-  MESHPACK_INLINE Particle operator[](int n) const { return {arrays_, n, cells_[n], numbers_}; }
+  MESHPACK_INLINE Particle operator[](int n) const {
+    if constexpr (detail::file_is_checked) detail::check_among(arrays_.name, "particle", n, size_);
+    return {arrays_, n, cells_[n], numbers_};
+  }
 
   MESHPACK_INLINE ParticleRange in_block(int block) const {
+    if constexpr (detail::file_is_checked)
+      detail::check_among(arrays_.name, "block", block, blocks_);
     return {block_starts_[block], block_starts_[block + 1]};
   }
 
   /// The particles of an interior cell. It bisects those of the block.
   MESHPACK_INLINE ParticleRange in_cell(const Cell& cell) const {
+    if constexpr (detail::file_is_checked)
+      detail::check_holds_particles(arrays_.name, numbers_.region, cell);
     const ParticleRange all = in_block(cell.block);
     const int number = numbers_(cell);
     const int begin = all.begin + detail::count_below(cells_ + all.begin, all.size(), number);
@@ -179,6 +207,7 @@ class ParticlePack {
   const int* cells_ = nullptr;
   const int* block_starts_ = nullptr;
   int size_ = 0;
+  int blocks_ = 0;
   detail::ParticleLease lease_;
 };
 

@@ -33,7 +33,10 @@ ParticleStore::ParticleStore(Fields& fields, std::string name, const ParticleCol
       name_(std::move(name)),
       arrays_{.real_columns = columns.reals, .integer_columns = columns.integers},
       vectors_(columns.vectors),
-      courier_(fields.mesh().communicator()) {}
+      courier_(fields.mesh().communicator()) {
+  if (checks_requested()) name_for_checks_ = DeviceName(name_);
+  arrays_.name = name_for_checks_.get();
+}
 
 void ParticleStore::reserve(const Stream& stream, std::int64_t size, int used) {
   if (size <= arrays_.stride) return;
@@ -147,6 +150,7 @@ ParticlePack ParticleStore::pack(const Stream& stream) const {
   pack.cells_ = memory_.cells.data();
   pack.block_starts_ = block_starts_.data();
   pack.size_ = size_;
+  pack.blocks_ = mesh.blocks();
   pack.lease_ =
       ParticleLease({mesh, {}, this, revision_, *revision_},
                     {mesh, {}, this, fields_.store(internal).revision(), fields_.revision()});

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <meshpack/exec/device_name.hpp>
 #include <meshpack/exec/memory_pool.hpp>
 #include <meshpack/field/fields.hpp>
 #include <meshpack/particle/courier.hpp>
@@ -99,6 +100,7 @@ class ParticleStore {
 
   Fields& fields_;
   std::string name_;
+  DeviceName name_for_checks_;
   std::optional<Mesh> mesh_;  // of the last migration
   std::shared_ptr<std::uint64_t> revision_ = std::make_shared<std::uint64_t>(0);
   int size_ = 0;
