@@ -109,8 +109,10 @@ TEST_P(FieldsTest, LoopsVisitEachCellOfARegionAndAPartitionOnce) {
     HostField host(many, field);
     int wrong = 0;
     host.for_each(part.shape().padded(), [&](int block, const Index3& index, const BlockGeometry&) {
-      for (int n = 0; n < 3; ++n)
-        wrong += host(block, index, n) != (block >= first && region.contains(index) ? n + 1 : 0);
+      for (int n = 0; n < 3; ++n) {
+        const Real visits = host(block, index, n) + 1 - 1;  // without a checked build's ghost marks
+        wrong += visits != (block >= first && region.contains(index) ? n + 1 : 0);
+      }
     });
     EXPECT_EQ(wrong, 0) << "trial " << trial;
   }

@@ -223,7 +223,8 @@ TEST(Solver, ASteadyStepAllocatesNothingWaitsOnceAndLaunchesAsMuchForFewBlocksAs
   if (world.size() > 1) return;
   const ToolsCounts few = steady_step_counts(world, 2, false);
   const ToolsCounts many = steady_step_counts(world, 16, false);
-  EXPECT_EQ(few.launches, 4);  // the boundaries and the update, twice
+  // The boundaries and the update, twice; a checked fill has two kernels more.
+  EXPECT_EQ(few.launches, detail::checks_requested() ? 8 : 4);
   EXPECT_EQ(many.launches, few.launches);
   EXPECT_EQ(many.allocations, 0);
   EXPECT_LE(many.fences, 1);

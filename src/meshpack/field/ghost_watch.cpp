@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+
 #include <meshpack/field/ghost_watch.hpp>
 #include <meshpack/field/pack_checks.hpp>
 #include <meshpack/field/team_loop.hpp>
@@ -71,6 +73,7 @@ GhostWatch::GhostWatch(const Stream& stream, Field field)
 }
 
 GhostWatch::~GhostWatch() {
+  const Kokkos::Profiling::ScopedRegion region("meshpack: last audit");
   Kokkos::fence("meshpack: before the last audit of a field");
   audit(Stream());
   Stream().wait();

@@ -40,7 +40,10 @@ struct CopyCell {
 
   MESHPACK_INLINE void operator()(const Cell& cell) const {
     if (!to.allocated(cell.block)) return;
-    for (int n = 0; n < to.variables(); ++n) to(cell, n) = from(cell, n);
+    for (int n = 0; n < to.variables(); ++n) {
+      if (to.centering() == Centering::cell || to.elements(n).contains(cell.index))
+        to(cell, n) = from(cell, n);
+    }
   }
 };
 
