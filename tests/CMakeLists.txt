@@ -10,6 +10,7 @@ if(MESHPACK_SINGLE_PRECISION)
   if(MESHPACK_BUILD_EXAMPLES)
     add_subdirectory(regression)
   endif()
+  add_subdirectory(checked)
   return()
 endif()
 
