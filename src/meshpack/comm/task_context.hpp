@@ -38,6 +38,8 @@ class TaskContext {
   virtual bool graph_has_key(std::int64_t key) const = 0;
   /// Its place in the order in which its graph's tasks were added.
   virtual int index() const = 0;
+  /// Whether a task that was added before it is inside `wait_until`.
+  virtual bool follows_a_blocked_task() const = 0;
   virtual bool may_call_mpi() const = 0;
   /// Whether nothing more can run on this rank while `waiting`, this task among them, wait.
   virtual bool all_is_held_up_by(std::span<TaskContext* const> waiting) const = 0;

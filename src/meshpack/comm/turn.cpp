@@ -23,7 +23,8 @@ namespace meshpack::detail {
 ///
 /// Ranks that name their tasks differently would never find one. They take the task that was added
 /// first, once nothing else can run. A task that awaits a message may never run before then, so
-/// they also do that after a while, if no rank has the task that another waits in.
+/// they also do that after a while, if no rank has the task that another waits in, and no earlier
+/// task is waiting elsewhere.
 class TurnQueue {
  public:
   /// It is an attribute of the communicator, so an application's own one has a queue too.
@@ -59,7 +60,9 @@ class TurnQueue {
       });
     } catch (...) {
       const std::scoped_lock lock(mutex_);
-      std::erase(waiters_, &waiter);
+      std::erase(waiters_, &waiter);  // MPI has failed, so the vote is void
+      voting_ = false;
+      least_key_ = 0;
       throw;
     }
     if (!waiter.refusal.empty()) throw Error(waiter.refusal);
@@ -115,7 +118,7 @@ class TurnQueue {
     voting_ = false;
     if (ballot_[key] == no_key) return end_pass();
     if (ballot_[key] == -ballot_[negated_key])
-      return grant(std::ranges::find(waiters_, ballot_[key], &Waiter::key));
+      return grant(*std::ranges::find(waiters_, ballot_[key], &Waiter::key));
     least_key_ = ballot_[key];
   }
 
@@ -127,12 +130,15 @@ class TurnQueue {
     // What counts is how things stood when the pass began.
     if (least_key_ == 0) {
       may_change_ = !first_failure_ || !nothing_else_can_run();
-      is_patient_ = !first_failure_ || knows_a_peers_task() ||
-                    Clock::now() - *first_failure_ < std::chrono::milliseconds(100);
+      earliest_ = first_waiter();
+      earliest_of_ = std::ssize(waiters_);
+      is_patient_ = !first_failure_ ||
+                    Clock::now() - *first_failure_ < std::chrono::milliseconds(100) ||
+                    knows_a_peers_task() || earliest_->task->follows_a_blocked_task();
     }
-    const std::int64_t count = std::ssize(waiters_);
     const std::int64_t outermost = outermost_task().key();
-    ballot_ = {proposed, -proposed, count, -count, outermost, -outermost, may_change_, is_patient_};
+    ballot_ = {proposed,  -proposed,  earliest_of_, -earliest_of_,
+               outermost, -outermost, may_change_,  is_patient_};
     MPI_Request request = MPI_REQUEST_NULL;
     check_mpi(MPI_Iallreduce(MPI_IN_PLACE, ballot_.data(), ballot_size, MPI_INT64_T, MPI_MAX,
                              ranks_, &request),
@@ -148,8 +154,8 @@ class TurnQueue {
   }
 
   /// The waiter whose task, or else the outermost one that it runs in, was added first.
-  std::vector<Waiter*>::iterator first_waiter() {
-    return std::ranges::min_element(waiters_, {}, [](const Waiter* waiter) {
+  Waiter* first_waiter() const {
+    return *std::ranges::min_element(waiters_, {}, [](const Waiter* waiter) {
       std::vector<int> indices;
       for (const TaskContext* task = waiter->task; task; task = task->outer())
         indices.insert(indices.begin(), task->index());
@@ -157,14 +163,14 @@ class TurnQueue {
     });
   }
 
-  const TaskContext& outermost_task() {
-    const TaskContext* task = (*first_waiter())->task;
+  const TaskContext& outermost_task() const {
+    const TaskContext* task = first_waiter()->task;
     while (task->outer()) task = task->outer();
     return *task;
   }
 
   /// As the last vote tells.
-  bool knows_a_peers_task() {
+  bool knows_a_peers_task() const {
     const TaskContext& own = outermost_task();
     const std::array ends{ballot_[outermost_key], -ballot_[negated_outermost_key]};
     return ends[0] == ends[1] || std::ranges::any_of(ends, [&](std::int64_t theirs) {
@@ -178,7 +184,7 @@ class TurnQueue {
     if (!first_failure_) first_failure_ = Clock::now();
     const bool is_final = ballot_[may_change] == 0;
     if (!is_final && ballot_[is_patient] != 0) return;
-    if (ballot_[waiters] == -ballot_[negated_waiters]) return grant(first_waiter());
+    if (ballot_[waiters] == -ballot_[negated_waiters]) return grant(earliest_);
     if (!is_final) return;
     std::string names;
     for (const Waiter* waiter : waiters_)
@@ -193,10 +199,10 @@ class TurnQueue {
     first_failure_.reset();
   }
 
-  void grant(std::vector<Waiter*>::iterator waiter) {
-    holder_ = (*waiter)->task;
-    (*waiter)->answered = true;
-    waiters_.erase(waiter);
+  void grant(Waiter* waiter) {
+    holder_ = waiter->task;
+    waiter->answered = true;
+    std::erase(waiters_, waiter);
     least_key_ = 0;
     first_failure_.reset();
   }
@@ -210,6 +216,8 @@ class TurnQueue {
   std::array<std::int64_t, ballot_size> ballot_{};
   std::int64_t least_key_ = 0;
   std::optional<Clock::time_point> first_failure_;  // of a pass, since the last turn
+  Waiter* earliest_ = nullptr;
+  std::int64_t earliest_of_ = 0;  // how many waiters
   bool may_change_ = true;
   bool is_patient_ = true;
 };

@@ -46,6 +46,7 @@ class RunningTask final : public TaskContext {
   std::int64_t key() const override;
   bool graph_has_key(std::int64_t key) const override;
   int index() const override;
+  bool follows_a_blocked_task() const override;
   bool may_call_mpi() const override;
   bool all_is_held_up_by(std::span<TaskContext* const> waiting) const override;
 
@@ -54,6 +55,7 @@ class RunningTask final : public TaskContext {
   GraphState* graph_ = nullptr;
   Scheduler* scheduler_ = nullptr;
   int worker_ = 0;
+  std::atomic<bool> blocked_ = false;
 };
 
 struct TaskState : Job {

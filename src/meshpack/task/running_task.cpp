@@ -18,16 +18,25 @@ std::int64_t key_of(const std::string& text) {
 void RunningTask::wait_until(const std::function<bool()>& over) {
   if (over()) return;
   // A plain device task holds its stream's lock, which a task that it waits for may need.
-  struct Unlocked {
-    std::recursive_mutex* mutex;
-    ~Unlocked() {
-      if (mutex) mutex->lock();
-    }
-  };
-  const Unlocked queueing{std::holds_alternative<DeviceBody>(task_.body) ? task_.lane->queueing
-                                                                         : nullptr};
-  if (queueing.mutex) queueing.mutex->unlock();
-  scheduler_->block(worker_, over);
+  std::recursive_mutex* const queueing =
+      std::holds_alternative<DeviceBody>(task_.body) ? task_.lane->queueing : nullptr;
+  if (queueing) queueing->unlock();
+  blocked_ = true;
+  std::exception_ptr failure;
+  try {
+    scheduler_->block(worker_, over);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  blocked_ = false;
+  if (queueing) queueing->lock();
+  if (failure) std::rethrow_exception(failure);
+}
+
+bool RunningTask::follows_a_blocked_task() const {
+  return std::any_of(graph_->tasks.begin(), graph_->tasks.begin() + task_.index,
+                     [](const TaskState& task) { return task.context.blocked_.load(); }) ||
+         (outer() && outer()->follows_a_blocked_task());
 }
 
 const std::string& RunningTask::name() const { return task_.name; }
