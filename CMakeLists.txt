@@ -13,7 +13,7 @@ option(MESHPACK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MESHPACK_INSTALL "Add the rules that install meshpack" ${PROJECT_IS_TOP_LEVEL})
 option(MESHPACK_WARNINGS_AS_ERRORS "Fail on a warning in meshpack's own code" OFF)
 option(MESHPACK_JOIN_LAYERS "For CI: compile the layers, and their tests, as two unity files" OFF)
-set(MESHPACK_BACKEND "" CACHE STRING "Insist on this Kokkos backend: OPENMP, SERIAL or CUDA")
+set(MESHPACK_BACKEND "" CACHE STRING "Insist on this Kokkos backend: OPENMP, SERIAL, CUDA, HIP or SYCL")
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -5,9 +5,13 @@ set(MESHPACK_ARCH native CACHE STRING "What meshpack_tune passes to -march; empt
 #  - without implicit fused multiply-adds, so that an expression rounds alike wherever it is
 #    inlined. That is what keeps symmetric problems exactly symmetric; meshpack::mul_add fuses.
 function(meshpack_tune target)
-  if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
     message(STATUS "meshpack_tune knows no options for ${CMAKE_CXX_COMPILER_ID}")
     return()
+  endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL IntelLLVM)
+    # The model resets the options below, so it must come first. CMake then drops the library's.
+    target_compile_options(${target} PRIVATE -fp-model=precise -Wno-overriding-option)
   endif()
   target_compile_options(${target} PRIVATE -fno-math-errno -fno-trapping-math -ffp-contract=off)
   get_target_property(uses_nvcc meshpack::meshpack MESHPACK_USES_NVCC)

@@ -28,6 +28,9 @@ if(MESHPACK_HAS_HDF5)
   target_link_libraries(meshpack PRIVATE HDF5::HDF5)
 endif()
 
+# By default icpx reorders sums and assumes that there is no NaN, here and in our templates.
+target_compile_options(meshpack PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>)
+
 # An installed Kokkos sets the first, and one that a parent project builds the second.
 if(Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA OR KOKKOS_CXX_COMPILER_ID STREQUAL NVIDIA)
   set_target_properties(meshpack PROPERTIES MESHPACK_USES_NVCC ON EXPORT_PROPERTIES MESHPACK_USES_NVCC)

@@ -1,6 +1,6 @@
 #pragma once
 
-// Fill, copy, reduce, scan and sort, queued on a stream. On CUDA, once a call has been made before
+// Fill, copy, reduce, scan and sort, queued on a stream. On a GPU, once a call has been made before
 // and its MemoryPool has grown, it does not block. Views must live until its work has finished.
 #include <meshpack/algorithm/blas.hpp>
 #include <meshpack/algorithm/copy.hpp>

@@ -2,12 +2,12 @@
 
 #include <concepts>
 
-#include <meshpack/algorithm/backend_cuda.hpp>
+#include <meshpack/algorithm/backend_cub.hpp>
 #include <meshpack/algorithm/backend_portable.hpp>
 #include <meshpack/algorithm/operands.hpp>
 
-// Running sums of contiguous vectors; `sums` may be `values` itself. On CUDA the rounding of
-// floating-point sums can differ from one call to the next.
+// Running sums of contiguous vectors; `sums` may be `values` itself. On CUDA and HIP the rounding
+// of floating-point sums can differ from one call to the next.
 
 namespace meshpack {
 namespace detail {

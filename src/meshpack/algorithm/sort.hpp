@@ -3,7 +3,7 @@
 #include <concepts>
 #include <utility>
 
-#include <meshpack/algorithm/backend_cuda.hpp>
+#include <meshpack/algorithm/backend_cub.hpp>
 #include <meshpack/algorithm/backend_portable.hpp>
 #include <meshpack/algorithm/copy.hpp>
 #include <meshpack/algorithm/operands.hpp>
@@ -22,6 +22,12 @@ concept SortableVector =
 
 template <class View>
 concept IndexVector = KernelVector<View> && std::integral<ValueOf<View>>;
+
+template <class Key, class Value, class Compare>
+void sort_arrays(const Stream& stream, MemoryPool& memory, Key* keys, Value* values, int count,
+                 const Compare& compare) {
+  sort_any_length(stream, memory, keys, values, count, compare);
+}
 
 template <class Key, class Index>
 struct NumberKeys {

@@ -4,12 +4,21 @@
 
 #include <meshpack/core/config.hpp>
 
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#define MESHPACK_CUDA_OR_HIP
+#endif
+
+// Defined while the compiler makes code for a GPU. It then reads the file again for the host.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define MESHPACK_DEVICE_CODE
+#endif
+
 /// Marks a function that runs on host and device and is always inlined.
 #define MESHPACK_INLINE KOKKOS_FORCEINLINE_FUNCTION
 
 // MESHPACK_UNROLL precedes a loop of constant length, so that the arrays it indexes stay in
 // registers. MESHPACK_VECTORIZE precedes a host loop whose iterations are independent.
-#if defined(__CUDA_ARCH__)
+#if defined(MESHPACK_DEVICE_CODE)
 #define MESHPACK_UNROLL _Pragma("unroll")
 #define MESHPACK_VECTORIZE
 #elif defined(__CUDACC__)
@@ -27,7 +36,7 @@
 #endif
 
 // Precedes a short loop whose body is too large to repeat.
-#if defined(__CUDA_ARCH__)
+#if defined(MESHPACK_DEVICE_CODE)
 #define MESHPACK_NO_UNROLL _Pragma("unroll 1")
 #else
 #define MESHPACK_NO_UNROLL

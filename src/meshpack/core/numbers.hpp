@@ -15,7 +15,9 @@ using Real = std::conditional_t<MESHPACK_SINGLE_PRECISION, float, double>;
 
 /// `a * b + c`, in one rounding where the hardware has the instruction.
 MESHPACK_INLINE Real mul_add(Real a, Real b, Real c) {
-#if defined(__CUDA_ARCH__) || defined(FP_FAST_FMA)
+// Clang names the instruction, but does not set the standard's FP_FAST_FMA.
+#if defined(MESHPACK_DEVICE_CODE) || defined(FP_FAST_FMA) || defined(__FMA__) || \
+    defined(__ARM_FEATURE_FMA)
   return Kokkos::fma(a, b, c);
 #else
   return a * b + c;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include <Kokkos_Core.hpp>
 
 #include <meshpack/core/macros.hpp>
@@ -21,8 +23,10 @@ using PinnedView = Kokkos::View<DataType, Kokkos::LayoutRight, PinnedSpace>;
 
 namespace detail {
 
+/// Whether kernels run on the host. That it can reach their memory, as on MI300A and GH200, is not
+/// enough: they still run on a GPU there, and are still running when their launch returns.
 inline constexpr bool device_is_host =
-    Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible;
+    std::is_same_v<ExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
 
 /// `View` with the memory trait that switches reference counting off.
 template <class View>

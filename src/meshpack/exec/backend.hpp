@@ -2,6 +2,7 @@
 
 // What each backend provides to the library, beside the members of Stream, Event and Recording.
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <functional>
 #include <memory>
@@ -9,11 +10,6 @@
 #include <meshpack/exec/stream.hpp>
 
 namespace meshpack::detail {
-
-#ifdef KOKKOS_ENABLE_CUDA
-/// Throws an Error that names the action, unless it succeeded.
-void check_cuda(cudaError_t status, const char* action);
-#endif
 
 /// The number that `device` stands for. Throws if there is no such device.
 int resolve_device(int device);
@@ -32,6 +28,18 @@ class DeviceScope {
 
  private:
   int previous_;
+};
+
+/// Tells Kokkos Tools that the host waits for the device for as long as it lives.
+class ReportedFence {
+ public:
+  explicit ReportedFence(const char* label) { Kokkos::Tools::beginFence(label, 0, &id_); }
+  ~ReportedFence() { Kokkos::Tools::endFence(id_); }
+  ReportedFence(const ReportedFence&) = delete;
+  ReportedFence& operator=(const ReportedFence&) = delete;
+
+ private:
+  std::uint64_t id_ = 0;
 };
 
 /// Calls `done` once when the stream has finished what it holds, with the device's error if it has

@@ -9,6 +9,11 @@ template <class T>
 MESHPACK_INLINE T* assume_global(T* pointer) {
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isGlobal(pointer));
+#elif defined(__HIP_DEVICE_COMPILE__)
+  const void* const address = pointer;
+  const bool shared = __builtin_amdgcn_is_shared(address);
+  const bool on_stack = __builtin_amdgcn_is_private(address);
+  __builtin_assume(!shared & !on_stack);
 #endif
   return pointer;
 }
@@ -23,11 +28,11 @@ MESHPACK_INLINE T read_only(const T* address) {
 #endif
 }
 
-/// Starts moving a value toward the processor, at no cost in registers.
+/// Starts moving a value toward the processor, at no cost in registers. Only CUDA and CPUs do.
 MESHPACK_INLINE void prefetch([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#else
+#elif !defined(MESHPACK_DEVICE_CODE)
   __builtin_prefetch(address);
 #endif
 }

@@ -9,8 +9,7 @@ namespace meshpack {
 /// Whether an event notes when it is reached, which makes it dearer to record and to wait for.
 enum class Timing { off, on };
 
-/// A point in a stream's work. An event that was never recorded counts as reached. On GPU backends
-/// other than CUDA, `ready` and `Stream::wait_for` block until the recorded stream is idle.
+/// A point in a stream's work. An event that was never recorded counts as reached.
 ///
 /// An event recorded inside a Recording only orders the streams of that recording: until it is
 /// recorded again, `ready` and `wait` throw.

@@ -5,7 +5,7 @@
 // A GPU's IEEE division and square root each end in a branch for special cases, which stops the
 // compiler from interleaving independent ones. These forms have no branch, are accurate to two
 // units in the last place, and give the same bits on every call. They are for finite, normal
-// divisors and radicands; zero or infinity gives NaN on a GPU. On the host, and in single
+// divisors and radicands; zero or infinity gives NaN on CUDA. On other backends, and in single
 // precision, they are the IEEE operations.
 
 namespace meshpack {

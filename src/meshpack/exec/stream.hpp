@@ -7,13 +7,13 @@ namespace meshpack {
 class Event;
 
 /// When kernels of two streams are both waiting to start, a GPU prefers the one of high priority.
-/// Backends other than CUDA have one level.
+/// Host backends have one level.
 enum class Priority { normal, high };
 
 /// The device that Kokkos was initialised on.
 inline constexpr int default_device = -1;
 
-/// How many devices can hold streams: the visible GPUs on CUDA, and one elsewhere.
+/// How many devices can hold streams: the visible GPUs on CUDA and HIP, and one elsewhere.
 int device_count();
 
 struct StreamOptions {
@@ -34,6 +34,10 @@ class Stream {
   /// Wraps an application's own stream, which must outlive every copy. It allocates, so keep it.
   explicit Stream(cudaStream_t native);
 #endif
+#ifdef KOKKOS_ENABLE_HIP
+  /// The same on HIP.
+  explicit Stream(hipStream_t native);
+#endif
 
   /// A new queue whose work may overlap other streams'. It allocates, so keep it. Host backends
   /// finish work before the call that queues it returns, and share the default instance.
@@ -48,7 +52,7 @@ class Stream {
   void wait() const;
   /// Whether all work queued so far has finished. Throws if the device has failed.
   bool idle() const;
-  /// Makes work queued from now on start after `event`. Does not block the host on CUDA.
+  /// Makes work queued from now on start after `event`. Does not block the host.
   void wait_for(const Event& event) const;
 
   friend bool operator==(const Stream& a, const Stream& b) { return a.space_ == b.space_; }

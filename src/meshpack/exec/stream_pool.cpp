@@ -18,14 +18,6 @@ std::vector<Stream> create_streams(int count, const StreamOptions& options) {
 
 }  // namespace
 
-int detail::resolve_device(int device) {
-  if (device == default_device) return Stream().device();
-  if (device < 0 || device >= device_count()) {
-    throw Error(fmt::format("there is no device {}; this process sees {}", device, device_count()));
-  }
-  return device;
-}
-
 struct StreamPool::State {
   struct Slot {
     explicit Slot(const Stream& its_stream) : stream(its_stream) {}

@@ -34,15 +34,15 @@ class StreamPool {
   /// Each stream in turn.
   const Stream& next();
   /// An idle stream if there is one, or else the stream that has been handed out least often since
-  /// it was last found idle. Ties go in turn. Does not block on CUDA.
+  /// it was last found idle. Ties go in turn. Does not block.
   const Stream& least_loaded();
   /// Calls `queue_work` with the least loaded stream, which it returns, while no other thread
   /// submits to that one. The function must not submit more itself.
   const Stream& submit(const std::function<void(const Stream&)>& queue_work);
 
-  /// Makes the pool's future work start after what `origin` holds now. Does not block on CUDA.
+  /// Makes the pool's future work start after what `origin` holds now. Does not block.
   void fork(const Stream& origin);
-  /// Makes `origin`'s future work start after what the pool holds now. Does not block on CUDA.
+  /// Makes `origin`'s future work start after what the pool holds now. Does not block.
   void join(const Stream& origin);
   /// Blocks the host until every stream has finished what it holds.
   void wait() const;

@@ -1,34 +1,45 @@
 #pragma once
 
-// Sorts and scans on CUDA, through CUB. Kokkos::sort goes through Thrust, which allocates, frees
-// and waits for the stream in every call.
+// Sorts and scans on CUDA through CUB, and on HIP through hipCUB. Kokkos::sort goes through Thrust,
+// which allocates, frees and waits for the stream in every call.
 #include <meshpack/core/spaces.hpp>
 
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef MESHPACK_CUDA_OR_HIP
 
 #include <array>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
 
+#ifdef KOKKOS_ENABLE_CUDA
 #include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
+#else
+#include <hipcub/device/device_merge_sort.hpp>
+#include <hipcub/device/device_radix_sort.hpp>
+#include <hipcub/device/device_scan.hpp>
+#endif
 
 #include <meshpack/algorithm/order.hpp>
+#include <meshpack/exec/cuda_hip.hpp>
 #include <meshpack/exec/memory.hpp>
 #include <meshpack/exec/memory_pool.hpp>
 
 namespace meshpack::detail {
+
+#ifdef KOKKOS_ENABLE_HIP
+namespace cub = ::hipcub;
+#endif
 
 /// Makes a CUB call twice: to ask how much workspace it needs, and with that workspace.
 template <class Call>
 void call_cub(const Stream& stream, MemoryPool& memory, const char* action, const Call& call) {
   const DeviceScope scope(stream.device());
   std::size_t bytes = 0;
-  check_cuda(call(nullptr, bytes), action);
+  check_native(call(nullptr, bytes), action);
   const Buffer<std::byte> workspace = memory.device<std::byte>(stream, bytes > 0 ? bytes : 1);
-  check_cuda(call(workspace.data(), bytes), action);
+  check_native(call(workspace.data(), bytes), action);
 }
 
 /// An array and a second one for a radix sort's passes to alternate with.
@@ -51,7 +62,7 @@ void radix_sort(const Stream& stream, MemoryPool& memory, Key* key_data,
                 [[maybe_unused]] Value* value_data, int count) {
   using Sort = cub::DeviceRadixSort;
   constexpr int bits = 8 * sizeof(Key);
-  const cudaStream_t native = stream.space().cuda_stream();
+  const NativeStream native = native_stream(stream);
   Alternating<Key> keys(stream, memory, key_data, count);
   if constexpr (std::is_void_v<Value>) {
     call_cub(stream, memory, "sorting", [&](void* workspace, std::size_t& bytes) {
@@ -78,9 +89,9 @@ void radix_sort(const Stream& stream, MemoryPool& memory, Key* key_data,
 
 /// A stable sort of at least two keys, and of values unless `Value` is void.
 template <class Key, class Value, class Compare>
-void sort_arrays(const Stream& stream, MemoryPool& memory, Key* keys,
-                 [[maybe_unused]] Value* values, int count,
-                 [[maybe_unused]] const Compare& compare) {
+void sort_any_length(const Stream& stream, MemoryPool& memory, Key* keys,
+                     [[maybe_unused]] Value* values, int count,
+                     [[maybe_unused]] const Compare& compare) {
   constexpr bool descends = std::is_same_v<Compare, Descending>;
   constexpr bool by_digits = (std::is_integral_v<Key> || is_float_or_double<Key>) &&
                              (descends || std::is_same_v<Compare, Ascending>);
@@ -88,7 +99,7 @@ void sort_arrays(const Stream& stream, MemoryPool& memory, Key* keys,
     radix_sort<descends>(stream, memory, keys, values, count);
   } else {
     using Sort = cub::DeviceMergeSort;
-    const cudaStream_t native = stream.space().cuda_stream();
+    const NativeStream native = native_stream(stream);
     call_cub(stream, memory, "sorting", [&](void* workspace, std::size_t& bytes) {
       if constexpr (std::is_void_v<Value>) {
         return Sort::StableSortKeys(workspace, bytes, keys, count, compare, native);
@@ -110,7 +121,7 @@ void sort_low_bits(const Stream& stream, MemoryPool& memory, std::array<Key*, 2>
   cub::DoubleBuffer<Value> both_values(values[0], values[1]);
   call_cub(stream, memory, "sorting", [&](void* workspace, std::size_t& bytes) {
     return cub::DeviceRadixSort::SortPairs(workspace, bytes, both_keys, both_values, count, 0, bits,
-                                           stream.space().cuda_stream());
+                                           native_stream(stream));
   });
   if (both_keys.Current() != keys[0]) std::swap(keys[0], keys[1]);
   if (both_values.Current() != values[0]) std::swap(values[0], values[1]);
@@ -118,7 +129,7 @@ void sort_low_bits(const Stream& stream, MemoryPool& memory, std::array<Key*, 2>
 
 template <bool Inclusive, class T>
 void scan_array(const Stream& stream, MemoryPool& memory, T* sums, const T* values, int count) {
-  const cudaStream_t native = stream.space().cuda_stream();
+  const NativeStream native = native_stream(stream);
   call_cub(stream, memory, "scanning", [&](void* workspace, std::size_t& bytes) {
     if constexpr (Inclusive) {
       return cub::DeviceScan::InclusiveSum(workspace, bytes, values, sums, count, native);
