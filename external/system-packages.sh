@@ -5,12 +5,11 @@ is_installed() {
   [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | head -n 1) == installed ]]
 }
 
-install_system_packages() {
-  if ! command -v dpkg-query >/dev/null; then
-    say "this is not Debian; assuming that you have the equivalents of: $*"
-    return
-  fi
-  local package missing=() as_root=()
+# Sets `missing` to the packages to install, and `as_root` to what that takes. Stops if it cannot be
+# done, and changes nothing.
+plan_system_packages() {
+  local package
+  missing=() as_root=()
   for package in "$@"; do
     is_installed "$package" || missing+=("$package")
   done
@@ -22,6 +21,15 @@ install_system_packages() {
     fi
     as_root=(sudo)
   fi
+}
+
+install_system_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    say "this is not Debian; assuming that you have the equivalents of: $*"
+    return
+  fi
+  plan_system_packages "$@"
+  ((${#missing[@]} > 0)) || return 0
   say "installing ${missing[*]}"
   as_root+=(env DEBIAN_FRONTEND=noninteractive)
   "${as_root[@]}" dpkg --configure -a # finishes an interrupted installation

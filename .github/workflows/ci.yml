@@ -29,7 +29,11 @@ jobs:
       - uses: actions/checkout@v4
       - run: ./dev test ${{ matrix.preset }}
 
-  cuda-check:
+  compile-only:
+    strategy:
+      fail-fast: false
+      matrix:
+        preset: [cuda-check, hip-check, sycl-check]
     runs-on: ubuntu-latest
     container: debian:12
     timeout-minutes: 45
@@ -41,10 +45,11 @@ jobs:
         with:
           init-shell: none
       - name: Install nvcc
+        if: matrix.preset == 'cuda-check'
         run: |
-          micromamba create -y -p /opt/cuda --override-channels -c conda-forge cuda-nvcc-impl=13.0
+          micromamba create -y -p /opt/cuda --override-channels -c conda-forge cuda-nvcc-impl=13.0 libcublas-dev
           echo /opt/cuda/bin >> "$GITHUB_PATH"
-      - run: ./dev test cuda-check
+      - run: ./dev build ${{ matrix.preset }}
 
   # Set the repository's variable GPU_KOKKOS_ROOT to the runner's Kokkos to switch this job on.
   # It never runs the code of a pull request.

@@ -36,7 +36,7 @@ if(NOT MESHPACK_TEST_PYTHON)
                   "/usr/bin can import numpy, h5py and pytest. Install those (on Debian: "
                   "python3-numpy, python3-h5py, python3-pytest), or set MESHPACK_TEST_PYTHON.")
 else()
-  foreach(name IN ITEMS layout links reference bench)
+  foreach(name IN ITEMS layout links reference bench bootstrap)
     meshpack_add_pytest(${name} tools ${MESHPACK_TEST_PYTHON} ${PROJECT_SOURCE_DIR}/tests/test_${name}.py)
   endforeach()
   if(MESHPACK_HAS_HDF5 AND MESHPACK_SINGLE_PRECISION)
