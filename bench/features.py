@@ -11,6 +11,7 @@ SPARSE_DECK = DECKS.parents[1] / "example" / "sparse_advection" / "sparse_advect
 GPU_TARGETS = {
     "pack over flat view": at_least(0.95),
     "sort_speedup_over_kokkos": at_least(2),
+    "sort_speedup_on_8_streams": at_least(2),
     "speedup_over_wait": at_least(1.5),
     "updates a second": at_least(1e9),
     "_ns": at_most(1000),

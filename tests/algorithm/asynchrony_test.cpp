@@ -16,6 +16,8 @@ TEST(Asynchrony, AWarmCallNeitherAllocatesNorWaitsForItsStream) {
   StreamPool pool(2);
   MemoryPool memory;
   const DeviceView<double*> reals = to_device(random_values<double>(value_count, value_count));
+  const DeviceView<double*> many("many",
+                                 detail::device_is_host ? 2 : detail::longest_tile_sort + 1);
   const DeviceView<int*> a = to_device(random_values<int>(value_count, 100));
   const DeviceView<int*> b = to_device(random_values<int>(value_count, 10));
   const DeviceView<int*> offsets = to_device<int>({0, 10, value_count});
@@ -26,6 +28,7 @@ TEST(Asynchrony, AWarmCallNeitherAllocatesNorWaitsForItsStream) {
 
   const std::pair<const char*, std::function<void()>> calls[] = {
       {"sort", [&] { sort(stream, memory, reals); }},
+      {"a long sort", [&] { sort(stream, memory, many); }},
       {"sort_by_key", [&] { sort_by_key(stream, memory, a, b); }},
       {"argsort", [&] { argsort(stream, memory, b, a); }},
       {"segmented_sort", [&] { segmented_sort(stream, memory, reals, offsets, Descending()); }},

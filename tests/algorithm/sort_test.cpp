@@ -37,7 +37,9 @@ class Sort : public testing::Test {
   // Calls `check` with seeded keys of each size: with many duplicates, and with few.
   template <class Key, class Check>
   static void for_each_input(const Check& check) {
-    for (const int size : test_sizes) {
+    std::vector<int> sizes = test_sizes;
+    if (!detail::device_is_host) sizes.push_back(detail::longest_tile_sort + 1);
+    for (const int size : sizes) {
       for (const int distinct : {7, 1'000'000}) {
         SCOPED_TRACE(testing::Message() << size << " keys of " << distinct);
         check(random_values<Key>(size, distinct));
@@ -89,6 +91,48 @@ TEST_F(Sort, PairsAndIndicesAreStable) {
   check_pairs<int>(Ascending(), std::less());
   check_pairs<float>(Descending(), std::greater());
   check_pairs<int>(ByLastDigit(), ByLastDigit());
+}
+
+// GPUs sort short arrays this way. Called directly, it runs on CPUs too.
+TEST_F(Sort, TilesMergeStablyInAnyCountOfPasses) {
+  constexpr int tile = detail::sort_tile<int, int>;
+  for (const int size : {2, 5, tile - 1, tile, tile + 1, 4 * tile, 4 * tile + 1, 17 * tile + 3}) {
+    SCOPED_TRACE(size);
+    const std::vector<int> keys = random_values<int>(size, 1'000'000);
+    std::vector<int> positions(size);
+    std::iota(positions.begin(), positions.end(), 0);
+    const DeviceView<int*> with_values = to_device(keys);
+    const DeviceView<int*> alone = to_device(keys);
+    const DeviceView<int*> values = to_device(positions);
+    detail::tile_sort(stream, memory, with_values.data(), values.data(), size, ByLastDigit());
+    detail::tile_sort(stream, memory, alone.data(), static_cast<void*>(nullptr), size,
+                      ByLastDigit());
+
+    const std::vector<int> order = stable_order(keys, ByLastDigit());
+    std::vector<int> sorted(size);
+    for (int n = 0; n < size; ++n) sorted[n] = keys[order[n]];
+    EXPECT_EQ(to_host(values), order);
+    EXPECT_EQ(to_host(with_values), sorted);
+    EXPECT_EQ(to_host(alone), sorted);
+  }
+}
+
+TEST_F(Sort, ShortAndLongArraysPutZerosAndNansInTheSameOrder) {
+  const double nan = std::copysign(std::nan(""), 1.0);
+  const double kinds[] = {0.0, -0.0, nan, -nan, HUGE_VAL, -HUGE_VAL, 1};
+  std::vector<double> keys;
+  for (const int kind : random_values<int>(5000, 7)) keys.push_back(kinds[kind + 3]);
+  const DeviceView<double*> by_tiles = to_device(keys);
+  const DeviceView<double*> otherwise = to_device(keys);
+  void* const no_values = nullptr;
+  detail::tile_sort(stream, memory, by_tiles.data(), no_values, 5000, Ascending());
+  detail::sort_any_length(stream, memory, otherwise.data(), no_values, 5000, Ascending());
+  reference_sort(keys.begin(), keys.end(), Ascending());
+  for (const DeviceView<double*>& view : {by_tiles, otherwise}) {
+    EXPECT_TRUE(std::ranges::equal(to_host(view), keys, [](double a, double b) {
+      return std::bit_cast<std::uint64_t>(a) == std::bit_cast<std::uint64_t>(b);
+    }));
+  }
 }
 
 TEST_F(Sort, ZerosAreEqualAndNansLieBeyondTheInfinityOfTheirSign) {

@@ -8,6 +8,7 @@
 #include <meshpack/algorithm/copy.hpp>
 #include <meshpack/algorithm/operands.hpp>
 #include <meshpack/algorithm/order.hpp>
+#include <meshpack/algorithm/tile_sort.hpp>
 
 // Every sort is stable, so its result is the same on every backend. `compare` is Ascending,
 // Descending, or any strict weak order that the device can call. What is sorted in place must be a
@@ -26,6 +27,9 @@ concept IndexVector = KernelVector<View> && std::integral<ValueOf<View>>;
 template <class Key, class Value, class Compare>
 void sort_arrays(const Stream& stream, MemoryPool& memory, Key* keys, Value* values, int count,
                  const Compare& compare) {
+  if constexpr (!device_is_host && fits_in_tiles<Key, Value>) {
+    if (count <= longest_tile_sort) return tile_sort(stream, memory, keys, values, count, compare);
+  }
   sort_any_length(stream, memory, keys, values, count, compare);
 }
 
