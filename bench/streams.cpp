@@ -1,10 +1,11 @@
-// What streams are worth for many small sorts, and for many small fills.
+// What streams are worth for many small sorts, for many small fills, and for calls to cuBLAS.
 #include <random>
 #include <vector>
 
 #include <Kokkos_Sort.hpp>
 
 #include <meshpack/algorithm.hpp>
+#include <meshpack/blas.hpp>
 
 #include "median_time.hpp"
 
@@ -42,6 +43,7 @@ void time_sorts(StreamPool& pool) {
   print_figure("sort_1_stream_ms", 1e3 * one_stream);
   print_figure("sort_8_streams_ms", 1e3 * all_streams);
   print_figure("sort_speedup_over_kokkos", kokkos / all_streams);
+  print_figure("sort_speedup_on_8_streams", one_stream / all_streams);
 }
 
 // 1,000 vectors of 1,000 doubles.
@@ -60,6 +62,29 @@ void time_fills(StreamPool& pool) {
   print_figure("fill_1_launch_ms", 1e3 * median_time([&] { fill_each(stream, table, 3.0); }));
 }
 
+#ifdef KOKKOS_ENABLE_CUDA
+// Two triangular solves of order 4,096. Each is a chain of steps that leaves most of the GPU idle.
+void time_blas() {
+  constexpr int order = 4096;
+  DeviceContext gpu({.streams = 2});
+  const Vector matrix("matrix", std::size_t{order} * order);
+  const Vector sides[] = {Vector("side", order), Vector("side", order)};
+  fill(Stream(), matrix, 1e-6);  // but for its diagonal, which is taken as 1
+  for (const Vector& side : sides) fill(Stream(), side, 1.0);
+  const auto solve_both = [&](int streams) {
+    for (int n = 0; n < 2; ++n) {
+      const BlasHandle& blas = gpu.handle<BlasHandle>(gpu.streams()[n % streams]);
+      if (cublasDtrsv(blas, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, CUBLAS_DIAG_UNIT, order,
+                      matrix.data(), order, sides[n].data(), 1) != CUBLAS_STATUS_SUCCESS) {
+        throw Error("cublasDtrsv failed");
+      }
+    }
+  };
+  print_figure("blas_1_stream_ms", 1e3 * median_time([&] { solve_both(1); }));
+  print_figure("blas_2_streams_ms", 1e3 * median_time([&] { solve_both(2); }));
+}
+#endif
+
 }  // namespace
 }  // namespace meshpack::bench
 
@@ -68,4 +93,7 @@ int main(int argc, char** argv) {
   meshpack::StreamPool pool(8);
   meshpack::bench::time_sorts(pool);
   meshpack::bench::time_fills(pool);
+#ifdef KOKKOS_ENABLE_CUDA
+  meshpack::bench::time_blas();
+#endif
 }

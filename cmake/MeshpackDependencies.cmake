@@ -10,6 +10,12 @@ if(NOT TARGET Kokkos::kokkos)
   message(STATUS "meshpack: Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES})")
 endif()
 
+# What a test or a benchmark links for <meshpack/blas.hpp>. The library itself links neither.
+if(HIP IN_LIST Kokkos_DEVICES AND MESHPACK_BUILD_TESTS)
+  find_package(rocblas QUIET)
+endif()
+set(MESHPACK_BLAS_TARGET $<TARGET_NAME_IF_EXISTS:CUDA::cublas> $<TARGET_NAME_IF_EXISTS:roc::rocblas>)
+
 if(NOT TARGET fmt::fmt)
   find_package(fmt 9 REQUIRED)
 endif()

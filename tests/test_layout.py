@@ -12,6 +12,7 @@ LIBRARY = ROOT / "src" / "meshpack"
 BUILDS_ON = {
     "core": [],
     "exec": ["core"],
+    "blas": ["exec"],  # blas.hpp
     "comm": ["exec"],
     "algorithm": ["exec"],
     "task": ["comm"],

@@ -10,16 +10,16 @@ from declarations import Declaration, public_declarations
 
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parents[1] / "src"
-PUBLIC_HEADERS = ("core", "exec", "comm", "algorithm", "task", "mesh", "field", "exchange",
-                  "particle", "adapt", "solver", "stiff", "io", "driver")
+PUBLIC_HEADERS = ("core", "exec", "blas", "comm", "algorithm", "task", "mesh", "field",
+                  "exchange", "particle", "adapt", "solver", "stiff", "io", "driver")
 NOTICE = "<!-- Written by ./dev docs from the headers. -->"
 
 INTRODUCTION = """# API reference
 
 These pages list every public name, and what they list keeps working in later versions. Include a
-header of the table, or `<meshpack/meshpack.hpp>` for all but `stiff`. The headers in folders may
-change, and so may all that is in `meshpack::detail`: where a declaration shows such a name, you
-need not spell it.
+header of the table, or `<meshpack/meshpack.hpp>` for all but `blas` and `stiff`. The headers in
+folders may change, and so may all that is in `meshpack::detail`: where a declaration shows such a
+name, you need not spell it.
 
 | Macro | |
 |---|---|

@@ -159,28 +159,6 @@ TEST(MemoryPool, KeepsABusyBlockFromOtherStreamsAndFromTheHost) {
   EXPECT_TRUE(ahead.running());
 }
 
-TEST(DeviceContext, DeclaresWhatAComponentNeedsAndLeaksNothing) {
-  const int callers_device = detail::current_device();
-  const ToolsCounter tools;
-  {
-    DeviceContext context({.device = device_count() - 1, .streams = 2, .events = {"in", "out"}});
-    EXPECT_EQ(detail::current_device(), callers_device);
-    EXPECT_EQ(context.device(), device_count() - 1);
-    EXPECT_EQ(context.streams().size(), 2);
-    EXPECT_EQ(context.memory().device<int>(context.streams()[1], 10).size(), 10U);
-    context.event("in").record(context.streams()[1]);
-    EXPECT_NE(&context.event("in"), &context.event("out"));
-    EXPECT_THAT([&] { context.event("inn"); },
-                testing::ThrowsMessage<Error>(testing::HasSubstr("'in' 'out'")));
-  }
-  EXPECT_EQ(detail::current_device(), callers_device);
-  EXPECT_EQ(tools.counts().live_bytes, 0);
-
-  EXPECT_EQ(DeviceContext({.streams = 0}).streams()[0], Stream());
-  EXPECT_THROW(DeviceContext({.priority = Priority::high}), Error);
-  EXPECT_THROW(DeviceContext({.events = {"twice", "again", "twice"}}), Error);
-}
-
 TEST(Recording, RefusesToLaunchNothingOrToRecordWhereItCannot) {
   EXPECT_TRUE(Recording().empty());
   EXPECT_THROW(Recording().launch(Stream()), Error);

@@ -34,7 +34,7 @@ MESHPACK_INLINE BlasView<typename View::value_type*> as_vector(const View& view)
 /// Returns `calls(stream.space())`, while no other thread is inside `with_blas`. With cuBLAS,
 /// Kokkos Kernels points one handle at the stream of each call in turn, so unguarded calls from two
 /// tasks can land on each other's stream. The lock is held while work is queued, not until it is
-/// done.
+/// done. Calls to cuBLAS itself need no lock: see `BlasHandle`.
 template <std::invocable<const ExecutionSpace&> Calls>
 auto with_blas(const Stream& stream, const Calls& calls) {
   const std::lock_guard lock(detail::blas_mutex());

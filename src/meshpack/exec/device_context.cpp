@@ -34,6 +34,8 @@ DeviceContext::~DeviceContext() {
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // A device's failure is permanent, so its next use reports it.
   }
+  detail::set_current_device(device());
+  while (!handles_.empty()) handles_.pop_back();  // each before those that it was made from
 }
 
 Event& DeviceContext::event(std::string_view name) {
@@ -42,6 +44,21 @@ Event& DeviceContext::event(std::string_view name) {
   for (const auto& entry : events_) known += fmt::format(" '{}'", entry.first);
   throw Error(fmt::format("this DeviceContext has no event '{}'; it has{}", name,
                           known.empty() ? " none" : known));
+}
+
+void* DeviceContext::find_or_make_handle(const Stream& stream, std::type_index type,
+                                         const std::function<std::shared_ptr<void>()>& make) {
+  const std::scoped_lock lock(handles_mutex_);
+  for (const Kept& kept : handles_) {
+    if (kept.type == type && kept.stream == stream) return kept.handle.get();
+  }
+  for (int n = 0; n < streams_.size(); ++n) {
+    if (streams_[n] != stream) continue;
+    const detail::DeviceScope scope(device());
+    handles_.push_back({stream, type, make()});
+    return handles_.back().handle.get();
+  }
+  throw Error("a DeviceContext has handles only for its own streams");
 }
 
 }  // namespace meshpack
