@@ -110,7 +110,7 @@ std::vector<std::string> random_outputs(std::mt19937& random) {
   for (const std::string kind : {"hst", "rst", "hdf5", "png"}) {
     const std::string block = "output" + std::to_string(number++) + "/";
     if (pick(random, 0, 3) == 0) continue;
-    keys.push_back(block + ("file_type=" + kind));
+    keys.push_back((block + "file_type=").append(kind));
     keys.push_back(block + "dn=" + std::to_string(pick(random, 1, 4) * (kind == "png" ? 5 : 1)));
     if (kind == "hdf5" || kind == "png") keys.push_back(block + "variables=slope");
   }
