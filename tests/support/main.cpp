@@ -15,9 +15,10 @@
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
 // MPI leaks from plug-ins that it has unloaded by the time a leak check could name them. So what it
-// allocates while starting is exempt, and the check runs before it ends rather than at exit.
+// allocates while starting is exempt, and the check runs before it ends rather than at exit. g++ 12
+// can misjudge where their thread-local storage lies, and crash in the check, so that is left out.
 extern "C" const char* __lsan_default_options() {
-  return "leak_check_at_exit=0:print_suppressions=0";
+  return "leak_check_at_exit=0:print_suppressions=0:intercept_tls_get_addr=0";
 }
 extern "C" const char* __lsan_default_suppressions() {
   return "leak:libopen-pal\nleak:libopen-rte\nleak:libpmix\nleak:libevent\nleak:libmpi\nleak:mca_"
