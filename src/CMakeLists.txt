@@ -30,6 +30,8 @@ endif()
 
 # By default icpx reorders sums and assumes that there is no NaN, here and in our templates.
 target_compile_options(meshpack PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>)
+# Our loops' pragmas are hints, and Clang warns of each body that it cannot vectorise, a user's too.
+target_compile_options(meshpack PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,Clang,IntelLLVM>:-Wno-pass-failed>)
 
 # An installed Kokkos sets the first, and one that a parent project builds the second.
 if(Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA OR KOKKOS_CXX_COMPILER_ID STREQUAL NVIDIA)
