@@ -28,7 +28,7 @@ class ValueWatch {
   void inspect(int first_series, const Variable& variable, const Mesh& mesh,
                std::span<const int> blocks, const Real* rows);
 
-  /// Warns of the first bad value of the first series that has one, for each kind. Collective.
+  /// Warns of the first bad value of each kind, once for each field or lone series. Collective.
   void report(const Communicator& ranks, const std::string& where, WarningLog& log) const;
 
  private:
