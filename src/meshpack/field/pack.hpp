@@ -15,7 +15,7 @@ class Fields;
 /// The kernels' handle to a view of views over (block, variable), where each component of each
 /// chosen field is one variable; the fields have one centring. Capture it by value. It owns no
 /// data, and is current until its `Fields` changes storage or dies; after that, copying it or
-/// launching with it throws.
+/// launching with it throws. A copy that a kernel constructs must not outlive the kernel.
 class Pack {
  public:
   /// One variable on one block, as `(k, j, i)` with ghosts.

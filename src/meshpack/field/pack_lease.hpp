@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include <Kokkos_Core.hpp>
+
 #include <meshpack/core/macros.hpp>
 #include <meshpack/field/field.hpp>
 #include <meshpack/mesh/mesh.hpp>
@@ -20,27 +22,48 @@ struct PackOrigin {
   std::vector<const GhostWatch*> watches{};  ///< of the fields, if the program has checked files
 };
 
+/// Marks one call of a kernel's body on the host. The launch holds the packs and has checked them,
+/// so their copies need do neither. A compiler that inlines the body sees the mark and drops those
+/// calls, and then the mark itself; it would not see one that was set outside the loop.
+class InKernel {
+ public:
+  InKernel() { now_ = true; }
+  ~InKernel() { now_ = before_; }
+  InKernel(const InKernel&) = delete;
+  InKernel& operator=(const InKernel&) = delete;
+
+  static bool now() { return now_; }
+
+ private:
+  static inline thread_local bool now_ = false;
+  bool before_ = now_;
+};
+
 /// A pack's link to its origin: a shared pointer that can ride along into a kernel. Copying it on
 /// the host throws if the pack is stale. Every launch copies its functor, so this catches a stale
-/// pack that a lambda has captured, under plain Kokkos too.
+/// pack that a lambda has captured, under plain Kokkos too. As with a Kokkos::View, the launch's
+/// copy and those made from it only borrow.
 class PackLease {
  public:
   PackLease() = default;
   explicit PackLease(PackOrigin origin);
 
-  KOKKOS_FUNCTION PackLease(const PackLease& other) : shared_(other.shared_) {
-    KOKKOS_IF_ON_HOST((retain();))
+  MESHPACK_INLINE PackLease(const PackLease& other) : shared_(other.shared_) {
+    KOKKOS_IF_ON_HOST((if (!InKernel::now() && other.owns_) owns_ = share(shared_);))
   }
-  KOKKOS_FUNCTION PackLease(PackLease&& other) noexcept : shared_(other.shared_) {
+  MESHPACK_INLINE PackLease(PackLease&& other) noexcept
+      : shared_(other.shared_), owns_(other.owns_) {
     other.shared_ = nullptr;
+    other.owns_ = false;
   }
+  /// Never borrows, since what a kernel assigns to may outlive it.
   KOKKOS_FUNCTION PackLease& operator=(PackLease other) noexcept {
-    Shared* const previous = shared_;
-    shared_ = other.shared_;
-    other.shared_ = previous;
+    KOKKOS_IF_ON_HOST((if (!other.owns_) other.owns_ = retain(other.shared_);))
+    Kokkos::kokkos_swap(shared_, other.shared_);
+    Kokkos::kokkos_swap(owns_, other.owns_);
     return *this;
   }
-  KOKKOS_FUNCTION ~PackLease() { KOKKOS_IF_ON_HOST((release();)) }
+  MESHPACK_INLINE ~PackLease() { KOKKOS_IF_ON_HOST((if (owns_) release(shared_);)) }
 
   bool current() const;
   /// Throws unless the pack is current.
@@ -48,10 +71,15 @@ class PackLease {
 
  private:
   struct Shared;
-  void retain() const;
-  void release() noexcept;
+
+  // These are static so that a copy's address does not escape, and it can stay in registers. The
+  // first two return whether they have counted a new owner.
+  static bool share(Shared* shared);
+  static bool retain(Shared* shared) noexcept;
+  static void release(Shared* shared) noexcept;
 
   Shared* shared_ = nullptr;
+  bool owns_ = false;
 };
 
 }  // namespace meshpack::detail
