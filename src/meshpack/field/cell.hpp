@@ -10,10 +10,13 @@ struct Cell {
   Index3 index;
 
   MESHPACK_INLINE friend constexpr Cell operator+(const Cell& cell, const Index3& offset) {
-    return {cell.block, cell.index + offset};
+    // Written out, because the loops in Vec's operators keep compilers from vectorising a stencil.
+    return {cell.block,
+            {cell.index[0] + offset[0], cell.index[1] + offset[1], cell.index[2] + offset[2]}};
   }
   MESHPACK_INLINE friend constexpr Cell operator-(const Cell& cell, const Index3& offset) {
-    return {cell.block, cell.index - offset};
+    return {cell.block,
+            {cell.index[0] - offset[0], cell.index[1] - offset[1], cell.index[2] - offset[2]}};
   }
   MESHPACK_INLINE friend constexpr Cell operator+(const Cell& cell, Axis axis) {
     return cell + 1 * axis;
