@@ -27,15 +27,63 @@ class PackWork {
   int teams_;
 };
 
+/// Calls a body for the cells of one block on the host.
+template <Iterations Order, class Body>
+struct HostCells {
+  const Body& body;
+  int block;
+
+  // Clang flattens only a function's own calls, and so needs to be told here.
+  [[gnu::flatten]] MESHPACK_INLINE void operator()(const Index3& index) const {
+    const InKernel mark;
+    body(Cell{block, index});
+  }
+
+  /// A body with a loop over axes vectorises only if the compiler knows them. The first cell shows
+  /// which they are, and each branch is then compiled for its own. All do the same, so a wrong hint
+  /// is harmless. A body with no such loop gets only the last.
+  MESHPACK_INLINE void visit(const Team& team, const Box& box) const {
+    AxesHint::given = false;
+    (*this)(box.lower);
+    const bool given = AxesHint::given;
+    if (__builtin_constant_p(given) && given) {
+      if (AxesHint::bits == 0b111) return after_first(team, box);
+      if (AxesHint::bits == 0b011) return after_first(team, box);
+      if (AxesHint::bits == 0b101) return after_first(team, box);
+      if (AxesHint::bits == 0b001) return after_first(team, box);
+    }
+    after_first(team, box);
+  }
+
+  /// Visits what follows a box's first cell: the rest of its row, of its plane, and of the box.
+  MESHPACK_INLINE void after_first(const Team& team, const Box& box) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      const Index3 upper{box.upper[0], axis < 1 ? box.lower[1] + 1 : box.upper[1],
+                         axis < 2 ? box.lower[2] + 1 : box.upper[2]};
+      for_each_index<Order>(team, {box.lower + 1 * static_cast<Axis>(axis), upper}, *this);
+    }
+  }
+};
+
+/// `for_each_index` for a user's `body(cell)`. Its caller must be flattened: left to itself, g++
+/// finds even a short stencil too large to inline, and then vectorises nothing.
+template <Iterations Order, class Body>
+MESHPACK_INLINE void for_cells_of(const Team& team, int block, const Box& box, const Body& body) {
+  if constexpr (device_is_host) {
+    HostCells<Order, Body>{body, block}.visit(team, box);
+  } else {
+    for_each_index<Order>(team, box, [&](const Index3& index) { body(Cell{block, index}); });
+  }
+}
+
 template <class Body>
 struct CellLoop {
   PackWork work;
   Body body;
 
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
+  [[gnu::flatten]] KOKKOS_FUNCTION void operator()(const Team& team) const {
     const int block = work.block(team.league_rank());
-    for_each_index(team, work.piece(team.league_rank()),
-                   [&](const Index3& index) { body(Cell{block, index}); });
+    for_cells_of<Iterations::independent>(team, block, work.piece(team.league_rank()), body);
   }
 };
 

@@ -36,17 +36,16 @@ struct CellReduction {
   double identity;  // a float would round too much over a block
   double* partials;
 
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
+  [[gnu::flatten]] KOKKOS_FUNCTION void operator()(const Team& team) const {
     Vec<Values::size, double> mine;
     for (int n = 0; n < Values::size; ++n) mine[n] = identity;
     const int block = work.block(team.league_rank());
-    for_each_index<Iterations::ordered>(team, work.piece(team.league_rank()),
-                                        [&](const Index3& index) {
-                                          const Values values = as_vec(body(Cell{block, index}));
-                                          MESHPACK_UNROLL
-                                          for (int n = 0; n < Values::size; ++n)
-                                            mine[n] = combine(Operation, mine[n], values[n]);
-                                        });
+    const auto include = [&](const Cell& cell) {
+      const Values values = as_vec(body(Cell{cell}));
+      MESHPACK_UNROLL
+      for (int n = 0; n < Values::size; ++n) mine[n] = combine(Operation, mine[n], values[n]);
+    };
+    for_cells_of<Iterations::ordered>(team, block, work.piece(team.league_rank()), include);
 
     // A fixed tree over a team of fixed size, so the order of additions never varies.
     const int rank = team.team_rank();

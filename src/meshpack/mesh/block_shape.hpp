@@ -1,5 +1,6 @@
 #pragma once
 
+#include <type_traits>
 #include <vector>
 
 #include <meshpack/core/box.hpp>
@@ -8,11 +9,26 @@ namespace meshpack {
 
 namespace detail {
 
+/// What a host thread's latest loop over axes ran over. It is a hint to the compiler, and decides
+/// no result: see `HostCells::visit`.
+struct AxesHint {
+  static inline thread_local bool given = false;
+  static inline thread_local int bits = 0;
+};
+
 /// A set of axes, one bit for each, that is its own iterator.
 struct Axes {
   int bits;
 
-  MESHPACK_INLINE constexpr Axes begin() const { return *this; }
+  MESHPACK_INLINE constexpr Axes begin() const {
+#ifndef MESHPACK_DEVICE_CODE
+    if (!std::is_constant_evaluated()) {
+      AxesHint::given = true;
+      AxesHint::bits = bits;
+    }
+#endif
+    return *this;
+  }
   MESHPACK_INLINE constexpr Axes end() const { return {0}; }
   MESHPACK_INLINE constexpr Axis operator*() const { return bits & 1 ? x1 : bits & 2 ? x2 : x3; }
   MESHPACK_INLINE constexpr void operator++() { bits &= bits - 1; }
