@@ -13,6 +13,12 @@ foreach(source IN LISTS sources)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 
+# These round as a tuned program's kernels do.
+if(MESHPACK_BACKEND MATCHES "CUDA|HIP" OR Kokkos_DEVICES MATCHES "CUDA|HIP")
+  set_source_files_properties(meshpack/solver/scalar_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+    COMPILE_OPTIONS "$<IF:$<BOOL:$<TARGET_PROPERTY:meshpack,MESHPACK_USES_NVCC>>,--fmad=false,-ffp-contract=off>")
+endif()
+
 configure_file(meshpack/core/config.hpp.in meshpack/core/config.hpp)
 target_include_directories(meshpack PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>

@@ -26,13 +26,16 @@ class Blast {
     }
   }
 
-  MESHPACK_INLINE State operator()(const mp::Vec<3>& x) const {
+  /// 1 in the ball, and 0 outside it.
+  MESHPACK_INLINE Real share_at(const mp::Vec<3>& x) const {
     mp::Vec<3> offset = x - center_;
     for (int axis = 0; axis < 3; ++axis) offset[axis] *= counts_[axis];
     const Real radius = Kokkos::sqrt(mp::dot(offset, offset));
-    const Real share = radius >= outer_   ? 0
-                       : radius <= inner_ ? 1
-                                          : (outer_ - radius) / (outer_ - inner_);
+    return radius >= outer_ ? 0 : radius <= inner_ ? 1 : (outer_ - radius) / (outer_ - inner_);
+  }
+
+  MESHPACK_INLINE State operator()(const mp::Vec<3>& x) const {
+    const Real share = share_at(x);
     const auto factor = [share](Real ratio) {
       return share == 0 ? 1 : share == 1 ? ratio : Kokkos::pow(ratio, share);
     };

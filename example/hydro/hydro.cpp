@@ -10,11 +10,12 @@ namespace hydro {
 void add_outputs(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas) {
   sim.derive<State>(
       "prim", {"density", "velocity_1", "velocity_2", "velocity_3", "pressure"}, cons,
-      KOKKOS_LAMBDA(const State& u) { return gas.to_primitive(u); });
+      KOKKOS_LAMBDA(const State& u) { return gas.to_primitive(u); }, /*fractions=*/true);
   sim.add_history<State>(
       {"mass", "1-mom", "2-mom", "3-mom", "KE", "tot-E"}, cons, KOKKOS_LAMBDA(const State& u) {
         return mp::Vec<6>{u[density], u[1], u[2], u[3], kinetic_energy(u), u[energy]};
       });
+  add_scalar_history(sim, cons);
 }
 
 void set_up(mp::Simulation& sim) {
@@ -28,7 +29,8 @@ void set_up(mp::Simulation& sim) {
                .component_names = {"density", "momentum_density_1", "momentum_density_2",
                                    "momentum_density_3", "total_energy_density"},
                .vectors = {momentum},
-               .conserved = true});
+               .conserved = true,
+               .scalars = read_scalars(deck)});
   if (deck.choose_name("hydro/riemann", {"hlle", "hllc"}, "hllc", "the Riemann solver") == "hllc") {
     sim.evolve(cons, Euler<Hllc>{gas, floors}, sim.read_scheme("hydro"));
   } else {

@@ -1,5 +1,6 @@
 // A plane wave of small amplitude.
 #include "problems.hpp"
+#include "scalars.hpp"
 #include "waves.hpp"
 
 namespace hydro {
@@ -46,6 +47,7 @@ void set_up_linear_wave(mp::Simulation& sim, const mp::Field& cons, const IdealG
   const PlaneWave wave{gas.to_conserved({1, drift[0], drift[1], drift[2], 1 / gas.gamma}),
                        amplitude * eigenvector(flag, gas, frame, flow, speed), frame.wavevector, 0};
   sim.initialize(cons, wave);
+  dye(sim, cons, WaveMarker{frame.wavevector});
   measure_wave(sim, cons, block, wave, speed * frame.wavenumber, "linearwave-errors.dat");
 }
 

@@ -14,11 +14,13 @@ void set_up_sod(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas)
   const Real split = read_discontinuity(sim, block);
   sim.initialize(
       cons, KOKKOS_LAMBDA(mp::Vec<3> x) { return mp::select(x[0] < split, left, right); });
+  dye(sim, cons, KOKKOS_LAMBDA(mp::Vec<3> x) { return x[0] < split; });
 }
 
 void set_up_blast(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas) {
   const Blast blast(sim);
   sim.initialize(cons, KOKKOS_LAMBDA(mp::Vec<3> x) { return gas.to_conserved(blast(x)); });
+  dye(sim, cons, KOKKOS_LAMBDA(mp::Vec<3> x) { return blast.share_at(x); });
 }
 
 // Lecoanet et al. (2016), equation 8, moved so that the box is centred on the origin.
@@ -38,17 +40,22 @@ void set_up_kh(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas) 
   constexpr Real seed_width = 0.2;
   constexpr Real two_pi = 2 * std::numbers::pi;
 
+  const auto twice_inside = KOKKOS_LAMBDA(mp::Vec<3> x)->Real {
+    return Kokkos::tanh(Real(x[1] + 0.5) / layer_width) -
+           Kokkos::tanh(Real(x[1] - 0.5) / layer_width);
+  };
   sim.initialize(
       cons, KOKKOS_LAMBDA(mp::Vec<3> x) {
         const Real below = x[1] + 0.5;
         const Real above = x[1] - 0.5;
-        const Real middle = Kokkos::tanh(below / layer_width) - Kokkos::tanh(above / layer_width);
+        const Real middle = twice_inside(x);
         const Real envelope = Kokkos::exp(-below * below / (seed_width * seed_width)) +
                               Kokkos::exp(-above * above / (seed_width * seed_width));
         const Real seed = -amplitude * Kokkos::sin(two_pi * x[0]) * envelope;
         return gas.to_conserved(
             {1 + contrast * middle / 2, flow * (middle - 1) + boost, seed, 0, 10});
       });
+  dye(sim, cons, KOKKOS_LAMBDA(mp::Vec<3> x) { return 1 - twice_inside(x) / 2; });
 }
 
 void set_up_lw_implode(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas) {
@@ -68,6 +75,7 @@ void set_up_lw_implode(mp::Simulation& sim, const mp::Field& cons, const IdealGa
   sim.initialize(
       cons,
       KOKKOS_LAMBDA(mp::Vec<3> x) { return mp::select(x[0] + x[1] < membrane, inside, outside); });
+  dye(sim, cons, KOKKOS_LAMBDA(mp::Vec<3> x) { return x[0] + x[1] < membrane; });
 }
 
 }  // namespace hydro

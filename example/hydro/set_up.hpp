@@ -6,6 +6,7 @@
 #include <meshpack/driver.hpp>
 
 #include "euler.hpp"
+#include "scalars.hpp"
 
 // The keys that every fluid program reads alike.
 

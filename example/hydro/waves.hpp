@@ -41,6 +41,15 @@ struct WaveFrame {
   }
 };
 
+/// The dye of a wave goes from 0 to 1 and back in a wavelength.
+struct WaveMarker {
+  mp::Vec<3> wavevector;
+
+  MESHPACK_INLINE Real operator()(const mp::Vec<3>& x) const {
+    return (1 + Kokkos::sin(mp::dot(wavevector, x))) / 2;
+  }
+};
+
 /// `Wave` gives the conserved state at a position, and has a `phase`.
 template <class Wave>
 struct WaveError {

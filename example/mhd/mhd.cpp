@@ -33,7 +33,8 @@ void add_outputs(const Problem& problem) {
       "prim",
       {"density", "velocity_1", "velocity_2", "velocity_3", "pressure", "magnetic_field_1",
        "magnetic_field_2", "magnetic_field_3"},
-      problem.cons, KOKKOS_LAMBDA(const State& u) { return plasma.to_primitive(u); });
+      problem.cons, KOKKOS_LAMBDA(const State& u) { return plasma.to_primitive(u); },
+      /*fractions=*/true);
   sim.compute(
       "divb", {}, problem.faces, KOKKOS_LAMBDA(const mp::Pack& faces, const mp::Cell& cell) {
         return mp::divergence(faces, cell);
@@ -47,6 +48,7 @@ void add_outputs(const Problem& problem) {
       });
   sim.add_history("relDivB",
                   [&sim, faces = problem.faces] { return relative_divergence(sim, faces); });
+  hydro::add_scalar_history(sim, problem.cons);
 }
 
 void set_up(mp::Simulation& sim) {
@@ -63,7 +65,8 @@ void set_up(mp::Simulation& sim) {
                                        "momentum_density_3", "total_energy_density",
                                        "magnetic_field_1", "magnetic_field_2", "magnetic_field_3"},
                    .vectors = {hydro::momentum, magnetic},
-                   .conserved = true}),
+                   .conserved = true,
+                   .scalars = hydro::read_scalars(deck)}),
       sim.add_field("face_field", {.centering = mp::Centering::face, .vectors = {0}}),
       {hydro::read_gas(sim)}};
   const hydro::Floors floors = hydro::read_floors(deck);

@@ -33,6 +33,11 @@ MESHPACK_INLINE Real alignment(const State& w) {
 /// A perfectly conducting adiabatic gas. It has the members of hydro::IdealGas that a law needs.
 struct Plasma {
   using State = mhd::State;
+  static constexpr int vectors = 2;
+  MESHPACK_INLINE static constexpr int start_of(int vector) {
+    return vector == 0 ? hydro::velocity : magnetic;
+  }
+
   hydro::IdealGas gas;
 
   MESHPACK_INLINE State to_primitive(State u) const {

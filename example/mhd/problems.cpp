@@ -16,7 +16,9 @@ void set_up_blast(const Problem& problem) {
       deck.get_or<Real>("problem/blast/angle", 0, "its angle from x1 towards x2, in degrees");
   const mp::Vec<3> field{strength * std::cos(angle), strength * std::sin(angle), 0};
   problem.sim.initialize(problem.faces, KOKKOS_LAMBDA(mp::Vec<3>) { return field; });
-  problem.set_gas(hydro::Blast(problem.sim));
+  const hydro::Blast blast(problem.sim);
+  problem.set_gas(blast);
+  hydro::dye(problem.sim, problem.cons, KOKKOS_LAMBDA(mp::Vec<3> x) { return blast.share_at(x); });
 }
 
 // The defaults are those of Brio and Wu (1988), who have gamma = 2.
@@ -37,6 +39,7 @@ void set_up_brio_wu(const Problem& problem) {
       problem.faces,
       KOKKOS_LAMBDA(mp::Vec<3> x) { return mp::select(x[0] < split, field_left, field_right); });
   problem.set_gas(KOKKOS_LAMBDA(mp::Vec<3> x) { return mp::select(x[0] < split, left, right); });
+  hydro::dye(problem.sim, problem.cons, KOKKOS_LAMBDA(mp::Vec<3> x) { return x[0] < split; });
 }
 
 // Gardiner and Stone (2005): a weak loop about the x3 axis, carried along the box's diagonal.
@@ -57,6 +60,10 @@ void set_up_field_loop(const Problem& problem) {
         return mp::Vec<3>{0, 0, amplitude * mp::max(radius - distance, Real(0))};
       });
   problem.set_gas(KOKKOS_LAMBDA(mp::Vec<3>) { return hydro::State{1, v[0], v[1], v[2], 1}; });
+  hydro::dye(
+      problem.sim, problem.cons, KOKKOS_LAMBDA(mp::Vec<3> x) {
+        return Kokkos::hypot(x[0] - middle[0], x[1] - middle[1]) < radius;
+      });
 }
 
 // Stone et al. (2008), moved so that the unit square is centred on the origin.
@@ -73,6 +80,7 @@ void set_up_orszag_tang(const Problem& problem) {
     return hydro::State{25 / (36 * pi), Kokkos::sin(2 * pi * x[1]), -Kokkos::sin(2 * pi * x[0]), 0,
                         5 / (12 * pi)};
   });
+  hydro::dye(problem.sim, problem.cons, KOKKOS_LAMBDA(mp::Vec<3> x) { return x[1] < 0; });
 }
 
 }  // namespace mhd

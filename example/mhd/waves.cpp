@@ -41,6 +41,7 @@ void set_wave(const Problem& problem, const std::string& block, const Wave& wave
       wave.frame.rotate(field_of(wave.background)),
       KOKKOS_LAMBDA(mp::Vec<3> x) { return wave.potential(x); });
   problem.set_gas(KOKKOS_LAMBDA(mp::Vec<3> x) { return gas_of(wave.primitive(x)); });
+  hydro::dye(problem.sim, problem.cons, hydro::WaveMarker{wave.frame.wavevector});
   hydro::measure_wave(problem.sim, problem.cons, block, wave, speed * wave.frame.wavenumber, table);
 }
 

@@ -6,7 +6,22 @@ import surface
 from releases import RELEASES, recorded
 
 # A release's declaration, and a later form that accepts all that it did, such as a wider concept.
-RESTATED: dict[str, str] = {}
+RESTATED: dict[str, str] = {
+    "template <class Law> concept ConservationLaw = detail::is_real_vec<typename Law::State> && "
+    "std::copy_constructible<Law> && requires(const Law& law, int axis, const typename "
+    "Law::State& state) {{law.flux(axis, state, state)} -> std::same_as<typename Law::State>; "
+    "{law.max_speed(axis, state)} -> std::convertible_to<Real>;};":
+        "template <class Law> concept ConservationLaw = detail::is_real_vec<typename Law::State> "
+        "&& std::copy_constructible<Law> && (detail::HasFlux<Law> || detail::HasFlux<Law, "
+        "Context>) && (detail::HasSpeed<Law> || detail::HasSpeed<Law, Context>);",
+    "template <class Law> concept MagnetizedLaw = ConservationLaw<Law> && requires(const Law& "
+    "law, const typename Law::State& state) {requires Law::magnetic_field> 0 && "
+    "Law::magnetic_field + 3 <= Law::State::size; {law.electric_field(state)} -> "
+    "std::same_as<Vec<3>>;};":
+        "template <class Law> concept MagnetizedLaw = ConservationLaw<Law> && "
+        "(Law::magnetic_field> 0) && (Law::magnetic_field + 3 <= Law::State::size) && "
+        "(detail::HasElectricField<Law> || detail::HasElectricField<Law, Context>);",
+}
 
 HEADER = """namespace meshpack {
 enum class Lid { off, on };

@@ -166,7 +166,7 @@ TEST_F(Checkpoints, RefusesWhatDoesNotFitTheFile) {
   };
   EXPECT_THAT(refusal_of_field(reader.mesh(), Field("pressure")), mentions("a.rhdf", "'pressure'"));
   EXPECT_THAT(refusal_of_field(reader.mesh(), Field("stage")), mentions("'stage'"));
-  EXPECT_THAT(refusal_of_field(reader.mesh(), Field("gas")), mentions("/gas", "another shape"));
+  EXPECT_THAT(refusal_of_field(reader.mesh(), Field("gas")), mentions("'gas'", "components"));
   spec.regions.clear();
   EXPECT_THAT(refusal_of_field(Mesh(world, spec), saved[1]), mentions("other blocks"));
 }

@@ -16,10 +16,10 @@ void check_edges_of_random_data() {
     if (trial % 2 == 0) std::ranges::sort(cells.values);
     Vec<width> mirrored = cells;
     std::ranges::reverse(mirrored.values);
-    const detail::Edges<Real> edges = Method::edges(cells);
-    ASSERT_EQ(edges.lower, Method::edges(mirrored).upper);
-    ASSERT_EQ(edges.lower, -Method::edges(-cells).lower);
-    if (trial % 2 != 0) continue;
+    const FaceValues<Real> edges = Method{}(cells);
+    ASSERT_EQ(edges.lower, Method{}(mirrored).upper);
+    ASSERT_EQ(edges.lower, -Method{}(-cells).lower);
+    if (trial % 2 != 0 || std::is_same_v<Method, detail::WenoZ>) continue;
     const Real* const middle = cells.values + Method::radius;
     ASSERT_LE(edges.lower, middle[0] + 1e-15);
     ASSERT_GE(edges.upper, middle[0] - 1e-15);
@@ -32,17 +32,60 @@ void check_edges_of_random_data() {
 TEST(Reconstruction, IsSymmetricAndKeepsRisingDataRising) {
   check_edges_of_random_data<detail::PiecewiseLinear>();
   check_edges_of_random_data<detail::PiecewiseParabolic>();
+  check_edges_of_random_data<detail::WenoZ>();
 }
 
 TEST(Reconstruction, IsExactForItsPolynomialAndFlatBesideAJump) {
-  EXPECT_EQ(detail::PiecewiseLinear::edges({1, 3, 5}).upper, 4);
+  EXPECT_EQ(detail::PiecewiseLinear{}({1, 3, 5}).upper, 4);
   for (const Real peak : {0.0, 0.3, 1.0, 5.0}) {
     Vec<5> means;
     for (int n = 0; n < 5; ++n) means[n] = std::pow(n - 2 - peak, 2) + 1.0 / 12;
-    EXPECT_NEAR(detail::PiecewiseParabolic::edges(means).upper, std::pow(0.5 - peak, 2), 1e-14);
+    EXPECT_NEAR(detail::PiecewiseParabolic{}(means).upper, std::pow(0.5 - peak, 2), 1e-14);
   }
-  EXPECT_EQ(detail::PiecewiseParabolic::edges({1, 1, 1, 9, 9}).upper, 1);
-  EXPECT_EQ(detail::PiecewiseParabolic::edges({1, 1, 1, 1, 9}).upper, 1);
+  EXPECT_EQ(detail::PiecewiseParabolic{}({1, 1, 1, 9, 9}).upper, 1);
+  EXPECT_EQ(detail::PiecewiseParabolic{}({1, 1, 1, 1, 9}).upper, 1);
+}
+
+/// The upper face's value as the paper has it.
+Real textbook_wenoz(const Vec<5>& w) {
+  const auto square = [](Real x) { return x * x; };
+  const Vec<3> beta{
+      13.0 / 12 * square(w[0] - 2 * w[1] + w[2]) + square(w[0] - 4 * w[1] + 3 * w[2]) / 4,
+      13.0 / 12 * square(w[1] - 2 * w[2] + w[3]) + square(w[1] - w[3]) / 4,
+      13.0 / 12 * square(w[2] - 2 * w[3] + w[4]) + square(3 * w[2] - 4 * w[3] + w[4]) / 4};
+  const Vec<3> candidates{2 * w[0] - 7 * w[1] + 11 * w[2], -w[1] + 5 * w[2] + 2 * w[3],
+                          2 * w[2] + 5 * w[3] - w[4]};
+  Vec<3> alpha{0.1, 0.6, 0.3};
+  for (int n = 0; n < 3; ++n) alpha[n] *= 1 + square((beta[0] - beta[2]) / (beta[n] + 1e-40));
+  return dot(alpha, candidates) / (6 * dot(alpha, {1, 1, 1}));
+}
+
+TEST(Reconstruction, WenoZIsThatOfThePaperAtAnyScale) {
+  std::mt19937 random(11);
+  for (int trial = 0; trial < 2000; ++trial) {
+    Vec<5> cells;
+    for (Real& value : cells.values)
+      value = trial % 2 == 0 ? pick(random, 0, 1) : 1e-3 * pick(random, -999, 999);
+    const Real upper = detail::WenoZ{}(cells).upper;
+    ASSERT_NEAR(upper, textbook_wenoz(cells), 1e-13);
+    for (const Real scale : {0x1p-900, 0x1p900})
+      ASSERT_EQ(detail::WenoZ{}(scale * cells).upper, scale * upper);
+  }
+}
+
+TEST(Reconstruction, WenoZIsOfFifthOrderAtAnExtremumToo) {
+  for (const Real x : {0.0, 0.7}) {
+    const auto error = [x](Real dx) {  // of cos(x) + sin(x)^3 / 4
+      const auto primitive = [](Real y) {
+        return std::sin(y) + (std::pow(std::cos(y), 3) / 3 - std::cos(y)) / 4;
+      };
+      Vec<5> means;
+      for (int n = 0; n < 5; ++n)
+        means[n] = (primitive(x + (n - 2) * dx) - primitive(x + (n - 3) * dx)) / dx;
+      return std::abs(detail::WenoZ{}(means).upper - std::cos(x) - std::pow(std::sin(x), 3) / 4);
+    };
+    EXPECT_GT(std::log2(error(0.01) / error(0.005)), 4.8) << x;
+  }
 }
 
 /// A total and a part of it, like energy and kinetic energy. The rest must stay positive.
@@ -62,7 +105,8 @@ TEST(AdmissibleProlongation, ConservesAndAvoidsTheBadStatesOfPlainMinmod) {
   for (int trial = 0; trial < 500; ++trial) {
     const Cross<Vec<2>> coarse{draw(), {draw(), draw(), draw()}, {draw(), draw(), draw()}};
     const Children<Vec<2>> plain = MinmodProlongation{}(coarse);
-    const Children<Vec<2>> guarded = detail::AdmissibleProlongation<PositiveRest>{law}(coarse);
+    const Children<Vec<2>> guarded =
+        detail::AdmissibleProlongation<PositiveRest>{law}.in(detail::internal, coarse, {}, 0);
     for (int child = 0; child < 8; ++child) {
       spoiled_by_minmod += !law.admissible(plain[child]);
       ASSERT_TRUE(law.admissible(guarded[child]));
@@ -73,63 +117,35 @@ TEST(AdmissibleProlongation, ConservesAndAvoidsTheBadStatesOfPlainMinmod) {
 }
 
 #ifndef KOKKOS_ENABLE_CUDA
-/// Runs the GPU's kernel on the host, stepping each team's threads from barrier to barrier.
-template <class Method, int Edge>
-struct SteppedTiles : detail::KernelsOf<Shallow> {
-  explicit SteppedTiles(const Shallow& its_law) : KernelsOf(its_law), law(its_law) {}
-  Shallow law;
-
-  void fused_stage(const Stream&, const detail::Stage& stage,
-                   const detail::BlockList& list) const override {
-    using Thread = detail::TileThread<Shallow, Method, Edge>;
-    const auto tiles = detail::BoxPieces::tiles(stage.out.shape().interior(), {Edge, Edge, 5});
-    for (int team = 0; team < list.count * tiles.size(); ++team) {
-      const Box tile = tiles[team % tiles.size()];
-      std::vector<Real> scratch(Thread::scratch_bytes / sizeof(Real), std::nan(""));
-      std::vector<Thread> threads;
-      threads.reserve(Thread::threads);
-      for (int rank = 0; rank < Thread::threads; ++rank)
-        threads.emplace_back(law, stage, list.blocks[team / tiles.size()], tile, rank,
-                             scratch.data());
-      for (int k = threads[0].first_step(); k < tile.upper[2]; ++k) {
-        for (Thread& thread : threads) thread.load(k);
-        if (k < tile.lower[2]) continue;
-        for (Thread& thread : threads) thread.find_fluxes(k);
-        for (Thread& thread : threads) thread.update(k);
-      }
-      for (const Thread& thread : threads) detail::raise_fastest(stage.control, thread.fastest());
-    }
-  }
-};
-
-template <class Method, int Edge>
-void check_tiles_against_the_host_kernel() {
-  std::mt19937 random(Edge + Method::radius);
+template <class Method, int Width, int Height>
+void check_tiles_against_the_host_kernel(Reconstruction reconstruction) {
+  std::mt19937 random(Width + Method::radius);
   const Stream stream;
   const Shallow law{.forcing = 0.1, .least_depth = 1.2};
-  const SolverOptions options{.scheme = {static_cast<Reconstruction>(Method::radius)}};
   for (int trial = 0; trial < 6; ++trial) {
+    const SolverOptions options{.scheme = {reconstruction, trial % 3 == 2}};
     MeshSpec spec{.cells = {19, 33, 7}, .ghosts = trial == 0 ? 3 : 0};
     while (spec.ghosts <= Method::radius)
       spec = random_spec(random, {"periodic", "reflecting"}, trial % 2);
     Fields fields(Mesh(Communicator::world(), spec));
     GhostExchange ghosts(fields);
-    const Field host = fields.add(stream, "host", {.components = 2});
-    const Field tiled = fields.add(stream, "tiled", {.components = 2});
+    const FieldProperties properties{.components = 2, .scalars = trial < 4 ? 0 : 5};
+    const Field host = fields.add(stream, "host", properties);
+    const Field tiled = fields.add(stream, "tiled", properties);
     for (const Field& field : {host, tiled}) set_interior(fields, field, rough);
     const Real dt = Solver(stream, ghosts, host, law, options).advance(stream, 1, 1e-3);
-    EXPECT_EQ(
-        Solver(stream, ghosts, tiled, options, std::make_shared<SteppedTiles<Method, Edge>>(law))
-            .advance(stream, 1, 1e-3),
-        dt);
+    EXPECT_EQ(Solver(stream, ghosts, tiled, options,
+                     std::make_shared<SteppedKernels<Shallow, Method, Width, Height>>(law))
+                  .advance(stream, 1, 1e-3),
+              dt);
     EXPECT_TRUE(all_values(fields, host) == all_values(fields, tiled)) << "trial " << trial;
   }
 }
 
 TEST(TileKernel, GivesTheBitsOfTheHostKernel) {
-  check_tiles_against_the_host_kernel<detail::PiecewiseConstant, 4>();
-  check_tiles_against_the_host_kernel<detail::PiecewiseLinear, 16>();
-  check_tiles_against_the_host_kernel<detail::PiecewiseParabolic, 8>();
+  check_tiles_against_the_host_kernel<detail::PiecewiseConstant, 1, 1>(Reconstruction::dc);
+  check_tiles_against_the_host_kernel<detail::PiecewiseLinear, 16, 8>(Reconstruction::plm);
+  check_tiles_against_the_host_kernel<detail::PiecewiseParabolic, 4, 4>(Reconstruction::ppm);
 }
 #endif
 

@@ -41,6 +41,19 @@ struct Problem {
   Real time = 0;
 };
 
+template <class Method>
+FaceValues<ShallowState> reference_sides(const Shallow& law, const ShallowState* cells) {
+  FaceValues<ShallowState> sides;
+  for (int n = 0; n < 2; ++n) {
+    Vec<2 * Method::radius + 1> values;
+    for (int cell = 0; cell < values.size; ++cell) values[cell] = cells[cell][n];
+    sides.lower[n] = Method{}(values).lower;
+    sides.upper[n] = Method{}(values).upper;
+  }
+  if (law.admissible(sides.lower) && law.admissible(sides.upper)) return sides;
+  return {cells[Method::radius], cells[Method::radius]};
+}
+
 /// The rate of change of `field` by the book: every ghost filled, then each face on its own.
 template <class Method>
 std::vector<ShallowState> reference_rates(Problem& problem, const Shallow& law, Real time) {
@@ -60,8 +73,8 @@ std::vector<ShallowState> reference_rates(Problem& problem, const Shallow& law, 
           ShallowState cells[2 * Method::radius + 2];
           for (int n = 0; n < 2 * Method::radius + 2; ++n)
             cells[n] = primitive(index + (face % 2 + n - Method::radius - 1) * axis);
-          const ShallowState flux = law.flux(axis, detail::reconstruct<Method>(law, cells).upper,
-                                             detail::reconstruct<Method>(law, cells + 1).lower);
+          const ShallowState flux = law.flux(axis, reference_sides<Method>(law, cells).upper,
+                                             reference_sides<Method>(law, cells + 1).lower);
           rate += (face % 2 == 0 ? 1 : -1) / geometry.spacing[axis] * flux;
         }
         rates.push_back(rate);
@@ -84,7 +97,9 @@ void reference_step(Problem& problem, const Shallow& law, const SolverOptions& o
                         ? reference_rates<detail::PiecewiseConstant>(problem, law, time)
                     : method == Reconstruction::plm
                         ? reference_rates<detail::PiecewiseLinear>(problem, law, time)
-                        : reference_rates<detail::PiecewiseParabolic>(problem, law, time));
+                    : method == Reconstruction::ppm
+                        ? reference_rates<detail::PiecewiseParabolic>(problem, law, time)
+                        : reference_rates<detail::WenoZ>(problem, law, time));
     HostField next = start;
     time = problem.time;
     for (std::size_t stage = 0; stage < row.size(); ++stage) {
@@ -106,7 +121,7 @@ TEST(Solver, AgreesWithAPlainImplementationForEveryMethodAndBlockShape) {
   const Shallow law{.forcing = 0.3};
   for (int trial = 0; trial < 27; ++trial) {
     SCOPED_TRACE(trial);
-    const SolverOptions options{.scheme = {static_cast<Reconstruction>(trial % 3)},
+    const SolverOptions options{.scheme = {static_cast<Reconstruction>((trial + trial / 4) % 4)},
                                 .integrator = static_cast<Integrator>(trial % 4),
                                 .cfl = 0.2};
     MeshSpec spec = random_spec(random, {"periodic", "outflow", "reflecting"});

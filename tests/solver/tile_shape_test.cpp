@@ -8,14 +8,19 @@
 
 namespace meshpack::test {
 
-// In the unnamed namespace, nvcc would warn that no kernel reads `magnetic_field`.
+// In the unnamed namespace, nvcc would warn of members that no kernel reads.
 template <int N>
 struct Carried {
   using State = Vec<N>;
-  static constexpr int magnetic_field = 1;  // for the shapes of magnetic tiles
 
   KOKKOS_FUNCTION Real max_speed(int, State) const { return 1; }
   KOKKOS_FUNCTION State flux(int, State left, State) const { return left; }
+};
+
+template <int N>
+struct CarriedWithField : Carried<N> {
+  static constexpr int magnetic_field = 1;
+  KOKKOS_FUNCTION Vec<3> electric_field(Vec<N>) const { return {}; }
 };
 
 namespace {
@@ -41,14 +46,15 @@ struct Candidates {
   }
 };
 
-template <int N, class Method>
-constexpr Candidates plain_tiles{
-    detail::TileThread<Carried<N>, Method, 16>::shape,
-    detail::TileThread<Carried<N>, Method, detail::narrow_edge<Carried<N>, Method>>::shape};
+template <class Law, class Method,
+          class Tiles = detail::TilesOf<detail::Discretization<Law, Method>>>
+constexpr Candidates tiles_of{Tiles::Wide::Thread::shape, Tiles::Narrow::Thread::shape};
 
-template <int N, class Method = detail::PiecewiseLinear>
-constexpr Candidates magnetic_tiles{detail::MagneticTileThread<Carried<N>, Method, 16, 8>::shape,
-                                    detail::MagneticTileThread<Carried<N>, Method, 8, 8>::shape};
+template <int N, class Method>
+constexpr Candidates plain_tiles = tiles_of<Carried<N>, Method>;
+
+template <int N, class Method = detail::PiecewiseParabolic>
+constexpr Candidates magnetic_tiles = tiles_of<CarriedWithField<N>, Method>;
 
 /// For all the counts of components that docs/solver.md allows.
 std::vector<Candidates> all_plain_tiles() {
@@ -91,42 +97,37 @@ TEST(TileShape, ALaunchAsksForRoomForOneTeamOnly) {
 }
 
 TEST(TileShape, IsOnAnH200WhatWasTunedThere) {
-  for (int nx = 1; nx <= 80; ++nx) {
-    for (int ny = 1; ny <= 80; ++ny) {
-      const auto covered = [&](int edge) {
-        return detail::divide_up(nx, edge) * detail::divide_up(ny, edge) * edge * edge;
-      };
-      const int edge = 4 * covered(16) <= 5 * covered(8) ? 16 : 8;
-      ASSERT_EQ((plain_tiles<5, detail::PiecewiseLinear>.on(h200, {nx, ny, 1}).width), edge);
-      ASSERT_EQ((plain_tiles<5, detail::PiecewiseParabolic>.on(h200, {nx, ny, 1}).width), edge);
-      ASSERT_EQ(magnetic_tiles<8>.on(h200, {nx, ny, 1}).width, nx > 8 ? 16 : 8);
-    }
+  for (const Candidates& law :
+       {plain_tiles<5, detail::PiecewiseLinear>, plain_tiles<5, detail::WenoZ>,
+        magnetic_tiles<8, detail::PiecewiseLinear>, magnetic_tiles<8>}) {
+    for (const int cells : {16, 32, 128}) EXPECT_EQ(law.on(h200, {cells, cells, cells}).width, 16);
+    EXPECT_EQ(law.on(h200, {8, 8, 8}).width, 8);
   }
 }
 
 TEST(TileShape, FollowsTheScratchAndTheWarp) {
   const Candidates hydro = plain_tiles<5, detail::PiecewiseLinear>;
-  EXPECT_EQ(detail::resident_teams(t4, hydro.wide), 1);
-  EXPECT_EQ(hydro.on(t4, {16, 16, 16}).width, 8);
+  EXPECT_EQ(detail::resident_teams(h200, hydro.wide), 3);
+  EXPECT_EQ(detail::resident_teams(t4, hydro.wide), 2);
   EXPECT_EQ(detail::resident_teams(t4, hydro.narrow), 4);
   for (const DeviceLimits& card : {v100, rtx4090, a100, mi250x, mi300})
     EXPECT_EQ(hydro.on(card, {16, 16, 16}).width, 16);
   // An 8 by 8 tile has 96 threads, and so leaves much of its second wavefront idle.
   DeviceLimits wavefronts = h200;
   wavefronts.warp = 64;
-  EXPECT_EQ(hydro.on(h200, {24, 16, 16}).width, 8);
-  EXPECT_EQ(hydro.on(wavefronts, {24, 16, 16}).width, 16);
+  EXPECT_EQ(hydro.on(h200, {40, 16, 16}).width, 8);
+  EXPECT_EQ(hydro.on(wavefronts, {40, 16, 16}).width, 16);
 }
 
 TEST(TileShape, MarchesAreShortOnlyWhereTeamsWouldLack) {
   const TileShape shape = plain_tiles<5, detail::PiecewiseLinear>.wide;
   const auto length = [&](const DeviceLimits& card, int blocks) {
-    return detail::tiles_to_march(card, shape, {{}, {16, 16, 32}}, blocks)[0].extent()[2];
+    return detail::tiles_to_march(card, shape, {{}, {16, 8, 32}}, blocks)[0].extent()[2];
   };
-  EXPECT_EQ(length(h200, 2 * 132), 32);
-  EXPECT_EQ(length(h200, 2 * 132 - 1), 16);
+  EXPECT_EQ(length(h200, 3 * 132), 32);
+  EXPECT_EQ(length(h200, 3 * 132 - 1), 16);
   EXPECT_EQ(length(h200, 1), 4);
-  EXPECT_EQ(length(t4, 40), 32);
+  EXPECT_EQ(length(t4, 80), 32);
   EXPECT_THAT([&] { length({8, 32, 1024, 16 << 10}, 1); },
               testing::ThrowsMessage<Error>(testing::HasSubstr("shared memory")));
 }
@@ -137,10 +138,12 @@ template <int N>
 struct StageAlone : detail::KernelsOf<Carried<1>> {
   StageAlone() : KernelsOf(Carried<1>{}) {}
 
-  int components() const override { return N; }
-  void fused_stage(const Stream& stream, const detail::Stage& stage,
-                   const detail::BlockList& list) const override {
-    detail::launch_tile_stage<Carried<N>, detail::PiecewiseLinear>(stream, {}, stage, list);
+  detail::LawTraits traits() const override { return {.components = N}; }
+  void march(const Stream& stream, const detail::Stage& stage,
+             const detail::BlockList& list) const override {
+    detail::march(stream, "stage",
+                  detail::Discretization<Carried<N>, detail::PiecewiseLinear>{{{}, stage}, {}},
+                  list);
   }
 };
 
@@ -161,7 +164,7 @@ std::vector<Real> last_component_after_a_step() {
 }
 
 TEST(TileShape, ChangesNoBitOnAGpu) {
-  // Six teams of 18 components fit on no multiprocessor, and 41 need the smallest tile.
+  // Too many components for a wide tile, and too many for a narrow one of full size.
   const std::vector<Real> alone = last_component_after_a_step<1>();
   EXPECT_TRUE(last_component_after_a_step<18>() == alone);
   EXPECT_TRUE(last_component_after_a_step<41>() == alone);

@@ -4,6 +4,7 @@
 
 #include <meshpack/solver.hpp>
 
+#include "laws.hpp"
 #include "support/staggered.hpp"
 #include "support/tools_counter.hpp"
 
@@ -15,6 +16,7 @@ struct Induction {
   using State = Vec<4>;
   static constexpr int magnetic_field = 1;
   bool admits = true;
+  Real densest = 100;  ///< that it admits
 
   KOKKOS_FUNCTION static Real velocity(int axis, State w) {
     return (w[0] - 2) * (1 + axis) + 0.1 * w[1 + (axis + 1) % 3];
@@ -36,7 +38,7 @@ struct Induction {
     }
     return 0.5 * sum;
   }
-  KOKKOS_FUNCTION bool admissible(State) const { return admits; }
+  KOKKOS_FUNCTION bool admissible(State w) const { return admits && w[0] < densest; }
 };
 
 struct Magnetized {
@@ -128,6 +130,39 @@ TEST(Transport, CorrectingEveryCellGivesThePiecewiseConstantScheme) {
   }
 }
 
+// A block reads its neighbours in place or gets copies, depending on whose they are.
+TEST(Transport, TroubleAndFacesThatDisagreeGiveTheBitsOfOneRank) {
+  for (const Index3& cells : {Index3{24, 20, 1}, Index3{16, 12, 12}}) {
+    for (const int levels : {0, 1}) {
+      MeshSpec spec = periodic_spec(cells, {4, 4, min(cells[2], 4)}, levels);
+      spec.regions.assign(levels, {{0.1, 0.4, 0.3}, {0.2, 0.45, 0.4}, 1});
+      const auto evolved = [&](const Communicator& ranks, bool corrects) {
+        Magnetized run(ranks, spec);
+        visit_elements(run.fields, run.b, [&](const Element& face, Real& value) {
+          value += 1e-3 * std::sin(run.fields.mesh().first_id() + face.block);
+        });
+        return run.evolve(2, {.scheme = {Reconstruction::plm, corrects}, .cfl = 0.02},
+                          {.densest = 2.98});
+      };
+      const std::vector<Real> expected = evolved(Communicator(), true);
+      EXPECT_TRUE(evolved(Communicator::world(), true) == expected);
+      EXPECT_FALSE(evolved(Communicator(), false) == expected);
+    }
+  }
+}
+
+TEST(Transport, BlocksOfSeveralPiecesGiveTheBitsOfSmallOnes) {
+  const auto evolved = [](const Index3& block_cells) {
+    Magnetized run(Communicator::world(), periodic_spec({40, 40, 24}, block_cells));
+    run.ghosts.synchronize(run.stream, run.fields.pack(run.stream, run.b));
+    run.evolve(1, {.scheme = {Reconstruction::plm, true}, .cfl = 0.02}, {.densest = 2.98});
+    std::vector<Real> values = all_values(run.fields, run.u);
+    std::ranges::sort(values);
+    return values;
+  };
+  EXPECT_TRUE(evolved({40, 40, 24}) == evolved({8, 8, 8}));
+}
+
 TEST(Transport, ASteadyStepAllocatesNothingAndLaunchesAlikeForAnyCountOfBlocks) {
   std::vector<ToolsCounts> counts;
   for (const int side : {8, 24}) {
@@ -150,31 +185,6 @@ TEST(Transport, RefusesAFieldThatIsNotOnFaces) {
 }
 
 #ifndef KOKKOS_ENABLE_CUDA
-/// Runs the GPU's kernel on the host, stepping each team's threads from barrier to barrier.
-template <class Method, int Width>
-struct SteppedMagneticTiles : Magnetized::Kernels {
-  using KernelsOf::KernelsOf;
-
-  void fused_stage(const Stream&, const detail::Stage& stage,
-                   const detail::BlockList& list) const override {
-    using Thread = detail::MagneticTileThread<Induction, Method, Width, 8>;
-    const detail::FaceFlux<Induction> flux{.in = stage.in, .faces = stage.faces.in};
-    const auto tiles = detail::BoxPieces::tiles(stage.out.shape().interior(), {Width, 8, 5});
-    for (int team = 0; team < list.count * tiles.size(); ++team) {
-      std::vector<Real> scratch(Thread::scratch_bytes / sizeof(Real), std::nan(""));
-      std::vector<Thread> threads;
-      threads.reserve(Thread::threads);
-      for (int rank = 0; rank < Thread::threads; ++rank)
-        threads.emplace_back(flux, stage, list.blocks[team / tiles.size()],
-                             tiles[team % tiles.size()], rank, scratch.data());
-      for (int k = threads[0].first_step(); k <= threads[0].last_step(); ++k) {
-        for (Thread& thread : threads) thread.find_fluxes(k);
-        for (Thread& thread : threads) thread.use_fluxes(k);
-      }
-    }
-  }
-};
-
 template <class Method, int Width>
 void check_magnetic_tiles() {
   std::mt19937 random(53 + Width);
@@ -184,7 +194,7 @@ void check_magnetic_tiles() {
         trial == 0 ? MeshSpec{.cells = {19, 17, 7}, .ghosts = 3}
                    : small_spec(random, {"periodic", "reflecting"}, trial % 2, Method::radius + 1);
     EXPECT_TRUE((Magnetized(Communicator::world(), spec)
-                     .evolve<SteppedMagneticTiles<Method, Width>>(1, options) ==
+                     .evolve<SteppedKernels<Induction, Method, Width, 8>>(1, options) ==
                  Magnetized(Communicator::world(), spec).evolve(1, options)))
         << "trial " << trial;
   }

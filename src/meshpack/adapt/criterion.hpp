@@ -18,7 +18,7 @@ class Criterion {
       : Criterion(field, component, 1, thresholds, launcher(detail::Component{}, indicator)) {}
 
   /// The quantity is `quantity(state)`, where `Quantity::State` is a Vec of all the field's
-  /// components.
+  /// components but its scalars.
   template <class Quantity, std::invocable<const Neighbors&> Indicator>
     requires std::invocable<Quantity, typename Quantity::State>
   Criterion(const Field& field, const Quantity& quantity, const Indicator& indicator,

@@ -135,8 +135,8 @@ void Migration::run(const Stream& stream, const Mesh& next, const std::vector<in
   }
   for (const auto& [centering, group] : moving) {
     Convoy& convoy = convoys_.at(centering);
-    const PackTransfers transfers(stream, fields, exchanger_.rules(), fields.pack(stream, group),
-                                  true);
+    PackTransfers transfers(stream, fields, exchanger_.rules(), fields.pack(stream, group), true);
+    transfers.time = {.value = time};
     convoy.mailbox.send(stream, std::cref(transfers));
     transfers(stream, convoy.plan.local(), convoy.held.data());
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <meshpack/adapt/indicators.hpp>
+#include <meshpack/field/fraction.hpp>
 #include <meshpack/field/team_loop.hpp>
 
 namespace meshpack::detail {
@@ -13,6 +14,13 @@ inline constexpr int resists_coarsening = 2;
 struct Component {
   using State = Vec<1>;
   MESHPACK_INLINE Real operator()(const State& value) const { return value[0]; }
+};
+
+/// The fraction of the passive scalar in a component.
+struct ScalarFraction {
+  using State = Vec<2>;  // the density and the scalar
+  int component;
+  MESHPACK_INLINE Real operator()(const State& u) const { return fraction_of(u[1], u[0]); }
 };
 
 struct TagArguments {
@@ -99,8 +107,12 @@ class TagKernel {
 
   MESHPACK_INLINE Real quantity_at(const Real* cell) const {
     const NeighborhoodPack& field = arguments.field;
-    return quantity(field.load<Quantity::State::size>(cell + arguments.first_component *
-                                                                 field.component_stride()));
+    if constexpr (std::is_same_v<Quantity, ScalarFraction>) {
+      return quantity({*cell, cell[quantity.component * field.component_stride()]});
+    } else {
+      return quantity(field.load<Quantity::State::size>(cell + arguments.first_component *
+                                                                   field.component_stride()));
+    }
   }
 
   /// Twelve cells to a thread with no branch, so that many loads are in flight at once.

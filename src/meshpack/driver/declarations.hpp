@@ -12,6 +12,7 @@
 #include <meshpack/io/variable.hpp>
 #include <meshpack/particle/particle_set.hpp>
 #include <meshpack/solver/law_kernels.hpp>
+#include <meshpack/solver/options.hpp>
 
 namespace meshpack {
 
@@ -48,6 +49,7 @@ struct Evolution {
   Field field;
   std::shared_ptr<const LawKernels> kernels;
   Scheme scheme;
+  Coupling coupling;
 };
 
 struct DeclaredParticles {

@@ -201,8 +201,8 @@ void MainLoop::resume(const Restart& restart, const StopRequest& stop) {
   const Pending pending =
       saved.state.has(saved_pending) ? saved.state.get<Pending>(saved_pending) : Pending::nothing;
   if (pending != Pending::new_blocks) {
-    Real stable = solvers_->stable_time_step(repairs);
-    refresh();
+    Real stable = stable_time_step(repairs);
+    if (!laws_read_changing_fields()) refresh();
     stable = min(stable, allowed_time_step());
     if (!saved.state.has(saved_stable_step) || saved.state.get<double>(saved_stable_step) != stable)
       clock_.dt = stable;
@@ -220,7 +220,7 @@ void MainLoop::save(SavedState& state) {
   if (pending_ != Pending::nothing) state.set(saved_pending, pending_);
   if (pending_ == Pending::time_step || pending_ == Pending::new_blocks) return;
   state.set(saved_stable_step,
-            double{min(solvers_->stable_time_step(Repair::none), allowed_time_step())});
+            double{min(solvers_->stable_time_step(time(), Repair::none), allowed_time_step())});
 }
 
 void MainLoop::write_due_outputs() {
@@ -248,9 +248,13 @@ void MainLoop::take_step() {
     particles_.push(stream_, dt);
     for (const auto& action : program_.after_step) action(dt);
   });
-  if (!program_.after_step.empty()) stable = solvers_->stable_time_step(Repair::everywhere);
+  if (!program_.after_step.empty()) {
+    stable = stable_time_step(Repair::everywhere);
+  } else if (laws_read_changing_fields()) {
+    stable = stable_time_step(Repair::none);
+  }
   pending_ = Pending::time_step;
-  refresh();
+  if (!laws_read_changing_fields()) refresh();
   clock_.dt = min(stable, allowed_time_step());
   pending_ = Pending::adapting;
   progress_.charge(Progress::Phase::step);
@@ -294,9 +298,9 @@ void MainLoop::adapt_mesh() {
 
 void MainLoop::take_up_new_blocks() {
   solvers_->prepare();  // the host rebuilds plans while the device still moves data
-  const Real stable = solvers_->stable_time_step(Repair::everywhere);
+  const Real stable = stable_time_step(Repair::everywhere);
   pending_ = Pending::no_good_state;  // from which a restart would repair twice
-  refresh();
+  if (!laws_read_changing_fields()) refresh();
   clock_.dt = min(stable, allowed_time_step());
   pending_ = Pending::sparse_storage;
 }
@@ -319,6 +323,26 @@ bool MainLoop::change_storage(const std::function<bool()>& change) {
     if (fields_.revision() != revision) pending_ = Pending::no_good_state;
     throw;
   }
+}
+
+bool MainLoop::laws_read_changing_fields() const {
+  return (!program_.refreshes.empty() || program_.evolutions.size() > 1) &&
+         std::ranges::any_of(program_.evolutions,
+                             [](const Evolution& one) { return !one.coupling.auxiliary.empty(); });
+}
+
+// Where a law may read what is refreshed, that happens here, and not after the step is known.
+Real MainLoop::stable_time_step(Repair repairs) {
+  if (!laws_read_changing_fields()) return solvers_->stable_time_step(time(), repairs);
+  refresh();
+  const Real stable = solvers_->stable_time_step(time(), repairs);
+  const bool repaired =
+      repairs != Repair::none && std::ranges::any_of(program_.evolutions, [](const Evolution& one) {
+        return one.kernels->traits().faces.has_value();
+      });
+  if (!repaired) return stable;
+  refresh();
+  return solvers_->stable_time_step(time(), Repair::none);
 }
 
 void MainLoop::refresh() {

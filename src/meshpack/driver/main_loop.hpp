@@ -64,6 +64,8 @@ class MainLoop {
   void take_up_new_blocks();
   void update_sparse_storage();
   bool change_storage(const std::function<bool()>& change);
+  bool laws_read_changing_fields() const;
+  Real stable_time_step(Repair repairs);
   void refresh();
   void let_program_write(const std::function<void()>& action);
   Real allowed_time_step() const;

@@ -60,7 +60,8 @@ bool needs_boundaries(const Field& field, const Declarations& program, bool adap
     if (source == field) return true;
   }
   return adaptive || std::ranges::any_of(program.evolutions, [&](const Evolution& evolution) {
-           return evolution.field == field || evolution.kernels->faces() == field;
+           return evolution.field == field || evolution.kernels->traits().faces == field ||
+                  std::ranges::count(evolution.coupling.auxiliary, field) > 0;
          });
 }
 
@@ -84,9 +85,9 @@ void check_boundary_functions(const Deck& deck, const MeshSettings& settings,
 int read_ghosts(Deck& deck, const Declarations& program) {
   int needed = 1;
   for (const Evolution& evolution : program.evolutions)
-    needed = max(needed, ghosts_needed(evolution.scheme.reconstruction));
-  const int ghosts =
-      deck.get_or(mesh_block + "/nghost", max(needed, 2), "ghost layers; ppm makes the default 3");
+    needed = max(needed, evolution.kernels->ghosts_needed(evolution.scheme.reconstruction));
+  const int ghosts = deck.get_or(mesh_block + "/nghost", max(needed, 2),
+                                 "ghost layers; ppm and wenoz make the default 3");
   deck.require(mesh_block + "/nghost", ghosts >= needed,
                fmt::format("the reconstruction needs at least {}", needed));
   return ghosts;

@@ -6,7 +6,7 @@
 #include <meshpack/comm/placement.hpp>
 #include <meshpack/driver/reports.hpp>
 #include <meshpack/io/file_contents.hpp>
-#include <meshpack/solver/step_graph.hpp>
+#include <meshpack/solver/registers.hpp>
 
 namespace meshpack::detail {
 namespace {
@@ -18,16 +18,15 @@ constexpr double mebibyte = 1 << 20;
 double field_bytes_per_block(const Settings& settings, const Declarations& program) {
   std::vector<Field> fields = program.fields;
   for (const Evolution& evolution : program.evolutions) {
-    const std::vector<Field> scratch =
-        Registers(evolution.field, settings.solver_options(evolution.scheme),
-                  evolution.kernels->faces())
-            .scratch();
-    fields.insert(fields.end(), scratch.begin(), scratch.end());
+    const Registers registers(evolution.field, settings.solver_options(evolution.scheme),
+                              evolution.kernels->traits());
+    std::ranges::copy(registers.scratch(), std::back_inserter(fields));
+    if (registers.edges) fields.push_back(*registers.edges);
   }
   const BlockShape shape = settings.mesh.spec.block_shape();
   double bytes = 0;
   for (const Field& field : fields) {
-    const double values = widened(shape.padded(), shape, field.centering()).size();
+    const double values = field.storage(internal, shape).size();
     const double per_component =
         sizeof(Pack::Block) + (field.has(Property::sparse) ? 0 : values * sizeof(Real));
     bytes += field.components() * per_component + 7 * sizeof(NeighborhoodEntry);

@@ -40,16 +40,16 @@ Scheme Simulation::read_scheme(const std::string& block) {
   using enum Reconstruction;
   declarations_.scheme_blocks.insert(block);
   return {deck_.choose<Reconstruction>(block + "/reconstruction",
-                                       {{"dc", dc}, {"plm", plm}, {"ppm", ppm}}, plm,
-                                       "piecewise constant, linear or parabolic"),
+                                       {{"dc", dc}, {"plm", plm}, {"ppm", ppm}, {"wenoz", wenoz}},
+                                       plm, "piecewise constant, linear or parabolic, or WENO-Z"),
           deck_.get_or(block + "/first_order_flux_correct", false,
                        "redo cells that turn unphysical with first-order fluxes")};
 }
 
 void Simulation::add_evolution(detail::Evolution evolution) {
   const Field& field = evolution.field;
-  check_components(field, evolution.kernels->components(), "its law's State has");
-  if (evolution.scheme.first_order_flux_correct && !evolution.kernels->admissible_prolongation()) {
+  check_components(field, evolution.kernels->traits().components, "its law's State has");
+  if (evolution.scheme.first_order_flux_correct && !evolution.kernels->traits().judges) {
     throw InputError("first_order_flux_correct cannot be used for field '" + field.name() +
                      "', whose law admits every state");
   }
@@ -75,6 +75,22 @@ void Simulation::add_variable(detail::NamedVariable variable) {
   declare().variables.push_back(std::move(variable));
 }
 
+Field Simulation::declare_result(std::string name, int components, std::vector<std::string> names,
+                                 int fractions) {
+  if (fractions > 0 && names.empty()) {
+    for (int n = 0; n < components; ++n) names.push_back(fmt::format("{}", n));
+  }
+  for (int n = 0; n < fractions; ++n) names.push_back(fmt::format("scalar_{}", n));
+  return Field(std::move(name),
+               {.components = components + fractions, .component_names = std::move(names)});
+}
+
+Criterion Simulation::criterion_of_fraction(const Field& field, int component,
+                                            const detail::DerivativeOfOrder& indicator,
+                                            const Thresholds& thresholds) {
+  return {field, detail::ScalarFraction{component}, indicator, thresholds};
+}
+
 void Simulation::keep(const std::string& name, const detail::KeptValue& value) {
   SavedState trial;
   value.save(trial);  // which checks the name
@@ -87,9 +103,10 @@ void Simulation::check_components(const Field& field, int components, const char
     throw Error(
         fmt::format("field '{}' did not come from this Simulation's add_field", field.name()));
   }
-  if (components == field.components()) return;
-  throw Error(fmt::format("field '{}' has {} components, but {} {}", field.name(),
-                          field.components(), of_what, components));
+  const int own = field.components() - field.properties().scalars;
+  if (components == own) return;
+  throw Error(fmt::format("field '{}' has {} components, but {} {}", field.name(), own, of_what,
+                          components));
 }
 
 detail::Declarations& Simulation::declare() {

@@ -42,6 +42,19 @@ class Simulation {
         [=](const Stream& on, Fields& all) { detail::set_field(on, all, field, function); });
   }
 
+  /// Sets each of a field's scalars to its density, which must be set first, times `fraction(x,
+  /// n)`.
+  template <std::invocable<Vec<3>, int> Fraction>
+  void initialize_scalars(const Field& field, const Fraction& fraction) {
+    check_components(field, field.components() - field.properties().scalars, "");
+    if (field.properties().scalars == 0) return;
+    declare().initial_conditions.push_back([=](const Stream& on, Fields& all) {
+      const Pack pack = all.pack(on, field);
+      for_each_cell(on, "meshpack: initial scalars", pack,
+                    detail::SetScalars<Fraction>{fraction, pack, field.properties().scalars});
+    });
+  }
+
   /// The same for an action on the host, which may use `fields()` and `ghosts()`. Initial
   /// conditions run in the order in which they were given. A restart runs them too, and then
   /// replaces all that its checkpoint holds.
@@ -52,14 +65,16 @@ class Simulation {
 
   /// Advances a field by a ConservationLaw. Several fields take their steps one after another.
   template <class Law>
-  void evolve(const Field& field, const Law& law, const Scheme& scheme = {}) {
-    add_evolution({field, std::make_shared<detail::KernelsOf<Law>>(law), scheme});
+  void evolve(const Field& field, const Law& law, const Scheme& scheme = {},
+              const Coupling& coupling = {}) {
+    add_evolution({field, detail::kernels_of(law), scheme, coupling});
   }
   /// The same for a MagnetizedLaw, whose magnetic field is the face field `faces`.
   template <class Law>
-  void evolve(const Field& field, const Field& faces, const Law& law, const Scheme& scheme = {}) {
+  void evolve(const Field& field, const Field& faces, const Law& law, const Scheme& scheme = {},
+              const Coupling& coupling = {}) {
     check_components(faces, 3, "a magnetic field has");
-    add_evolution({field, std::make_shared<detail::KernelsOf<Law>>(law, faces), scheme});
+    add_evolution({field, detail::kernels_of(law, faces), scheme, coupling});
   }
 
   /// Gives the run a set of particles, which follows the mesh and goes into snapshots and
@@ -71,15 +86,20 @@ class Simulation {
   Scheme read_scheme(const std::string& block);
 
   /// Offers `function(state)` to snapshots and refinement criteria under a name. It has no storage.
+  /// With `fractions`, those of the source's scalars follow, as `scalar_0` and so on.
   template <class State, std::invocable<State> Function>
   void derive(std::string name, std::vector<std::string> component_names, const Field& source,
-              const Function& function) {
+              const Function& function, bool fractions = false) {
     constexpr int components = detail::AsVec<std::invoke_result_t<Function, State>>::size;
-    const Field declaration(
-        std::move(name), {.components = components, .component_names = std::move(component_names)});
+    const Field declaration =
+        declare_result(std::move(name), components, std::move(component_names),
+                       fractions ? source.properties().scalars : 0);
     add_variable({Variable::derived<State>(declaration, source, function),
                   [=](int component, const detail::DerivativeOfOrder& indicator,
                       const Thresholds& thresholds) {
+                    if (component >= components)
+                      return criterion_of_fraction(source, State::size + component - components,
+                                                   indicator, thresholds);
                     return Criterion(source,
                                      detail::DerivedComponent<State, Function>{function, component},
                                      indicator, thresholds);
@@ -92,8 +112,8 @@ class Simulation {
   void compute(std::string name, std::vector<std::string> component_names, const Field& source,
                const Function& function) {
     constexpr int components = detail::AsVec<std::invoke_result_t<Function, Pack, Cell>>::size;
-    const Field declaration(
-        std::move(name), {.components = components, .component_names = std::move(component_names)});
+    const Field declaration =
+        declare_result(std::move(name), components, std::move(component_names), 0);
     add_variable({Variable::computed(declaration, source, function), {}});
     if (!source.staggered()) declare().ghosts_read.emplace(declaration, source);
   }
@@ -195,6 +215,11 @@ class Simulation {
   detail::MainLoop& loop() const;
   void add_evolution(detail::Evolution evolution);
   void add_variable(detail::NamedVariable variable);
+  static Field declare_result(std::string name, int components, std::vector<std::string> names,
+                              int fractions);
+  static Criterion criterion_of_fraction(const Field& field, int component,
+                                         const detail::DerivativeOfOrder& indicator,
+                                         const Thresholds& thresholds);
   void keep(const std::string& name, const detail::KeptValue& value);
   void check_components(const Field& field, int components, const char* of_what) const;
 

@@ -22,6 +22,7 @@ Solvers::Solvers(const Stream& stream, GhostExchange& ghosts, const Declarations
   for (const Evolution& evolution : program.evolutions) {
     SolverOptions options = settings.solver_options(evolution.scheme);
     options.streams = streams;
+    options.coupling = evolution.coupling;
     solvers_.emplace_back(stream, ghosts, evolution.field, options, evolution.kernels);
   }
 }
@@ -30,9 +31,9 @@ void Solvers::prepare() {
   for (Solver& solver : solvers_) solver.step_graph(stream_);
 }
 
-Real Solvers::stable_time_step(Repair repairs) {
+Real Solvers::stable_time_step(Real time, Repair repairs) {
   Real dt = std::numeric_limits<Real>::max();
-  for (Solver& solver : solvers_) dt = min(dt, solver.stable_time_step(stream_, repairs));
+  for (Solver& solver : solvers_) dt = min(dt, solver.stable_time_step(stream_, time, repairs));
   return dt;
 }
 
@@ -113,12 +114,12 @@ std::string Solvers::advice() const {
     return std::ranges::any_of(program_.evolutions, has_it, &Evolution::scheme);
   };
   const bool can_correct = std::ranges::any_of(program_.evolutions, [](const Evolution& one) {
-    return !one.scheme.first_order_flux_correct && one.kernels->admissible_prolongation();
+    return !one.scheme.first_order_flux_correct && one.kernels->traits().judges;
   });
   std::string keys;
   for (const std::string& block : program_.scheme_blocks) {
     if (can_correct) keys += block + "/first_order_flux_correct = true, or ";
-    if (any_scheme([](const Scheme& one) { return one.reconstruction == Reconstruction::ppm; }))
+    if (any_scheme([](const Scheme& one) { return ghosts_needed(one.reconstruction) > 2; }))
       keys += block + "/reconstruction = plm, or ";
   }
   return "What may help: " + keys + "a lower parthenon/time/cfl";

@@ -18,7 +18,7 @@ class Solvers {
 
   /// Takes the memory that the next step needs.
   void prepare();
-  Real stable_time_step(Repair repairs);
+  Real stable_time_step(Real time, Repair repairs);
   /// Returns the stable step of the new state.
   Real advance(Real time, Real dt);
 

@@ -63,6 +63,18 @@ void set_field(const Stream& stream, Fields& fields, const Field& field, const F
                 SetCells<Function>{function, pack});
 }
 
+template <class Fraction>
+struct SetScalars {
+  Fraction fraction;
+  Pack pack;
+  int scalars;
+
+  MESHPACK_INLINE void operator()(const Cell& cell) const {
+    for (int n = 0; n < scalars; ++n)
+      pack(cell, pack.variables() - scalars + n) = pack(cell) * fraction(pack.position(cell), n);
+  }
+};
+
 template <class State, class Function>
 struct OfComponents {
   Function function;

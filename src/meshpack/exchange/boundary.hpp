@@ -29,6 +29,8 @@ namespace detail {
 struct BoundaryTime {
   Real value = 0;
   const Real* on_device = nullptr;
+
+  MESHPACK_INLINE Real now() const { return on_device ? *on_device : value; }
 };
 
 /// Ghost cells of one block beyond one end of the domain, few enough for one team.
@@ -66,7 +68,7 @@ struct BoundaryKernel {
     // The mirror is half a cell beyond the last cell, but right at the last staggered element.
     const int gap =
         patch.outward * (1 - dot(stagger(pack.shape(), pack.centering(), patch.component), normal));
-    const Real now = time.on_device ? *time.on_device : time.value;
+    const Real now = time.now();
     const Real spacing = pack.geometry(patch.block).spacing[patch.axis];
     for_each_index(team, patch.box, [&](const Index3& index) {
       const Cell cell{patch.block, index};

@@ -3,7 +3,7 @@
 #include <meshpack/comm/device_aware.hpp>
 #include <meshpack/comm/turn.hpp>
 #include <meshpack/exchange/exchanger.hpp>
-#include <meshpack/field/ghost_watch.hpp>
+#include <meshpack/field/field_store.hpp>
 
 namespace meshpack::detail {
 
@@ -39,10 +39,11 @@ void Exchanger::check_owner(const Pack& pack) const {
 }
 
 void Exchanger::forget_removed_fields() {
-  const std::vector<Field> present = fields_->all();
+  const std::vector<FieldStore::Stored>& present = fields_->store(internal).all();
   const auto lacks_one = [&](const std::vector<Field>& fields) {
-    return std::ranges::any_of(
-        fields, [&](const Field& field) { return std::ranges::count(present, field) == 0; });
+    return std::ranges::any_of(fields, [&](const Field& field) {
+      return std::ranges::count(present, field, &FieldStore::Stored::field) == 0;
+    });
   };
   std::erase_if(fills_, [&](const auto& fill) { return lacks_one(fill.first.first); });
   std::erase_if(flux_rounds_, [&](const auto& round) { return lacks_one(round.first); });

@@ -11,9 +11,10 @@ void check_state_size(const Field& field, int state_size) {
         "field '{}' is staggered, so its restriction and prolongation cannot be replaced",
         field.name()));
   }
-  if (state_size == 1 || state_size == field.components()) return;
+  const int components = field.properties().components;
+  if (state_size == 1 || state_size == components) return;
   throw Error(fmt::format("field '{}' has {} components, but its operator's State has {}",
-                          field.name(), field.components(), state_size));
+                          field.name(), components, state_size));
 }
 
 }  // namespace
@@ -38,9 +39,17 @@ void FieldRules::set_prolongation(const Field& field, int state_size, LevelLaunc
   ++revision_;
 }
 
-void FieldRules::suggest_prolongation(const Field& field, const LevelLauncher& launcher) {
-  if (!prolongations_.contains(field.original()))
-    set_prolongation(field, field.components(), launcher);
+void FieldRules::suggest_prolongation(const Field& field, LevelLauncher launcher,
+                                      const void* author) {
+  suggestions_[field.original()] = {std::move(launcher), author};
+  ++revision_;
+}
+
+void FieldRules::withdraw_prolongation(const Field& field, const void* author) {
+  const auto found = suggestions_.find(field.original());
+  if (found == suggestions_.end() || found->second.second != author) return;
+  suggestions_.erase(found);
+  ++revision_;
 }
 
 void FieldRules::set_axial_vector(const Field& field, const AxialVector& vector) {
@@ -74,8 +83,10 @@ LevelLauncher FieldRules::restriction(const Field& field) const {
 
 LevelLauncher FieldRules::prolongation(const Field& field) const {
   const auto added = prolongations_.find(field.original());
-  return added != prolongations_.end() ? added->second
-                                       : prolongation_launcher(MinmodProlongation{});
+  if (added != prolongations_.end()) return added->second;
+  const auto suggested = suggestions_.find(field.original());
+  return suggested != suggestions_.end() ? suggested->second.first
+                                         : prolongation_launcher(MinmodProlongation{});
 }
 
 }  // namespace meshpack::detail

@@ -16,6 +16,13 @@ MESHPACK_INLINE bool meets_finer(const Pack& pack, const Cell& cell, int axis) {
   return (face == 0 || upper) && pack.geometry(cell.block).meets_finer(axis, upper);
 }
 
+/// The cell of the carrier that holds the finer neighbours' flux through such a face.
+MESHPACK_INLINE Cell finer_flux_holder(const Pack& carrier, const Cell& cell, int axis) {
+  if constexpr (file_is_checked) check_fluxes_shared(carrier.records(Internal{}), cell);
+  const Index3 normal = 1 * static_cast<Axis>(axis);
+  return dot(cell.index - carrier.shape().ghosts, normal) == 0 ? cell - normal : cell;
+}
+
 }  // namespace detail
 
 /// The flux to use through the lower face of `cell` along `axis`. Where finer blocks lie across
@@ -25,11 +32,7 @@ template <int N>
 MESHPACK_INLINE Vec<N> corrected_flux(const Pack& carrier, const Cell& cell, int axis,
                                       const Vec<N>& own) {
   if (!detail::meets_finer(carrier, cell, axis)) return own;
-  if constexpr (detail::file_is_checked)
-    detail::check_fluxes_shared(carrier.records(detail::Internal{}), cell);
-  const Index3 normal = 1 * static_cast<Axis>(axis);
-  return carrier.load<N>(dot(cell.index - carrier.shape().ghosts, normal) == 0 ? cell - normal
-                                                                               : cell);
+  return carrier.load<N>(detail::finer_flux_holder(carrier, cell, axis));
 }
 
 MESHPACK_INLINE Real corrected_flux(const Pack& carrier, const Cell& cell, int axis, Real own) {
@@ -41,6 +44,38 @@ namespace detail {
 /// Queues a kernel that carries out transfers of the kind `flux`.
 using FluxLauncher = std::function<void(const Stream&, const TransferRange&, const Endpoints&)>;
 
+/// Carries out one transfer of the kind `flux`, for the variables from `first_variable` on.
+template <class Flux>
+MESHPACK_INLINE void average_fluxes(const Team& team, const Transfer& transfer,
+                                    const Endpoints& endpoints, int first_variable,
+                                    const Flux& flux) {
+  using State = AsVec<std::invoke_result_t<Flux, Cell, Axis>>;
+  const auto target = endpoints.target<State::size>(transfer, first_variable);
+  if (!target.first.data) return;
+  const Index3 refinement = endpoints.pack.shape().refinement();
+  const auto across = [&](int turn) {
+    const Index3 step = 1 * static_cast<Axis>((transfer.axis + turn) % 3);
+    return times(step, refinement) - step;  // nothing along an inactive axis
+  };
+  const Index3 a = across(1);
+  const Index3 b = across(2);
+  for_each_index<Iterations::ordered>(team, {{}, transfer.extent}, [&](const Index3& index) {
+    const Cell first{transfer.from.block, transfer.from.corner + times(refinement, index)};
+    // The diagonals are added first, which makes the mean symmetric. A loop keeps the code small.
+    State total{};
+    State diagonal{};
+    MESHPACK_NO_UNROLL
+    for (int face = 0; face < 4; ++face) {
+      diagonal += as_vec(flux(first + (face % 2) * a + (face == 1 || face == 2) * b,
+                              static_cast<Axis>(transfer.axis)));
+      if (face % 2 == 0) continue;
+      total += diagonal;
+      diagonal = {};
+    }
+    target.store(index, Real(0.25) * total);
+  });
+}
+
 template <class Flux>
 struct AverageFluxes {
   using State = AsVec<std::invoke_result_t<Flux, Cell, Axis>>;
@@ -48,29 +83,7 @@ struct AverageFluxes {
   Endpoints endpoints;
 
   MESHPACK_INLINE void operator()(const Team& team, const Transfer& transfer) const {
-    const auto target = endpoints.target<State::size>(transfer, 0);
-    if (!target.first.data) return;
-    const Index3 refinement = endpoints.pack.shape().refinement();
-    const auto across = [&](int turn) {
-      const Index3 step = 1 * static_cast<Axis>((transfer.axis + turn) % 3);
-      return times(step, refinement) - step;  // nothing along an inactive axis
-    };
-    const Index3 a = across(1);
-    const Index3 b = across(2);
-    for_each_index<Iterations::ordered>(team, {{}, transfer.extent}, [&](const Index3& index) {
-      const Cell first{transfer.from.block, transfer.from.corner + times(refinement, index)};
-      // The diagonals are added first, which makes the mean symmetric. A loop keeps the code small.
-      State total{};
-      State diagonal{};
-      for (int face = 0; face < 4; ++face) {
-        diagonal += as_vec(flux(first + (face % 2) * a + (face == 1 || face == 2) * b,
-                                static_cast<Axis>(transfer.axis)));
-        if (face % 2 == 0) continue;
-        total += diagonal;
-        diagonal = {};
-      }
-      target.store(index, Real(0.25) * total);
-    });
+    average_fluxes(team, transfer, endpoints, 0, flux);
   }
 };
 

@@ -3,27 +3,36 @@
 #include <concepts>
 #include <string>
 
-#include <meshpack/exchange/ghost_exchange.hpp>
+#include <meshpack/exchange/tile_loop.hpp>
 #include <meshpack/field/loops.hpp>
 
 namespace meshpack {
-
 namespace detail {
 
-template <class Flux>
-struct FluxDivergence {
-  Flux flux;
+struct StoreDivergence {
   Pack out;
 
-  MESHPACK_INLINE void operator()(const Cell& cell) const {
-    if (!out.allocated(cell.block)) return;
-    typename AverageFluxes<Flux>::State sum{};
-    for (const Axis axis : out.shape().active_axes()) {
-      const auto lower = corrected_flux(out, cell, axis, as_vec(flux(cell, axis)));
-      const auto upper = corrected_flux(out, cell + axis, axis, as_vec(flux(cell + axis, axis)));
-      sum += out.geometry(cell).inverse_spacing[axis] * (upper - lower);
-    }
-    out.store(cell, sum);
+  template <int N>
+  MESHPACK_INLINE void operator()(const Cell& cell, const Vec<N>& divergence) const {
+    out.store(cell, divergence);
+  }
+};
+
+/// The flux reads its own packs, so nothing is cached.
+template <class FaceFlux>
+struct DivergenceSweep : OwnSweep<typename AverageFluxes<FaceFlux>::State, StoreDivergence> {
+  using Cached = Vec<1>;
+  static constexpr SweepForm form{.depth = 0,
+                                  .registers = DivergenceSweep::Flux::size > 2 ? 128 : 64};
+  FaceFlux face_flux;
+
+  MESHPACK_INLINE int locate(const Cell&) const { return 0; }
+  MESHPACK_INLINE Cached load(int) const { return {}; }
+  MESHPACK_INLINE void prefetch(int) const {}
+  MESHPACK_INLINE Cached cache(const Cached&, const Cell&) const { return {}; }
+  template <class... Unused>
+  MESHPACK_INLINE auto flux(int axis, const Cell& cell, const Unused&...) const {
+    return as_vec(face_flux(cell, static_cast<Axis>(axis)));
   }
 };
 
@@ -32,12 +41,14 @@ struct FluxDivergence {
 /// Sets `out` to the divergence of `flux(cell, axis)`, which is a number or a Vec, goes through the
 /// cell's lower face, and must not read `out`. Fluxes are corrected at level interfaces, so the
 /// integral of `out` is what leaves the domain. `out` is one field, and loses its ghost cells.
-/// Collective; waits for messages as a ghost fill does.
+/// It finds each flux about once; `for_each_tile` also caches what they read. Collective; waits for
+/// messages as a ghost fill does.
 template <std::invocable<Cell, Axis> Flux>
 void flux_divergence(const Stream& stream, const std::string& label, GhostExchange& ghosts,
                      const Pack& out, const Flux& flux) {
   ghosts.share_fluxes(stream, out, flux);
-  for_each_cell(stream, label, out, detail::FluxDivergence<Flux>{flux, out});
+  detail::march(stream, label, detail::DivergenceSweep<Flux>{{out, {out}}, flux},
+                {nullptr, out.blocks()});
 }
 
 }  // namespace meshpack

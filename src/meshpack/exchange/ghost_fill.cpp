@@ -9,7 +9,8 @@ PackTransfers::PackTransfers(const Stream& stream, Fields& fields, const FieldRu
   if (!across_levels || pack.centering() != Centering::cell) return;
   for (const Field& field : pack.fields()) {
     fields_.push_back({fields.neighborhood(stream, field), pack.variable(field),
-                       rules.restriction(field), rules.prolongation(field)});
+                       field.properties().scalars, rules.restriction(field),
+                       rules.prolongation(field)});
   }
 }
 
@@ -22,7 +23,8 @@ void PackTransfers::operator()(const Stream& stream, const TransfersByKind& tran
     prolong_elements(stream, transfers[TransferKind::prolongation], endpoints);
   }
   for (const PerField& field : fields_) {
-    const LevelArguments arguments{field.source, endpoints, field.first_variable};
+    const LevelArguments arguments{field.source, endpoints, field.first_variable, field.scalars,
+                                   time};
     field.restriction(stream, transfers[TransferKind::restriction], arguments);
     field.prolongation(stream, transfers[TransferKind::prolongation], arguments);
   }
@@ -59,9 +61,10 @@ void GhostFill::prepare(const Stream& stream, Fields& fields, const FieldRules& 
 
 void GhostFill::start(const Stream& stream, const BoundaryTime& time) {
   for (const GhostWatch* watch : pack_.watches(internal)) watch->note_fill(stream);
-  time_ = time;
+  transfers_.time = time;
   in_flight_ = true;
   start_phase(stream, first_mailbox(), scope_.synchronizes ? plan_->shared() : plan_->direct());
+  plan_->inner().run(stream, pack_);
   if (scope_.reach == Reach::faces) apply_boundaries(stream);
 }
 
@@ -97,7 +100,7 @@ Task<> GhostFill::finish(const Stream& stream) {
 
 void GhostFill::apply_boundaries(const Stream& stream) const {
   for (const BoundaryLaunch& launch : boundaries_)
-    launch.launcher(stream, launch.field, launch.patches, time_);
+    launch.launcher(stream, launch.field, launch.patches, transfers_.time);
 }
 
 }  // namespace meshpack::detail

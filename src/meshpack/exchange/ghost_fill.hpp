@@ -20,10 +20,13 @@ class PackTransfers {
   /// As a Producer.
   void operator()(const Stream& stream, const TransfersByKind& transfers, Real* buffer) const;
 
+  BoundaryTime time;  ///< of the fields' values
+
  private:
   struct PerField {
     NeighborhoodPack source;
     int first_variable;
+    int scalars;
     LevelLauncher restriction;
     LevelLauncher prolongation;
   };
@@ -86,7 +89,6 @@ class GhostFill {
   Pack pack_;
   PackTransfers transfers_;
   std::vector<BoundaryLaunch> boundaries_;
-  BoundaryTime time_;
   bool in_flight_ = false;
 };
 

@@ -60,15 +60,20 @@ Box boundary_box(const Mesh& mesh, int id, int axis, int outward, int component,
 void GhostPlan::rebuild(const Stream& stream, const Mesh& mesh, const GhostScope& scope) {
   const BlockShape shape = mesh.block_shape();
   const std::vector<Index3> directions = directions_within(scope.reach, shape);
+  const bool fills_inner = !device_is_host && scope.centering == Centering::cell &&
+                           scope.reach == Reach::all && !scope.in_place;
+  if (fills_inner) inner_.rebuild(stream, mesh);
   TransferList shared(mesh, mesh);
   TransferList direct(mesh, mesh);
   TransferList prolonged(mesh, mesh);
   for (const int id : blocks_near_rank(mesh, directions)) {
     if (scope.centering != Centering::cell) {
+      if (scope.in_place && is_inner(mesh, id)) continue;
       element_sources_.add(mesh, id, scope.centering, scope.depth,
                            scope.synchronizes ? &shared : nullptr, direct, prolonged);
       continue;
     }
+    if (fills_inner && is_inner(mesh, id)) continue;
     const PlacedBlock to{id, mesh.key(id)};
     // A boundary condition at an edge or a corner reads the block's own ghosts.
     const bool reads_in_place =
@@ -135,6 +140,7 @@ void GhostPlan::make_visible(const Stream& stream) const {
   shared_.make_visible(stream);
   refined_.make_visible(stream);
   direct_.make_visible(stream);
+  inner_.make_visible(stream);
   prolonged_.make_visible(stream);
   boundary_patches_.make_visible(stream);
 }

@@ -6,13 +6,15 @@
 #include <meshpack/exchange/boundary.hpp>
 #include <meshpack/exchange/element_holders.hpp>
 #include <meshpack/exchange/element_operators.hpp>
+#include <meshpack/exchange/inner_fill.hpp>
 
 namespace meshpack::detail {
 
 /// Which ghost cells a fill sets.
 struct GhostScope {
   Reach reach;
-  bool in_place;  ///< readers use a neighbourhood pack, so same-rank neighbours need no copy
+  /// Readers use a neighbourhood pack, or InnerBlocks, so same-rank neighbours need no copy.
+  bool in_place;
   /// The rest is for staggered fields, whose reach is `all`.
   Centering centering = Centering::cell;
   Depth depth = Depth::all;
@@ -42,6 +44,8 @@ class GhostPlan {
   const TransferPlan& shared() const { return shared_; }
   /// The first phase: copies from the same level, and restrictions from a finer one.
   const TransferPlan& direct() const { return direct_; }
+  /// The rest of the first phase, in a whole fill of cells on a GPU.
+  const InnerFill& inner() const { return inner_; }
   /// The second phase. Its slopes read the coarse blocks' ghosts, which the first has filled.
   const TransferPlan& prolonged() const { return prolonged_; }
   /// The ghosts of a face field that the second phase fills.
@@ -56,6 +60,7 @@ class GhostPlan {
   ElementSources element_sources_;
   TransferPlan shared_;
   TransferPlan direct_;
+  InnerFill inner_;
   TransferPlan prolonged_;
   RefinedBoxes refined_;
   Table<BoundaryPatch> boundary_patches_{"boundary patches"};

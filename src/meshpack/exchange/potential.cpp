@@ -20,8 +20,8 @@ void set_to_curl_of_samples(const Stream& stream, GhostExchange& ghosts, const F
     throw Error("a curl needs a face field with one value on each face, which '" + faces.name() +
                 "' is not");
   Fields& fields = ghosts.fields();
-  const Field potential =
-      fields.add(stream, faces.scratch(faces.name() + "'s potential", Centering::edge));
+  const Field potential = fields.add(
+      stream, Field::workspace(internal, faces.name() + "'s potential", Centering::edge, false));
   const Pack edges = fields.pack(stream, potential);
   sample(edges);
   ghosts.synchronize(stream, edges);

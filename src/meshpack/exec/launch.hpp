@@ -25,17 +25,17 @@ void launch(const Stream& stream, const std::string& label, std::int64_t count, 
 
 using Team = Kokkos::TeamPolicy<ExecutionSpace>::member_type;
 
-/// A policy of `count` teams: of `Threads` threads on a GPU, and of one thread on the host. A
-/// thread gets so few registers that `Resident` teams fit on a multiprocessor, if their scratch
-/// does.
+/// A policy of `count` teams: of `Threads` threads on a GPU, or fewer, and of one thread on the
+/// host. A thread gets so few registers that `Resident` teams fit on a multiprocessor, if their
+/// scratch does.
 template <int Threads, int Resident = 1>
-auto teams(const Stream& stream, int count) {
+auto teams(const Stream& stream, int count, int threads = Threads) {
   // Not LaunchBounds<Threads, Resident>: with CUDA, Kokkos refuses a launch whose scratch does not
   // fit that many times, and HIP takes the number for the wavefronts of each SIMD unit. One team of
   // all those threads leaves each the same registers, and asks for nothing else.
   static_assert(Threads * Resident <= 1024, "no GPU has larger teams");
   using Policy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<Threads * Resident, 1>>;
-  return light_weight(Policy(stream.space(), count, device_is_host ? 1 : Threads));
+  return light_weight(Policy(stream.space(), count, device_is_host ? 1 : threads));
 }
 
 }  // namespace meshpack::detail

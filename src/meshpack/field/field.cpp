@@ -11,6 +11,7 @@ struct Field::Declaration {
   std::string name;
   FieldProperties properties;
   std::optional<Field> original;
+  bool ghosts = true;
 };
 
 Field::Field(std::string name, FieldProperties properties) {
@@ -38,6 +39,10 @@ Field::Field(std::string name, FieldProperties properties) {
       "needs a threshold of at least 0 and a patience of at least 1 to be sparse");
   require(!(properties.sparse || properties.conserved) || properties.centering == Centering::cell,
           "cannot be sparse or conserved, since it is not cell-centred");
+  require(properties.scalars >= 0, "cannot have a negative count of scalars");
+  require(
+      properties.scalars == 0 || (!properties.sparse && properties.centering == Centering::cell),
+      "cannot have scalars, which need a cell field that is not sparse");
   declaration_ =
       std::make_shared<Declaration>(Declaration{std::move(name), std::move(properties), {}});
 }
@@ -48,6 +53,7 @@ Field Field::scratch(std::string name, std::optional<Centering> centering) const
   if (alike.centering != this->centering()) {
     alike.component_names.clear();
     alike.vectors.clear();
+    alike.scalars = 0;
   }
   alike.conserved = false;
   alike.derived = true;
@@ -56,13 +62,29 @@ Field Field::scratch(std::string name, std::optional<Centering> centering) const
   return field;
 }
 
+Field Field::workspace(detail::Internal, std::string name, Centering centering, bool ghosts) {
+  Field field = Field(name, {.centering = centering, .derived = true}).scratch(name);
+  field.declaration_ = std::make_shared<Declaration>(
+      Declaration{std::move(name), field.properties(), field.original(), ghosts});
+  return field;
+}
+
+Box Field::storage(detail::Internal, const BlockShape& shape) const {
+  return detail::widened(declaration_->ghosts ? shape.padded() : shape.interior(), shape,
+                         centering());
+}
+
+bool Field::has_ghosts(detail::Internal) const { return declaration_->ghosts; }
+
 Field Field::original() const { return declaration_->original.value_or(*this); }
 
 const std::string& Field::name() const { return declaration_->name; }
 
 const FieldProperties& Field::properties() const { return declaration_->properties; }
 
-int Field::components() const { return properties().components * detail::placements(centering()); }
+int Field::components() const {
+  return properties().components * detail::placements(centering()) + properties().scalars;
+}
 
 Box Field::elements(const BlockShape& shape, int component) const {
   return {shape.ghosts, shape.interior().upper + detail::stagger(shape, centering(), component)};
@@ -75,8 +97,11 @@ bool Field::has(Property property) const {
 
 std::string Field::component_name(int component) const {
   const std::vector<std::string>& names = properties().component_names;
+  const int own = components() - properties().scalars;
+  if (component >= own && component < components())
+    return fmt::format("{}_scalar_density_{}", name(), component - own);
   if (!names.empty()) return name() + "_" + names.at(component);
-  return components() == 1 ? name() : fmt::format("{}_{}", name(), component);
+  return own == 1 ? name() : fmt::format("{}_{}", name(), component);
 }
 
 }  // namespace meshpack

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <meshpack/core/internal.hpp>
 #include <meshpack/field/centering.hpp>
 
 namespace meshpack {
@@ -36,6 +37,9 @@ struct FieldProperties {
   bool derived = false;
   /// It has storage only on the blocks that need it; see SparseTracker. For cell fields.
   std::optional<Sparsity> sparse{};
+  /// So many passive scalars follow the components, as `scalar_density_0` and so on. Each is the
+  /// first component, a density, times a fraction. For dense cell fields; see docs/solver.md.
+  int scalars = 0;
 };
 
 /// A property by which a pack can choose cell fields.
@@ -56,11 +60,18 @@ class Field {
 
   bool is_scratch() const { return original() != *this; }
 
+  /// A scratch field of one value on each element, with no original that is stored. Without
+  /// `ghosts` it stores only the elements in and on each block, and `Fields` does not list it.
+  static Field workspace(detail::Internal, std::string name, Centering centering, bool ghosts);
+  /// The indices that are stored on a block.
+  Box storage(detail::Internal, const BlockShape& shape) const;
+  bool has_ghosts(detail::Internal) const;
+
   const std::string& name() const;
   const FieldProperties& properties() const;
   Centering centering() const { return properties().centering; }
   bool staggered() const { return centering() != Centering::cell; }
-  /// The count of its arrays on a block.
+  /// The count of its arrays on a block, scalars included.
   int components() const;
   /// The indices of a component's elements in and on a block; for a cell field, the interior.
   Box elements(const BlockShape& shape, int component) const;

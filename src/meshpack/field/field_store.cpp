@@ -38,10 +38,11 @@ void FieldStore::add(const Stream& stream, const Field& field) {
                                        ? (*this)[field.original()].allocation()
                                        : std::vector<bool>(mesh_.blocks(), !sparse);
   const std::string label = fmt::format("fields of {} components", field.components());
-  const Box array = widened(mesh_.block_shape().padded(), mesh_.block_shape(), field.centering());
-  SlabPool& pool =
-      pools_.try_emplace({field.components(), field.staggered()}, label, array, field.components())
-          .first->second;
+  const Box array = field.storage(internal, mesh_.block_shape());
+  SlabPool& pool = pools_
+                       .try_emplace({field.components(), array.size()}, label, array,
+                                    field.components(), mesh_.block_shape().ghosts[0])
+                       .first->second;
   const int count = static_cast<int>(std::ranges::count(wanted, true)) + sparse;
   mesh_.communicator().agree([&] { reserve_in(stream, pool, count); });
 
@@ -53,7 +54,7 @@ void FieldStore::add(const Stream& stream, const Field& field) {
   for (const bool has_slot : wanted) stored.slots.push_back(has_slot ? take_slot(pool) : Slot{});
   stored_.push_back(std::move(stored));
   zero_taken_slots(stream);
-  if (!checks_requested()) return;
+  if (!checks_requested() || !field.has_ghosts(internal)) return;
   stored_.back().watch = std::make_unique<GhostWatch>(stream, field);
   update_watch(stream, stored_.back(), {});
 }
@@ -75,11 +76,11 @@ void FieldStore::remove(const Field& field) {
 
 void FieldStore::reserve(const Stream& stream, const std::vector<int>& survivors,
                          const Wanted& wanted) {
-  std::map<std::pair<int, bool>, int>
-      growth;  // by pool; slots that fall vacant are used again at once
+  std::map<std::pair<int, int>, int> growth;  // slots that fall vacant are used again at once
   for (const Stored& stored : stored_) {
     const Field original = stored.field.original();
-    int& slots = growth[{stored.field.components(), stored.field.staggered()}];
+    int& slots = growth[{stored.field.components(),
+                         stored.field.storage(internal, mesh_.block_shape()).size()}];
     for (int block = 0; block < std::ssize(survivors); ++block) slots += wanted(original, block);
     for (const Slot& slot : stored.slots) slots -= !!slot;
   }

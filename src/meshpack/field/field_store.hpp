@@ -78,7 +78,7 @@ class FieldStore {
   Mesh mesh_;
   std::shared_ptr<std::uint64_t> revision_ = std::make_shared<std::uint64_t>(0);
   std::size_t memory_limit_ = SIZE_MAX;
-  std::map<std::pair<int, bool>, SlabPool> pools_;  // by count of components, and staggering
+  std::map<std::pair<int, int>, SlabPool> pools_;  // by the count and the size of a slot's arrays
   std::vector<Stored> stored_;
   std::vector<ValueSpan> taken_;
   Table<ValueSpan> taken_on_device_{"slots to zero"};

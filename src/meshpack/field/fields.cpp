@@ -83,13 +83,16 @@ bool Fields::allocated(const Field& field, int block) const {
 std::vector<Field> Fields::all() const {
   std::vector<Field> fields;
   fields.reserve(state_->store.all().size());
-  for (const Stored& stored : state_->store.all()) fields.push_back(stored.field);
+  for (const Stored& stored : state_->store.all()) {
+    if (stored.field.has_ghosts(detail::internal)) fields.push_back(stored.field);
+  }
   return fields;
 }
 
 Field Fields::find(const std::string& name) const {
   for (const Stored& stored : state_->store.all()) {
-    if (stored.field.name() == name) return stored.field;
+    if (stored.field.name() == name && stored.field.has_ghosts(detail::internal))
+      return stored.field;
   }
   std::string names;
   for (const Field& field : all()) names += (names.empty() ? "" : ", ") + field.name();
@@ -138,10 +141,20 @@ Pack Fields::pack(const Stream& stream, std::span<const Field> fields) {
   for (const Field& field : distinct) {
     for (int n = 0; n < field.components(); ++n) variables.emplace_back(&state_->store[field], n);
   }
+  const Box storage = distinct.empty()
+                          ? mesh().block_shape().padded()
+                          : distinct.front().storage(detail::internal, mesh().block_shape());
+  const Index3 extent = storage.extent();
+  handle.strides_ = {1, extent[0], extent[0] * extent[1]};
+  // Indices count from the first ghost even where none is stored, so the entry then points before
+  // the array.
+  const int unstored = dot(storage.lower, handle.strides_);
   const auto entry = [&](std::size_t block, std::size_t variable) {
     const auto& [stored, component] = variables[variable];
     const detail::Slot& slot = stored->slots[block];
-    return slot ? stored->pool->component(slot, component) : Pack::Block();
+    Pack::Block array = slot ? stored->pool->component(slot, component) : Pack::Block();
+    if (unstored > 0) array = Pack::Block(array.data() - unstored, array.layout());
+    return array;
   };
   handle.geometry_ = state_->geometry_on_device(stream);
   handle.blocks_ = mesh().blocks();
@@ -149,8 +162,6 @@ Pack Fields::pack(const Stream& stream, std::span<const Field> fields) {
   handle.table_ = table.rebuild(stream, handle.blocks_, handle.variables_, entry);
   handle.shape_ = mesh().block_shape();
   handle.centering_ = distinct.empty() ? Centering::cell : distinct.front().centering();
-  const Index3 extent = handle.padded().upper;
-  handle.strides_ = {1, extent[0], extent[0] * extent[1]};
   std::vector<const detail::GhostWatch*> watches;
   std::vector<detail::VariableRecord> records;
   for (const auto& [stored, component] : variables) {

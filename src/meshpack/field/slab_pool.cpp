@@ -2,11 +2,29 @@
 #include <meshpack/field/slab_pool.hpp>
 
 namespace meshpack::detail {
+namespace {
 
-SlabPool::SlabPool(std::string label, const Box& array, int components)
+/// A GPU takes nearly twice as long to write rows that end within sectors of 32 bytes.
+constexpr int values_per_sector = 32 / sizeof(Real);
+
+/// The same view so many values on, with its share of the ownership. That needs Kokkos 4.7.
+template <class View>
+View shifted(const View& view, [[maybe_unused]] int values) {
+  if constexpr (requires { View(view.data_handle(), view.mapping()); }) {
+    return View(view.accessor().offset(view.data_handle(), values), view.mapping());
+  } else {
+    return view;
+  }
+}
+
+}  // namespace
+
+SlabPool::SlabPool(std::string label, const Box& array, int components, int first)
     : label_(std::move(label)),
-      extent_(array.upper),
+      extent_(array.extent()),
       components_(components),
+      shift_((values_per_sector - (first - array.lower[0]) % values_per_sector) %
+             values_per_sector),
       slot_size_(static_cast<std::size_t>(components) * array.size()) {}
 
 bool SlabPool::reserve(const Stream& stream, int count, std::size_t allowance) {
@@ -25,8 +43,11 @@ bool SlabPool::try_to_grow(const Stream& stream, int slots) {
   const std::size_t room_for_tables = (4 << 20) + std::size_t{2048} * (capacity_ + slots);
   try {
     const auto held = allocate<DeviceView<char*>>(stream, "room for tables", room_for_tables);
-    slabs_.push_back(allocate<DeviceView<Real****>>(
-        stream, label_, std::size_t{1} * slots * components_, extent_[2], extent_[1], extent_[0]));
+    const std::size_t arrays = std::size_t{1} * slots * components_ +
+                               divide_up(shift_, extent_[0] * extent_[1] * extent_[2]);
+    slabs_.push_back(shifted(
+        allocate<DeviceView<Real****>>(stream, label_, arrays, extent_[2], extent_[1], extent_[0]),
+        shift_));
   } catch (const std::exception&) {
     return false;
   }

@@ -20,7 +20,8 @@ struct Slot {
 /// one is handed out again before the pool grows.
 class SlabPool {
  public:
-  SlabPool(std::string label, const Box& array, int components);
+  /// Where it can, it aligns the values with index `first` along x1.
+  SlabPool(std::string label, const Box& array, int components, int first);
 
   /// Makes sure of `count` vacant slots with at most `allowance` more bytes, and says if it could.
   bool reserve(const Stream& stream, int count, std::size_t allowance);
@@ -43,6 +44,7 @@ class SlabPool {
   std::string label_;
   Index3 extent_;
   int components_;
+  int shift_;
   std::size_t slot_size_;
   int capacity_ = 0;
   std::vector<DeviceView<Real****>> slabs_;  // (slot and component, k, j, i)

@@ -174,6 +174,12 @@ void CheckpointReader::check_field(const Field& field) const {
   if (!file_->has_dataset(name))
     file_->refuse(fmt::format("it holds no {} field '{}'; only a derived field can be absent",
                               sparse ? "sparse" : "dense", field.name()));
+  const std::vector<std::int64_t>& shape = file_->row_shape(name);
+  if (!shape.empty() && shape.front() != field.components()) {
+    file_->refuse(fmt::format(
+        "its field '{}' has {} components, and this run's has {}, of which {} are passive scalars",
+        field.name(), shape.front(), field.components(), field.properties().scalars));
+  }
   file_->rows(detail::dataset_of(name, field, spec_.block_shape()));
 }
 

@@ -36,6 +36,10 @@ class FileReader {
   /// The datasets in a group and below it, by their paths from there.
   std::vector<std::string> datasets_in(const std::string& group) const;
   bool has_dataset(const std::string& name) const { return catalog_.contains(name); }
+  /// Of a dataset that it has.
+  const std::vector<std::int64_t>& row_shape(const std::string& name) const {
+    return catalog_.at(name).first.row_shape;
+  }
   /// Refuses the file unless it has just this dataset.
   std::int64_t rows(const Dataset& dataset) const;
 

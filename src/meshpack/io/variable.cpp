@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <meshpack/field/fraction.hpp>
 #include <meshpack/io/variable.hpp>
 
 namespace meshpack {
@@ -23,6 +24,18 @@ struct StageField {
       }
       for (; done < width; ++done) to[done] = 0;
     }
+  }
+};
+
+struct StageFractions {
+  Pack run;
+  Staging staging;
+  int scalars;
+
+  MESHPACK_INLINE void operator()(const Cell& cell) const {
+    for (int n = -scalars; n < 0; ++n)
+      staging(run, cell, staging.components + n) =
+          fraction_of(run(cell, run.variables() + n), run(cell));
   }
 };
 
@@ -50,13 +63,15 @@ Variable::Variable(const Field& field)
 
 Variable::Variable(Field declaration, int results, Field source, Stager stager)
     : declaration_(std::move(declaration)), source_(std::move(source)), stager_(std::move(stager)) {
-  if (results == declaration_.components() && !declaration_.staggered()) return;
+  fractions_ = declaration_.components() - results;
+  if ((fractions_ == 0 || fractions_ == source_.properties().scalars) && !declaration_.staggered())
+    return;
   throw Error(fmt::format("the function for '{}' must return {} values for a cell, not {}",
                           declaration_.name(), declaration_.components(), results));
 }
 
 void Variable::check_source(const Field& declaration, const Field& source, int inputs) {
-  if (inputs == source.components() && !source.staggered()) return;
+  if (inputs == source.components() - source.properties().scalars && !source.staggered()) return;
   throw Error(
       fmt::format("the function for '{}' takes {} values, so '{}' must be a cell field of {}",
                   declaration.name(), inputs, source.name(), inputs));
@@ -69,7 +84,12 @@ Index3 Variable::extent(detail::Internal, const BlockShape& shape) const {
 void Variable::stage(detail::Internal, const Stream& stream, Fields& fields, int first, int count,
                      Real* values) const {
   const Pack run = fields.pack(stream, source_).partition(first, count);
-  stager_(stream, run, {values, declaration_.components(), extent(detail::internal, run.shape())});
+  const detail::Staging staging{values, declaration_.components(),
+                                extent(detail::internal, run.shape())};
+  stager_(stream, run, staging);
+  if (fractions_ > 0)
+    for_each_cell(stream, "meshpack: stage fractions", run,
+                  detail::StageFractions{run, staging, fractions_});
 }
 
 void Variable::load(detail::Internal, const Stream& stream, Fields& fields, int first, int count,

@@ -67,8 +67,9 @@ class Variable {
  public:
   Variable(const Field& field);
 
-  /// `function(state)`, where State is a Vec of all the field's components, runs on the device and
+  /// `function(state)`, where State is a Vec of the field's components, runs on the device and
   /// returns a number or a Vec. `declaration` gives the name and the component names of the result.
+  /// It may end with one more component for each of the field's scalars, which gets its fraction.
   template <class State, class Function>
   static Variable derived(const Field& declaration, const Field& source, const Function& function) {
     check_source(declaration, source, State::size);
@@ -111,6 +112,7 @@ class Variable {
 
   Field declaration_;
   Field source_;
+  int fractions_ = 0;
   Stager stager_;
 };
 

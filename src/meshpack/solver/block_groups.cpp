@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include <meshpack/exchange/inner_blocks.hpp>
 #include <meshpack/field/field_store.hpp>
 #include <meshpack/solver/block_groups.hpp>
 
@@ -19,13 +20,6 @@ GhostNeeds needs_of(const Mesh& mesh, int id, const std::vector<TransferPlan::Me
     needs.messages.push_back(static_cast<int>(message - messages.begin()));
   }
   return needs;
-}
-
-/// With edges and corners, a block waits for the whole fill unless it reads only its own rank's.
-GhostNeeds needs_all_round(const Mesh& mesh, int id, const std::vector<Index3>& directions) {
-  return {.levels = std::ranges::any_of(directions, [&](const Index3& direction) {
-            return !mesh.owns(mesh.tree(internal).neighbor(id, direction));
-          })};
 }
 
 void absorb(GhostNeeds& needs, const GhostNeeds& more) {
@@ -49,16 +43,14 @@ std::vector<BlockGroup> group_blocks(Fields& fields, const Field& field,
   const Mesh& mesh = fields.mesh();
   const bool alone = mesh.blocks() == mesh.total_blocks();  // so there is nothing to overlap
   const std::vector<bool> allocated = fields.store(internal)[field].allocation();
-  const std::vector<Index3> directions = directions_within(reach, mesh.block_shape());
   std::map<GhostNeeds, std::vector<int>> by_needs;
   for (int block = 0; block < mesh.blocks(); ++block) {
     if (!allocated[block]) continue;
     GhostNeeds needs;
     const int id = mesh.first_id() + block;
-    absorb(needs,
-           alone ? GhostNeeds{.levels = reach == Reach::all || mesh.tree(internal).has_interfaces()}
-           : reach == Reach::all ? needs_all_round(mesh, id, directions)
-                                 : needs_of(mesh, id, messages));
+    absorb(needs, reach == Reach::all ? GhostNeeds{.levels = !is_inner(mesh, id)}
+                  : alone             ? GhostNeeds{.levels = mesh.tree(internal).has_interfaces()}
+                                      : needs_of(mesh, id, messages));
     // MPI may move nothing while a CPU computes, so a rank that began a long launch with its sends
     // unfinished would hold up its peers.
     if (device_is_host && pack_size <= 0 && !needs.none()) needs = {.levels = true};

@@ -23,8 +23,9 @@ struct BlockGroup {
 };
 
 /// Groups the blocks on which a field has storage by what they wait for, those that wait for
-/// nothing first. A positive `pack_size` is the most blocks in a group. Otherwise a GPU's groups
-/// are split only while each still fills it, and on a CPU all the rest wait for the whole fill.
+/// nothing first; with edges and corners, those are the inner ones. A positive `pack_size` is the
+/// most blocks in a group. Otherwise a GPU's groups are split only while each still fills it, and
+/// on a CPU all the rest wait for the whole fill.
 std::vector<BlockGroup> group_blocks(Fields& fields, const Field& field,
                                      const std::vector<TransferPlan::Message>& messages,
                                      Reach reach, int pack_size);

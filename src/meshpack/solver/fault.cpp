@@ -30,24 +30,25 @@ std::string describe_fault(const Stream& stream, const Fields& fields, const Fie
   }
   const std::string diagnosis = kernels.diagnose(values);
   return fmt::format(
-      "the signal speed of '{}' is NaN or infinite {}, {}; the state there is {}", field.name(),
-      place, diagnosis.empty() ? "as from a negative density or pressure" : "because " + diagnosis,
-      state);
+      "the signal speed of '{}' is NaN or infinite{} {}, {}; the state there is {}", field.name(),
+      kernels.traits().limits_step ? ", or its max_time_step is not positive," : "", place,
+      diagnosis.empty() ? "as from a negative density or pressure" : "because " + diagnosis, state);
 }
 
 }  // namespace
 
-void report_fault(const Stream& stream, Fields& fields, const Field& solution,
-                  std::span<const Field> stages, const LawKernels& kernels) {
+void report_fault(const Stream& stream, Fields& fields, std::span<const Stage> stages,
+                  const LawKernels& kernels) {
   const Mesh& mesh = fields.mesh();
   const Box interior = mesh.block_shape().interior();
-  const auto rank_in = [&](const Field& field) {
-    return static_cast<std::int64_t>(kernels.first_fault(stream, fields.pack(stream, field)));
+  const auto rank_in = [&](const Stage& stage) {
+    return static_cast<std::int64_t>(kernels.first_fault(stream, stage));
   };
-  const auto faulty = std::ranges::find_if(
-      stages, [&](const Field& stage) { return rank_in(stage) < 2 * mesh.total_cells(); });
-  const Field& field = faulty == stages.end() ? solution : *faulty;
-  const std::int64_t number = rank_in(field) % mesh.total_cells();
+  const Stage& faulty = *std::find_if(stages.begin(), stages.end() - 1, [&](const Stage& stage) {
+    return rank_in(stage) < 2 * mesh.total_cells();
+  });
+  const Field& field = faulty.out.fields().front();
+  const std::int64_t number = rank_in(faulty) % mesh.total_cells();
   const auto id = static_cast<int>(number / interior.size());
   std::string message;
   if (mesh.owns(id))

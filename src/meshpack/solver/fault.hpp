@@ -15,8 +15,8 @@ class StateError : public Error {
 
 /// Throws, on every rank, a StateError that names the first such cell along the curve. A negative
 /// pressure is NaN everywhere around it a stage later, so the earliest of the `stages` that has one
-/// speaks, and only then the `solution`.
-[[noreturn]] void report_fault(const Stream& stream, Fields& fields, const Field& solution,
-                               std::span<const Field> stages, const LawKernels& kernels);
+/// in its output speaks. The last of them must have one.
+[[noreturn]] void report_fault(const Stream& stream, Fields& fields, std::span<const Stage> stages,
+                               const LawKernels& kernels);
 
 }  // namespace meshpack::detail

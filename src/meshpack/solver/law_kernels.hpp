@@ -1,143 +1,161 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
+#include <meshpack/exchange/march.hpp>
 #include <meshpack/field/reductions.hpp>
-#include <meshpack/solver/face_kernels.hpp>
-#include <meshpack/solver/host_kernel.hpp>
-#include <meshpack/solver/magnetic_host_kernel.hpp>
-#include <meshpack/solver/magnetic_tile_kernel.hpp>
-#include <meshpack/solver/tile_kernel.hpp>
+#include <meshpack/solver/admissible_prolongation.hpp>
+#include <meshpack/solver/completion.hpp>
+#include <meshpack/solver/correction.hpp>
+#include <meshpack/solver/scalar_kernels.hpp>
 
 namespace meshpack::detail {
+
+/// What the rest of the solver must know of a law.
+struct LawTraits {
+  int components;
+  int magnetic_field;  ///< where that starts in the state, if it has one
+  std::optional<Field> faces;
+  bool judges;  ///< whether it says which states are admissible
+  bool diffuses;
+  bool has_source;
+  bool limits_step;
+  bool has_own_method;
+
+  Reach reach() const { return faces || diffuses ? Reach::all : Reach::faces; }
+  /// What a stage is told, given a Scheme's choice. For a law's own method it is anything but `dc`.
+  Reconstruction method(Reconstruction chosen) const {
+    return has_own_method ? Reconstruction::plm : chosen;
+  }
+};
 
 /// Every kernel that depends on a law, behind one interface, so that the rest of the solver is
 /// compiled once. All but `first_fault` only queue work.
 class LawKernels {
  public:
+  /// Gives the auxiliary fields, or else the pack that it is given.
+  using FindAuxiliary = std::function<Auxiliary(const Stream&, const Pack&)>;
+
   virtual ~LawKernels() = default;
 
-  virtual int components() const = 0;
-  /// The magnetic field of a magnetized law.
-  virtual std::optional<Field> faces() const = 0;
-  /// Where that field starts in the state.
-  virtual int magnetic_field() const = 0;
-  /// Empty unless the law says which states are admissible.
-  virtual LevelLauncher admissible_prolongation() const = 0;
+  virtual LawTraits traits() const = 0;
+  /// 0 if that is no Reconstruction.
+  virtual int ghosts_needed(Reconstruction chosen) const = 0;
+  /// Empty unless the law judges.
+  virtual LevelLauncher admissible_prolongation(const FindAuxiliary& auxiliary) const = 0;
 
-  virtual void fused_stage(const Stream& stream, const Stage& stage,
-                           const BlockList& list) const = 0;
-  /// `troubled` may be null.
-  virtual void interface_fluxes(const Stream& stream, const Stage& stage,
-                                const NeighborhoodPack* troubled, const TransferRange& transfers,
+  virtual void march(const Stream& stream, const Stage& stage, const BlockList& list) const = 0;
+  virtual void interface_fluxes(const Stream& stream, const Stage& stage, bool heeds_marks,
+                                const TransferRange& transfers,
                                 const Endpoints& endpoints) const = 0;
-  virtual void mark_trouble(const Stream& stream, const Pack& trial,
-                            const Pack& troubled) const = 0;
-  virtual void redo_trouble(const Stream& stream, const Stage& trial,
-                            const NeighborhoodPack& troubled, const Pack& out) const = 0;
-  virtual void measure(const Stream& stream, const Pack& state, StepControl* control) const = 0;
-  /// See CenterField.
-  virtual void center_field(const Stream& stream, const Pack& cells, const Pack& faces,
-                            Repair repairs, const RepairTally& tally,
-                            StepControl* control) const = 0;
+  virtual void mark_trouble(const Stream& stream, const Stage& stage) const = 0;
+  virtual void redo_trouble(const Stream& stream, const Stage& stage) const = 0;
+  virtual void advance_scalars(const Stream& stream, const Stage& stage) const = 0;
+  virtual void scalar_interface_fluxes(const Stream& stream, const Stage& stage,
+                                       const TransferRange& transfers,
+                                       const Endpoints& endpoints) const = 0;
+  virtual void complete(const Stream& stream, const Stage& stage, const Completion& what) const = 0;
+
+  // These look at `stage.out`.
+  virtual void measure(const Stream& stream, const Stage& stage) const = 0;
   /// The least `RankFault`. Collective.
-  virtual Real first_fault(const Stream& stream, const Pack& state) const = 0;
+  virtual Real first_fault(const Stream& stream, const Stage& stage) const = 0;
   /// What the law's `diagnose` says of a conserved state; empty if it has none.
   virtual std::string diagnose(std::span<const Real> conserved) const = 0;
 };
 
-template <class Law>
+template <class Law, class Methods = BuiltInMethods>
 class KernelsOf : public LawKernels {
  public:
-  explicit KernelsOf(const Law& law) : law_(law) {
-    check_law<Law>();
-    static_assert(!MagnetizedLaw<Law>, "a magnetized law needs a face field too");
-  }
-  KernelsOf(const Law& law, const Field& faces) : law_(law), faces_(faces) {
-    check_law<Law>();
-    static_assert(MagnetizedLaw<Law>,
-                  "a law with a face field needs `magnetic_field` and `electric_field`");
+  explicit KernelsOf(const Law& law, std::optional<Field> faces = {}, const Methods& methods = {})
+      : law_(law), faces_(std::move(faces)), methods_(methods) {}
+
+  LawTraits traits() const override {
+    return {Law::State::size, magnetic_field_of<Law>(),
+            faces_,           Judges<Law>,
+            Diffuses<Law>,    Sources<Law>,
+            LimitsStep<Law>,  !std::is_same_v<Methods, BuiltInMethods>};
   }
 
-  int components() const override { return Law::State::size; }
-  std::optional<Field> faces() const override { return faces_; }
-  int magnetic_field() const override {
-    if constexpr (MagnetizedLaw<Law>) {
-      return Law::magnetic_field;
-    } else {
-      return -1;
-    }
+  int ghosts_needed(Reconstruction chosen) const override {
+    const int depth = depth_of(methods_, traits().method(chosen));
+    return depth > 0 && MagnetizedLaw<Law> && Diffuses<Law> ? max(depth, 2) : depth;
   }
 
-  LevelLauncher admissible_prolongation() const override {
-    if constexpr (HasAdmissible<Law>) {
-      return prolongation_launcher(AdmissibleProlongation<Law>{law_});
+  LevelLauncher admissible_prolongation(
+      [[maybe_unused]] const FindAuxiliary& auxiliary) const override {
+    if constexpr (Judges<Law>) {
+      return [law = law_, auxiliary](const Stream& stream, const TransferRange& transfers,
+                                     const LevelArguments& arguments) {
+        if (transfers.count == 0) return;
+        for_each_transfer(stream, "meshpack: prolong", transfers,
+                          ProlongTransfer<AdmissibleProlongation<Law>>{
+                              {law, auxiliary(stream, arguments.source.pack())}, arguments});
+      };
     } else {
       return {};
     }
   }
 
-  void fused_stage(const Stream& stream, const Stage& stage, const BlockList& list) const override {
-    switch (stage.reconstruction) {
-      case Reconstruction::dc:
-        return launch_stage<PiecewiseConstant>(stream, stage, list);
-      case Reconstruction::plm:
-        return launch_stage<PiecewiseLinear>(stream, stage, list);
-      case Reconstruction::ppm:
-        return launch_stage<PiecewiseParabolic>(stream, stage, list);
-    }
+  void march(const Stream& stream, const Stage& stage, const BlockList& list) const override {
+    methods_.visit(stage.reconstruction, [&]<class Method>(const Method& method) {
+      detail::march(stream, "meshpack: fused stage",
+                    Discretization<Law, Method>{{law_, stage}, method}, list);
+    });
   }
 
-  void interface_fluxes(const Stream& stream, const Stage& stage, const NeighborhoodPack* troubled,
+  void interface_fluxes(const Stream& stream, const Stage& stage, bool heeds_marks,
                         const TransferRange& transfers, const Endpoints& endpoints) const override {
-    average_fluxes(stream, transfers, endpoints, face_flux(stage, troubled));
+    average_fluxes(stream, transfers, endpoints,
+                   InterfaceFlux<AnyMethod>{{{law_, stage}, methods_}, heeds_marks});
   }
 
-  void mark_trouble(const Stream& stream, const Pack& trial, const Pack& troubled) const override {
-    if constexpr (HasAdmissible<Law>) {
-      for_each_cell(stream, "meshpack: mark troubled cells", trial,
-                    MarkTrouble<Law>{law_, trial, troubled});
+  void mark_trouble([[maybe_unused]] const Stream& stream,
+                    [[maybe_unused]] const Stage& stage) const override {
+    if constexpr (Judges<Law>) {
+      queue(stream, "meshpack: mark troubled cells",
+            MarkTrouble<Law>{{stage.out, 1024, stage.care}, {law_, stage}});
     }
   }
 
-  void redo_trouble(const Stream& stream, const Stage& trial, const NeighborhoodPack& troubled,
-                    const Pack& out) const override {
-    if constexpr (HasAdmissible<Law>) {
-      for_each_cell(stream, "meshpack: redo troubled cells", out,
-                    RedoTrouble<Law>{face_flux(trial, &troubled), trial, out});
-      if constexpr (MagnetizedLaw<Law>) {
-        for_each_element(stream, "meshpack: redo troubled edges", trial.faces.edges,
-                         RedoEdges<Law>{face_flux(trial, &troubled), trial.faces.edges});
-      }
+  void redo_trouble([[maybe_unused]] const Stream& stream,
+                    [[maybe_unused]] const Stage& stage) const override {
+    if constexpr (Judges<Law>) {
+      queue(stream, "meshpack: redo troubled cells",
+            RedoTrouble<AnyMethod>{{stage.out, 1024, stage.care}, {{law_, stage}, methods_}});
     }
   }
 
-  void measure(const Stream& stream, const Pack& state, StepControl* control) const override {
-    const PackWork work(state, state.shape().interior(), 4096);
-    if (work.teams() == 0) return;
-    Kokkos::parallel_for("meshpack: time step", teams<PackWork::threads>(stream, work.teams()),
-                         MeasureRates<Law>{work, {law_, state}, control});
+  void advance_scalars(const Stream& stream, const Stage& stage) const override {
+    methods_.visit(stage.reconstruction, [&]<class Method>(const Method&) {
+      ScalarKernelsBeside<Method>::advance(stream, stage);
+    });
   }
 
-  void center_field([[maybe_unused]] const Stream& stream, [[maybe_unused]] const Pack& cells,
-                    [[maybe_unused]] const Pack& faces, [[maybe_unused]] Repair repairs,
-                    [[maybe_unused]] const RepairTally& tally,
-                    [[maybe_unused]] StepControl* control) const override {
-    if constexpr (MagnetizedLaw<Law>) {
-      const PackWork work(cells, cells.shape().interior(), 2048);
-      if (work.teams() == 0) return;
-      Kokkos::parallel_for("meshpack: centre the magnetic field",
-                           teams<PackWork::threads, 2>(stream, work.teams()),
-                           CenterField<Law>{work, law_, cells, faces, repairs, tally, control});
-    }
+  void scalar_interface_fluxes(const Stream& stream, const Stage& stage,
+                               const TransferRange& transfers,
+                               const Endpoints& endpoints) const override {
+    methods_.visit(stage.reconstruction, [&]<class Method>(const Method&) {
+      ScalarKernelsBeside<Method>::interface_fluxes(stream, stage, transfers, endpoints);
+    });
   }
 
-  Real first_fault(const Stream& stream, const Pack& state) const override {
+  void complete(const Stream& stream, const Stage& stage, const Completion& what) const override {
+    CompleteBlocks<Law>::launch(stream, {law_, stage}, what);
+  }
+
+  void measure(const Stream& stream, const Stage& stage) const override {
+    queue(stream, "meshpack: time step", MeasureRates<Law>{{stage.out, 4096}, {law_, stage}});
+  }
+
+  Real first_fault(const Stream& stream, const Stage& stage) const override {
     return min_over_cells(
-        stream, "meshpack: find a fault", state,
-        RankFault<Law>{{law_, state}, static_cast<Real>(state.mesh().total_cells())});
+        stream, "meshpack: find a fault", stage.out,
+        RankFault<Law>{{law_, stage}, static_cast<Real>(stage.out.mesh().total_cells())});
   }
 
   std::string diagnose([[maybe_unused]] std::span<const Real> conserved) const override {
@@ -149,30 +167,40 @@ class KernelsOf : public LawKernels {
   }
 
  private:
-  template <class Method>
-  void launch_stage(const Stream& stream, const Stage& stage, const BlockList& list) const {
-    if constexpr (device_is_host) {
-      using March = std::conditional_t<MagnetizedLaw<Law>, MagneticMarch<Law, Method>,
-                                       HostMarch<Law, Method>>;
-      launch_marches<March>(stream, law_, stage, list);
-    } else if constexpr (MagnetizedLaw<Law>) {
-      launch_magnetic_tile_stage<Law, Method>(stream, face_flux(stage, nullptr), stage, list);
-    } else {
-      launch_tile_stage<Law, Method>(stream, law_, stage, list);
-    }
-  }
+  using AnyMethod = Discretization<Law, Methods>;
 
-  FaceFlux<Law> face_flux(const Stage& stage, const NeighborhoodPack* troubled) const {
-    return {law_,
-            stage.in,
-            stage.reconstruction,
-            troubled != nullptr,
-            troubled ? *troubled : NeighborhoodPack(),
-            stage.faces.in};
+  template <class Kernel>
+  static void queue(const Stream& stream, const char* label, const Kernel& kernel) {
+    if (kernel.work.teams() > 0)
+      Kokkos::parallel_for(label, teams<BlockWork::threads>(stream, kernel.work.teams()), kernel);
   }
 
   Law law_;
   std::optional<Field> faces_;
+  Methods methods_;
 };
+
+/// The kernels of a law, or of a Reconstructed one. A magnetized law comes with its face field.
+template <class Law, class Methods, class... Faces>
+std::shared_ptr<const LawKernels> kernels_with(const Law& law, const Methods& methods,
+                                               const Faces&... faces) {
+  check_law<Law>();
+  static_assert(!MagnetizedLaw<Law> || sizeof...(faces) == 1,
+                "a magnetized law needs a face field too");
+  static_assert(MagnetizedLaw<Law> || sizeof...(faces) == 0,
+                "a law with a face field needs `magnetic_field` and `electric_field`");
+  return std::make_shared<KernelsOf<Law, Methods>>(law, std::optional<Field>(faces...), methods);
+}
+
+template <class Law, class... Faces>
+std::shared_ptr<const LawKernels> kernels_of(const Law& law, const Faces&... faces) {
+  return kernels_with(law, BuiltInMethods{}, faces...);
+}
+
+template <class Law, class Method, class... Faces>
+std::shared_ptr<const LawKernels> kernels_of(const Reconstructed<Law, Method>& both,
+                                             const Faces&... faces) {
+  return kernels_with(both.law, OwnMethod<Method>{both.method}, faces...);
+}
 
 }  // namespace meshpack::detail

@@ -1,22 +1,18 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <vector>
 
 #include <meshpack/exec/stream_pool.hpp>
+#include <meshpack/field/field.hpp>
+#include <meshpack/solver/reconstruction.hpp>
 
 namespace meshpack {
-
-/// Piecewise constant; linear with van Leer's limiter; parabolic with Colella and Sekora's.
-enum class Reconstruction { dc, plm, ppm };
 
 /// Euler; the strong-stability-preserving Runge-Kutta methods of order 2 and 3; and van Leer's
 /// midpoint method, whose first half step is piecewise constant.
 enum class Integrator { rk1, rk2, vl2, rk3 };
-
-/// How many ghost layers a reconstruction reads.
-constexpr int ghosts_needed(Reconstruction reconstruction) {
-  return static_cast<int>(reconstruction) + 1;
-}
 
 /// The method in space.
 struct Scheme {
@@ -26,13 +22,34 @@ struct Scheme {
   bool first_order_flux_correct = false;
 };
 
+/// A stage that is about to run.
+struct StageStart {
+  int number;  ///< from 0
+  Real time;   ///< of its input
+  Real dt;     ///< of the whole step
+  /// Its input, whose ghosts are not yet filled: the evolved field, or a scratch copy of it.
+  Field state;
+  std::optional<Field> faces;  ///< likewise, for a MagnetizedLaw
+};
+
+/// What ties a law to the rest of a program.
+struct Coupling {
+  /// Dense cell fields, whose components `Context::auxiliary` numbers in this order. The solver
+  /// fills their ghosts.
+  std::vector<Field> auxiliary{};
+  /// Runs on the host of every rank, and queues its work on the stream that it is given. It may
+  /// make collective calls, and change the auxiliary fields and the state but for its magnetic
+  /// field.
+  std::function<void(const Stream&, const StageStart&)> before_stage{};
+};
+
 struct SolverOptions {
   Scheme scheme{};
   Integrator integrator = Integrator::rk2;
   /// The time step is this times the least time that a signal needs to cross a cell along one axis.
   Real cfl = 0.3;
 
-  // The rest changes speed, and never a bit of the result.
+  // These three change speed, and never a bit of the result.
 
   /// The most blocks in one launch; 0 lets the solver choose.
   int pack_size = 0;
@@ -40,6 +57,8 @@ struct SolverOptions {
   std::optional<StreamPool> streams{};
   /// On CUDA and one rank, record a step as a graph and replay it until the packs change.
   bool replay = true;
+
+  Coupling coupling{};
 };
 
 }  // namespace meshpack

@@ -1,30 +1,58 @@
 #pragma once
 
-#include <meshpack/exchange/level_operators.hpp>
+#include <algorithm>
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+
+#include <meshpack/exchange/face_stencil.hpp>
 #include <meshpack/exec/fast_math.hpp>
-#include <meshpack/solver/law.hpp>
 
-// Every formula here is free of branches, and gives mirrored bits for mirrored data.
+namespace meshpack {
 
-namespace meshpack::detail {
+/// Piecewise constant; linear with van Leer's limiter; parabolic with Colella and Sekora's; and the
+/// fifth-order WENO-Z.
+enum class Reconstruction { dc, plm, ppm, wenoz };
 
-/// A cell's values at its two faces along an axis.
-template <class T>
-struct Edges {
-  T lower;
-  T upper;
+/// A reconstruction of your own, which runs on the device for one primitive component at a time.
+///
+///     static constexpr int radius;
+///     FaceValues<Real> operator()(Vec<2 * radius + 1> cells) const;  // of the middle cell
+template <class Method>
+concept ReconstructionMethod =
+    Method::radius >= 0 &&
+    requires(const Method& method, const Vec<2 * Method::radius + 1>& cells) {
+      { method(cells) } -> std::same_as<FaceValues<Real>>;
+    };
+
+/// A law with such a method, which then takes the place of its Scheme's `reconstruction`. Pass
+/// `Reconstructed{law, method}` wherever a law goes. It needs `radius + 1` ghost layers.
+template <class Law, ReconstructionMethod Method>
+struct Reconstructed {
+  Law law;
+  Method method;
 };
+template <class Law, class Method>
+Reconstructed(Law, Method) -> Reconstructed<Law, Method>;
+
+namespace detail {
+
+// Every formula here is free of branches, and gives mirrored bits for mirrored data. A method that
+// is `bounded` stays within the range of its cells, and so needs no guard.
 
 struct PiecewiseConstant {
   static constexpr int radius = 0;
+  static constexpr bool bounded = true;
 
-  MESHPACK_INLINE static Edges<Real> edges(const Vec<1>& w) { return {w[0], w[0]}; }
+  MESHPACK_INLINE FaceValues<Real> operator()(const Vec<1>& w) const { return {w[0], w[0]}; }
 };
 
 struct PiecewiseLinear {
   static constexpr int radius = 1;
+  static constexpr bool bounded = true;
 
-  MESHPACK_INLINE static Edges<Real> edges(const Vec<3>& w) {
+  MESHPACK_INLINE FaceValues<Real> operator()(const Vec<3>& w) const {
     const Real below = w[1] - w[0];
     const Real above = w[2] - w[1];
     const Real product = below * above;
@@ -34,27 +62,50 @@ struct PiecewiseLinear {
   }
 };
 
-/// Colella and Sekora (2008): monotone at discontinuities, and it keeps smooth extrema.
+MESHPACK_INLINE Real smaller(Real a, Real b) { return Kokkos::abs(a) < Kokkos::abs(b) ? a : b; }
+
+/// The least in magnitude of `value` and `scale` times each bound, or zero if any signs differ. A
+/// CPU has instructions for min and max, while a GPU does best to compare the sign bits.
+template <std::same_as<Real>... More>
+MESHPACK_INLINE Real limited(Real value, Real scale, Real bound, More... more) {
+#ifdef MESHPACK_DEVICE_CODE
+  const auto signs = [](Real x) {
+    if constexpr (MESHPACK_SINGLE_PRECISION) return Kokkos::bit_cast<int>(static_cast<float>(x));
+    return static_cast<int>(Kokkos::bit_cast<std::int64_t>(double{x}) >> 32);
+  };
+  const int differences = ((signs(value) ^ signs(bound)) | ... | (signs(value) ^ signs(more)));
+  ((bound = smaller(bound, more)), ...);
+  const Real least = smaller(value, scale * bound);
+  return differences < 0 ? 0 : least;
+#else
+  Real least = bound;
+  Real most = bound;
+  ((least = min(least, more), most = max(most, more)), ...);
+  return max(min(value, max<Real>(scale * least, 0)), min<Real>(scale * most, 0));
+#endif
+}
+
+/// Colella and Sekora (2008), section 2: monotone at discontinuities, and it keeps smooth extrema.
 struct PiecewiseParabolic {
   static constexpr int radius = 2;
 
-  MESHPACK_INLINE static Edges<Real> edges(const Vec<5>& w) {
+  MESHPACK_INLINE FaceValues<Real> operator()(const Vec<5>& w) const {
     const Real center = w[2];
-    const Real bend_below = (w[0] + w[2]) - 2 * w[1];
-    const Real bend = (w[1] + w[3]) - 2 * w[2];
-    const Real bend_above = (w[2] + w[4]) - 2 * w[3];
+    const Real bend_below = mul_add(-2, w[1], w[0] + w[2]);
+    const Real bend = mul_add(-2, w[2], w[1] + w[3]);
+    const Real bend_above = mul_add(-2, w[3], w[2] + w[4]);
     const Real down = center - face(w[1], w[2], bend_below, bend);
     const Real up = face(w[2], w[3], bend, bend_above) - center;
 
     const Real own_bend = 6 * (up - down);
-    const Real allowed = minmod(own_bend, slack * minmod(bend, minmod(bend_below, bend_above)));
-    const Real quotient = fast_divide(allowed, own_bend);
+    const Real quotient =
+        fast_divide(limited(own_bend, slack, bend, bend_below, bend_above), own_bend);
     const Real ratio = Kokkos::abs(own_bend) > least_divisor ? quotient : 0;
-    const bool extremum = min(down * up, (center - w[1]) * (w[3] - center)) <= 0;
-    const Real monotone_down = minmod(down, 2 * up);
-    const Real monotone_up = minmod(up, 2 * down);
-    return {center - (extremum ? ratio * down : monotone_down),
-            center + (extremum ? ratio * up : monotone_up)};
+    const bool monotone = (down * up > 0) & ((center - w[1]) * (w[3] - center) > 0);
+    const Real monotone_down = smaller(down, 2 * up);
+    const Real monotone_up = smaller(up, 2 * down);
+    return {center - (monotone ? monotone_down : ratio * down),
+            center + (monotone ? monotone_up : ratio * up)};
   }
 
  private:
@@ -63,50 +114,117 @@ struct PiecewiseParabolic {
 
   /// The fourth-order value between two cells, flattened if it is an extremum that is not smooth.
   MESHPACK_INLINE static Real face(Real a, Real b, Real bend_a, Real bend_b) {
-    const Real bend = Real(0.5) * (bend_a + bend_b);
-    const Real limited = minmod(bend, slack * minmod(bend_a, bend_b));
-    const bool extremum = Kokkos::abs(bend) > 3 * Kokkos::abs(b - a);
-    return Real(0.5) * (a + b) - (extremum ? limited : bend) * Real(1.0 / 6);
+    const Real bends = bend_a + bend_b;
+    const Real flattened = limited(bends, 2 * slack, bend_a, bend_b);
+    const bool extremum = Kokkos::abs(bends) > 6 * Kokkos::abs(b - a);
+    return mul_add(0.5, a + b, -((extremum ? flattened : bends) * Real(1.0 / 12)));
   }
 };
 
-/// The edges of the middle one of `2 * Method::radius + 1` primitive states.
-template <class Method, class Law>
-MESHPACK_INLINE Edges<typename Law::State> reconstruct(const Law& law,
-                                                       const typename Law::State* cells) {
-  using State = typename Law::State;
-  constexpr int width = 2 * Method::radius + 1;
-  Edges<State> result;
-  MESHPACK_UNROLL
-  for (int n = 0; n < State::size; ++n) {
-    Vec<width> values;
-    MESHPACK_UNROLL
-    for (int cell = 0; cell < width; ++cell) values[cell] = cells[cell][n];
-    const Edges<Real> edges = Method::edges(values);
-    result.lower[n] = edges.lower;
-    result.upper[n] = edges.upper;
+/// Borges et al. (2008), with the power 2 that keeps the fifth order at extrema. The differences
+/// are scaled to about 1, so that it has no scale of its own and no product leaves the range of a
+/// Real; and the weights are multiplied by their common denominator, which saves three divisions.
+struct WenoZ {
+  static constexpr int radius = 2;
+
+  MESHPACK_INLINE FaceValues<Real> operator()(const Vec<5>& w) const {
+    Vec<4> d{w[1] - w[0], w[2] - w[1], w[3] - w[2], w[4] - w[3]};
+    const Bits exponent =
+        exponent_bits & Kokkos::bit_cast<Bits>((Kokkos::abs(d[0]) + Kokkos::abs(d[3])) +
+                                               (Kokkos::abs(d[1]) + Kokkos::abs(d[2])));
+    d = Kokkos::bit_cast<Real>(2 * bits_of_one - exponent) * d;
+    const Real rough_below = roughness(d[1] - d[0], mul_add(3, d[1], -d[0]));
+    const Real rough = roughness(d[2] - d[1], d[1] + d[2]);
+    const Real rough_above = roughness(d[2] - d[3], mul_add(3, d[2], -d[3]));
+    const Real tau = rough_below - rough_above;
+    const Real outer = rough_below * rough_above;
+    const Real all = outer * rough;
+    const auto weight = [&](Real tau_by_others) {
+      return mul_add(tau_by_others, tau_by_others, all * all);
+    };
+    const Real below = weight(tau * rough * rough_above);
+    const Real middle = 6 * weight(tau * outer);
+    const Real above = weight(tau * rough * rough_below);
+
+    const Real lower_sum = mul_add(3, below, above + middle);
+    const Real upper_sum = mul_add(3, above, below + middle);
+    const Real unit = Kokkos::bit_cast<Real>(exponent) * Real(1.0 / 3);
+    // One division serves both sides, unless their product is too small for a float.
+    const Real both = fast_reciprocal(lower_sum * upper_sum);
+    const Real lower_scale = MESHPACK_SINGLE_PRECISION ? 1 / lower_sum : both * upper_sum;
+    const Real upper_scale = MESHPACK_SINGLE_PRECISION ? 1 / upper_sum : both * lower_sum;
+    return {
+        mul_add(-unit, lower_scale * change({d[3], d[2], d[1], d[0]}, above, middle, below), w[2]),
+        mul_add(unit, upper_scale * change(d, below, middle, above), w[2])};
   }
-  // Only a parabola can leave the range of the cells' own values.
-  if constexpr (Method::radius > 1 && HasAdmissible<Law>) {
-    const bool lower_is_fine = law.admissible(result.lower);
-    const bool upper_is_fine = law.admissible(result.upper);
-    const bool fine = lower_is_fine && upper_is_fine;
-    result.lower = select(fine, result.lower, cells[Method::radius]);
-    result.upper = select(fine, result.upper, cells[Method::radius]);
+
+ private:
+  using Bits = std::conditional_t<MESHPACK_SINGLE_PRECISION, std::int32_t, std::int64_t>;
+  static constexpr Bits bits_of_one = std::bit_cast<Bits>(Real(1));
+  static constexpr Bits exponent_bits = std::bit_cast<Bits>(std::numeric_limits<Real>::infinity());
+  static constexpr Real least_roughness = MESHPACK_SINGLE_PRECISION ? 2e-6 : 1e-20;
+
+  /// Four times the smoothness indicator of Jiang and Shu (1996).
+  MESHPACK_INLINE static Real roughness(Real bend, Real slope) {
+    return mul_add(Real(13.0 / 3) * bend, bend, mul_add(slope, slope, least_roughness));
   }
-  return result;
+
+  /// Three times each stencil's change from the cell's value to its upper face, by its weight. The
+  /// linear weights are 1, 6 and 3, of which `middle` has its own.
+  MESHPACK_INLINE static Real change(const Vec<4>& d, Real behind, Real middle, Real ahead) {
+    return mul_add(
+        behind, mul_add(2.5, d[1], -d[0]),
+        mul_add(middle, mul_add(0.5, d[1], d[2]), Real(1.5) * ahead * mul_add(4, d[2], -d[3])));
+  }
+};
+
+/// Methods to choose from at run time. Whatever the set, `dc` is piecewise constant.
+template <class... Method>
+struct MethodList {
+  static constexpr int radius = std::max({Method::radius...});
+
+  /// Calls `visitor(method)`, which may be a function of the host.
+#ifdef __NVCC__
+#pragma nv_exec_check_disable
+#endif
+  template <class Visitor>
+  MESHPACK_INLINE constexpr void visit(Reconstruction choice, const Visitor& visitor) const {
+    int n = 0;
+    static_cast<void>(((static_cast<int>(choice) == n++ && (visitor(Method{}), true)) || ...));
+  }
+};
+
+/// In the order of the enumerators.
+using BuiltInMethods = MethodList<PiecewiseConstant, PiecewiseLinear, PiecewiseParabolic, WenoZ>;
+
+template <class Method>
+struct OwnMethod {
+  static constexpr int radius = Method::radius;
+  Method method;
+
+#ifdef __NVCC__
+#pragma nv_exec_check_disable
+#endif
+  template <class Visitor>
+  MESHPACK_INLINE constexpr void visit(Reconstruction choice, const Visitor& visitor) const {
+    if (choice == Reconstruction::dc) return visitor(PiecewiseConstant{});
+    visitor(method);
+  }
+};
+
+/// How many cells a face reads on each side; 0 for a choice that is none.
+template <class Methods>
+constexpr int depth_of(const Methods& methods, Reconstruction choice) {
+  int depth = 0;
+  methods.visit(choice, [&]<class Method>(const Method&) { depth = Method::radius + 1; });
+  return depth;
 }
 
-/// The states on the two sides of the face below the cell `primitive(0)`; `primitive(n)` is n cells
-/// further on.
-template <class Method, class Law, class Primitive>
-MESHPACK_INLINE Edges<typename Law::State> states_at_face(const Law& law,
-                                                          const Primitive& primitive) {
-  constexpr int depth = Method::radius + 1;
-  typename Law::State cells[2 * depth];
-  MESHPACK_UNROLL
-  for (int n = 0; n < 2 * depth; ++n) cells[n] = primitive(n - depth);
-  return {reconstruct<Method>(law, cells).upper, reconstruct<Method>(law, cells + 1).lower};
+}  // namespace detail
+
+/// How many ghost layers a reconstruction reads.
+constexpr int ghosts_needed(Reconstruction reconstruction) {
+  return detail::depth_of(detail::BuiltInMethods{}, reconstruction);
 }
 
-}  // namespace meshpack::detail
+}  // namespace meshpack

@@ -19,7 +19,9 @@ class RepairLedger {
  public:
   RepairLedger(const Stream& stream, int components);
 
-  RepairTally tally() const { return {counts_.data(), added_.data()}; }
+  RepairTally tally() const {
+    return {counts_.data(), added_.data(), static_cast<int>(own_.added.size())};
+  }
   /// Call it before kernels that may add so many cells to the tally. It seldom waits for `stream`.
   void make_room(const Stream& stream, std::int64_t cells);
 

@@ -32,21 +32,24 @@ struct RepairTally {
 
   Counts* counts;
   ExactSum* added;  ///< for each copy, to each component's integral
+  int components;
   /// How much of a change to this stage's state is left at the end of the step.
   Real share = 1;
 
+  /// For two states that differ.
   template <int N>
   MESHPACK_INLINE void note_repair(const Pack& pack, const Cell& cell, const Vec<N>& before,
                                    const Vec<N>& after) const {
-    if (same_bits(before, after)) return;
-    const int copy = copy_for(cell);
-    Kokkos::atomic_inc(&counts[copy].repaired);
-    const double weight = double{share} * pack.geometry(cell).cell_volume();
+    Kokkos::atomic_inc(&counts[copy_for(cell)].repaired);
     MESHPACK_UNROLL
-    for (int n = 0; n < N; ++n) {
-      if (!same_bits(Vec<1>{before[n]}, Vec<1>{after[n]}))
-        added[copy * N + n].add(weight * (after[n] - before[n]));
-    }
+    for (int n = 0; n < N; ++n) note_change(pack, cell, n, before[n], after[n]);
+  }
+
+  MESHPACK_INLINE void note_change(const Pack& pack, const Cell& cell, int component, Real before,
+                                   Real after) const {
+    if (same_bits(Vec<1>{before}, Vec<1>{after})) return;
+    const double weight = double{share} * pack.geometry(cell).cell_volume();
+    added[copy_for(cell) * components + component].add(weight * (after - before));
   }
 
   MESHPACK_INLINE void note_redone(const Cell& cell) const {

@@ -1,10 +1,11 @@
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
 #include <fmt/core.h>
 
 #include <meshpack/exec/recording.hpp>
-#include <meshpack/field/field_store.hpp>
+#include <meshpack/solver/choices.hpp>
 #include <meshpack/solver/fault.hpp>
 #include <meshpack/solver/solver.hpp>
 #include <meshpack/solver/step_graph.hpp>
@@ -22,14 +23,21 @@ class Solver::State {
         field_(field),
         options_(options),
         kernels_(std::move(kernels)),
-        registers_(field, options, kernels_->faces()),
-        stage_times_(detail::stage_times(options.integrator)),
+        law_(kernels_->traits()),
+        registers_(field, options, law_),
+        rules_(detail::rules_of(options.integrator)),
         control_(detail::allocate<DeviceView<detail::StepControl>>(stream, "step control")),
         control_on_host_("step control on the host"),
-        ledger_(stream, field.components()) {
-    const detail::LevelLauncher prolongation = kernels_->admissible_prolongation();
-    check_choices(static_cast<bool>(prolongation));
-    if (prolongation) exchanger.rules().suggest_prolongation(field, prolongation);
+        ledger_(stream, field.components()),
+
+        auxiliary_([&fields = fields_, chosen = options.coupling.auxiliary](const Stream& on,
+                                                                            const Pack& other) {
+          if (chosen.empty()) return detail::Auxiliary{other};
+          const Pack pack = fields.pack(on, chosen);
+          return detail::Auxiliary{pack, pack.variables()};
+        }) {
+    detail::check_choices(fields_, field, options, *kernels_);
+
     try {
       for (const Field& scratch : registers_.scratch())
         added_.push_back(fields_.add(stream, scratch));
@@ -37,9 +45,16 @@ class Solver::State {
       remove_scratch();
       throw;
     }
+    if (law_.judges)
+      exchanger.rules().suggest_prolongation(field, kernels_->admissible_prolongation(auxiliary_),
+                                             this);
   }
 
-  ~State() { remove_scratch(); }
+  /// The field keeps the law's prolongation, unless that reads fields which may be about to go.
+  ~State() {
+    if (prolongs_by_auxiliary()) exchanger_.rules().withdraw_prolongation(field_, this);
+    remove_scratch();
+  }
   State(const State&) = delete;
   State& operator=(const State&) = delete;
 
@@ -51,33 +66,41 @@ class Solver::State {
     return false;
   }
 
-  Real stable_time_step(const Stream& stream, detail::Repair repairs) {
-    const Pack state = fields_.pack(stream, field_);
-    center_field(stream, repairs);
-    control_on_host_() = {};
-    with_control(stream, [&] { kernels_->measure(stream, state, control_.data()); });
-    return await_time_step(stream, {});
+  Real time() const { return time_; }
+
+  Real stable_time_step(const Stream& stream, Real time, detail::Repair repairs) {
+    look_at(stream, time, repairs);
+    with_control(stream, [&] { kernels_->measure(stream, looking_at(stream, 0, 0)); });
+    return await_time_step(stream, false);
   }
 
   Real advance(const Stream& stream, Real time, Real dt, Ghosts ghosts) {
     if (!(dt >= 0) || !std::isfinite(time + dt))
       throw Error(fmt::format("cannot step by {} from time {}", dt, time));
-    if (!registers_.faces.empty() && has_new_blocks())
-      center_field(stream, detail::Repair::everywhere);
+    if (law_.faces && has_new_blocks()) {
+      look_at(stream, time, detail::Repair::everywhere);
+      stream.wait();  // for the upload of the control values, which are about to change
+    }
     TaskGraph& tasks = step(stream);
-    ledger_.make_room(stream, std::ssize(stage_times_) * own_cells());
-    if (!exchanger_.validity().holds(field_, exchanger_.now(time))) ghosts = Ghosts::stale;
-    exchanger_.validity().forget(field_);
+    ledger_.make_room(stream, std::ssize(rules_) * own_cells());
+    // Prolonged ghosts were judged by what the auxiliary fields held then.
+    if (!exchanger_.validity().holds(field_, exchanger_.now(time)) || prolongs_by_auxiliary())
+      ghosts = Ghosts::stale;
+    forget_ghosts();
     graph_->skip_first_fill(ghosts == Ghosts::filled);
     if (std::exchange(last_ghosts_, ghosts) != ghosts) forget_recording();
-    control_on_host_() = {.dt = dt};
-    for (std::size_t n = 0; n < stage_times_.size(); ++n)
-      control_on_host_().times[n] = time + stage_times_[n] * dt;
+    time_ = time + dt;
+    control_on_host_() = {.cfl = options_.cfl};
+    for (std::size_t n = 0; n < rules_.size(); ++n) {
+      control_on_host_().before[n] = {time + rules_[n].time * dt, dt};
+      control_on_host_().after[n] = {n + 1 < rules_.size() ? time + rules_[n + 1].time * dt : time_,
+                                     0};
+    }
 
     const auto queue_step = [&] { with_control(stream, [&] { executor_.run(stream, tasks); }); };
     // A mesh that changes every step or two would never repay a recording.
-    if (Recording::supported && options_.replay && fields_.mesh().communicator().size() == 1 &&
-        ++runs_ == 3) {
+    if (Recording::supported && options_.replay && !options_.coupling.before_stage &&
+        fields_.mesh().communicator().size() == 1 && ++runs_ == 3) {
       recording_ = Recording(stream, queue_step);
     }
     if (recording_.empty()) {
@@ -85,15 +108,18 @@ class Solver::State {
     } else {
       recording_.launch(stream);
     }
-    return await_time_step(stream, std::span(registers_.states).subspan(1));
+    forget_ghosts();  // which a function between stages may have filled
+    return await_time_step(stream, true);
   }
 
   TaskGraph& step(const Stream& stream) {
+    if (registers_.edges && std::ranges::count(added_, *registers_.edges) == 0)
+      added_.push_back(fields_.add(stream, *registers_.edges));
     const Circumstances now{fields_.revision(), exchanger_.rules().revision(), stream};
     if (!graph_ || now != built_for_) {
       forget_recording();
-      graph_.emplace(stream, exchanger_, *kernels_, registers_, options_, control_.data(),
-                     ledger_.tally(), block_lists_);
+      graph_.emplace(stream, exchanger_, *kernels_, registers_, options_, looking_at(stream, 0, 0),
+                     hook(), tables_);
       built_for_ = now;
     }
     return graph_->tasks();
@@ -105,40 +131,59 @@ class Solver::State {
 
   void recall(const detail::SolverMemory& memory) {
     ledger_.resume(fields_.mesh().communicator(), memory.repairs);
-    if (!registers_.faces.empty()) add_crossed_walls(memory.crossed_walls);
+    if (law_.faces) add_crossed_walls(memory.crossed_walls);
   }
 
  private:
   using Circumstances = std::tuple<std::uint64_t, int, Stream>;
 
-  void check_choices(bool law_knows_admissible) const {
-    fields_.store(detail::internal)[field_];  // throws if it was never added
-    const int ghosts = ghosts_needed(options_.scheme.reconstruction);
-    if (kernels_->components() != field_.components()) {
-      throw Error(fmt::format("field '{}' has {} components, but the law's State has {}",
-                              field_.name(), field_.components(), kernels_->components()));
+  /// A stage that only looks at one of the registers, as the output of the stage of that number.
+  detail::Stage looking_at(const Stream& stream, int place, int number) {
+    const NeighborhoodPack state =
+        fields_.neighborhood(stream, registers_.states[place], law_.reach());
+    detail::Stage stage{.in = state,
+                        .base = state.pack(),
+                        .out = state.pack(),
+                        .number = number,
+                        .control = control_.data(),
+                        .tally = ledger_.tally(),
+                        .auxiliary = auxiliary_(stream, state.pack()),
+                        .flow = {.scalars = field_.properties().scalars}};
+    if (law_.faces)
+      stage.faces.base = stage.faces.out = fields_.pack(stream, registers_.faces[place]);
+    return stage;
+  }
+
+  /// Brings all that a law reads of the solution up to date.
+  void look_at(const Stream& stream, Real time, detail::Repair repairs) {
+    time_ = time;
+    control_on_host_() = {.after = {{time, 0}}, .cfl = options_.cfl};
+    if (!options_.coupling.auxiliary.empty()) {
+      detail::GhostFill& fill = exchanger_.ghost_fill(
+          stream, fields_.pack(stream, options_.coupling.auxiliary), {Reach::all, false});
+      for (const Field& field : options_.coupling.auxiliary) exchanger_.validity().forget(field);
+      fill.start(stream, {.value = time});
+      sync_wait(fill.finish(stream));
     }
-    if (const std::optional<Field> faces = kernels_->faces()) {
-      fields_.store(detail::internal)[*faces];
-      if (faces->centering() != Centering::face || faces->components() != 3 ||
-          field_.has(Property::sparse)) {
-        throw Error(
-            fmt::format("for a magnetized law, '{}' must be a face field with one value on each "
-                        "face, and '{}' cannot be sparse",
-                        faces->name(), field_.name()));
-      }
-    }
-    if (field_.staggered())
-      throw Error(fmt::format("a law evolves a cell field, which '{}' is not", field_.name()));
-    if (fields_.mesh().spec().ghosts < ghosts) {
-      throw InputError(fmt::format("this reconstruction needs {} ghost layers, and the mesh has {}",
-                                   ghosts, fields_.mesh().spec().ghosts));
-    }
-    if (!(options_.cfl > 0) || !std::isfinite(options_.cfl))
-      throw InputError("the CFL number must be positive");
-    if (options_.scheme.first_order_flux_correct && !law_knows_admissible) {
-      throw Error("first-order flux correction needs a law with the member `admissible`");
-    }
+    if (law_.faces) center_field(stream, repairs);
+  }
+
+  bool prolongs_by_auxiliary() const { return law_.judges && !options_.coupling.auxiliary.empty(); }
+
+  void forget_ghosts() {
+    exchanger_.validity().forget(field_);
+    for (const Field& field : options_.coupling.auxiliary) exchanger_.validity().forget(field);
+  }
+
+  std::function<void(const Stream&, int)> hook() {
+    if (!options_.coupling.before_stage) return {};
+    return [this](const Stream& on, int number) {
+      const int in = rules_[number].in;
+      const detail::Moment moment = control_on_host_().before[number];
+      options_.coupling.before_stage(
+          on, {number, moment.time, moment.dt, registers_.states[in],
+               law_.faces ? std::optional(registers_.faces[in]) : std::nullopt});
+    };
   }
 
   std::int64_t own_cells() const {
@@ -146,11 +191,10 @@ class Solver::State {
   }
 
   void center_field(const Stream& stream, detail::Repair repairs) {
-    if (registers_.faces.empty()) return;
     ledger_.make_room(stream, own_cells());
-    kernels_->center_field(stream, fields_.pack(stream, field_),
-                           fields_.pack(stream, registers_.faces[0]), repairs, ledger_.tally(),
-                           nullptr);
+    with_control(stream, [&] {
+      kernels_->complete(stream, looking_at(stream, 0, 0), {.repairs = repairs});
+    });
     // No step takes a field through a wall that it did not cross.
     if ((repairs != detail::Repair::none || !centered_on_) &&
         (detail::reflecting_ends(fields_.mesh().spec()) & ~crossed_walls_) != 0)
@@ -160,7 +204,7 @@ class Solver::State {
 
   void add_crossed_walls(int walls) {
     crossed_walls_ |= walls;
-    exchanger_.rules().set_axial_vector(field_, {kernels_->magnetic_field(), crossed_walls_});
+    exchanger_.rules().set_axial_vector(field_, {law_.magnetic_field, crossed_walls_});
     exchanger_.rules().set_axial_vector(registers_.faces[0], {0, crossed_walls_});
   }
 
@@ -183,13 +227,15 @@ class Solver::State {
                        sizeof(detail::StepControl));
   }
 
-  /// `stages` are those of the step that led to this state, if one did.
-  Real await_time_step(const Stream& stream, std::span<const Field> stages) {
+  Real await_time_step(const Stream& stream, bool after_step) {
     stream.wait();
     const auto rate = std::bit_cast<double>(
         fields_.mesh().communicator().all_reduce(control_on_host_().fastest, Reduction::max));
-    if (!std::isfinite(rate)) detail::report_fault(stream, fields_, field_, stages, *kernels_);
-    return options_.cfl / static_cast<Real>(rate);
+    if (std::isfinite(rate)) return options_.cfl / static_cast<Real>(rate);
+    std::vector<detail::Stage> stages{looking_at(stream, 0, 0)};
+    for (int n = 0; n < std::ssize(rules_) && after_step; ++n)
+      stages.insert(stages.end() - 1, looking_at(stream, rules_[n].out, n));
+    detail::report_fault(stream, fields_, stages, *kernels_);
   }
 
   detail::Exchanger& exchanger_;
@@ -197,18 +243,21 @@ class Solver::State {
   Field field_;
   SolverOptions options_;
   std::shared_ptr<const detail::LawKernels> kernels_;
+  detail::LawTraits law_;
   detail::Registers registers_;
   std::vector<Field> added_;
-  std::vector<Real> stage_times_;
+  std::vector<detail::StageRule> rules_;
   DeviceView<detail::StepControl> control_;
   PinnedView<detail::StepControl> control_on_host_;
   detail::RepairLedger ledger_;
-  detail::Table<int> block_lists_{"block lists"};
+  detail::LawKernels::FindAuxiliary auxiliary_;
+  detail::StepTables tables_;
   Executor executor_;
   std::optional<detail::StepGraph> graph_;
   Circumstances built_for_;
   std::optional<Mesh> centered_on_;
   int crossed_walls_ = 0;
+  Real time_ = 0;
   Ghosts last_ghosts_ = Ghosts::stale;
   std::int64_t runs_ = 0;  // of the same work, in a row
   Recording recording_;
@@ -222,12 +271,16 @@ Solver::Solver(const Stream& stream, GhostExchange& ghosts, const Field& field,
 Solver::~Solver() = default;
 
 Real Solver::stable_time_step(const Stream& stream) {
-  using enum detail::Repair;
-  return stable_time_step(stream, state_->has_new_blocks() ? everywhere : where_changed);
+  return stable_time_step(stream, state_->time());
 }
 
-Real Solver::stable_time_step(const Stream& stream, detail::Repair repairs) {
-  return state_->stable_time_step(stream, repairs);
+Real Solver::stable_time_step(const Stream& stream, Real time) {
+  using enum detail::Repair;
+  return stable_time_step(stream, time, state_->has_new_blocks() ? everywhere : where_changed);
+}
+
+Real Solver::stable_time_step(const Stream& stream, Real time, detail::Repair repairs) {
+  return state_->stable_time_step(stream, time, repairs);
 }
 
 Real Solver::advance(const Stream& stream, Real time, Real dt, Ghosts ghosts) {

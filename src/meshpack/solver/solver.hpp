@@ -36,14 +36,13 @@ class Solver {
   template <class Law>
   Solver(const Stream& stream, GhostExchange& ghosts, const Field& field, const Law& law,
          const SolverOptions& options = {})
-      : Solver(stream, ghosts, field, options, std::make_shared<detail::KernelsOf<Law>>(law)) {}
+      : Solver(stream, ghosts, field, options, detail::kernels_of(law)) {}
   /// For a MagnetizedLaw, whose magnetic field is the face field `faces`. The solver keeps the
   /// cells' copy of it up to date, in `stable_time_step` and after a remesh too.
   template <class Law>
   Solver(const Stream& stream, GhostExchange& ghosts, const Field& field, const Field& faces,
          const Law& law, const SolverOptions& options = {})
-      : Solver(stream, ghosts, field, options,
-               std::make_shared<detail::KernelsOf<Law>>(law, faces)) {}
+      : Solver(stream, ghosts, field, options, detail::kernels_of(law, faces)) {}
   Solver(const Stream& stream, GhostExchange& ghosts, const Field& field,
          const SolverOptions& options, std::shared_ptr<const detail::LawKernels> kernels);
   ~Solver();
@@ -53,8 +52,10 @@ class Solver {
   /// The longest step that the present state allows; infinite if nothing moves. Waits for the
   /// device. If a value or a signal speed is not finite, throws an Error that says where and which.
   Real stable_time_step(const Stream& stream);
+  /// The same for a law that reads the time, which is otherwise that of the last step's end, or 0.
+  Real stable_time_step(const Stream& stream, Real time);
   /// The same for a caller that knows whether the state is new.
-  Real stable_time_step(const Stream& stream, detail::Repair repairs);
+  Real stable_time_step(const Stream& stream, Real time, detail::Repair repairs);
 
   /// Takes one step, and returns what `stable_time_step` would afterwards. On one rank it waits for
   /// the device once; while the packs stay current, it allocates nothing.

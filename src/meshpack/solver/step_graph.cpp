@@ -1,36 +1,22 @@
 #include <fmt/core.h>
 
+#include <meshpack/algorithm/fill.hpp>
 #include <meshpack/solver/step_graph.hpp>
 
 namespace meshpack::detail {
 namespace {
 
-/// A Stage's coefficients, and its input and output among the registers. The base is always 0.
-struct StageRule {
-  int in;
-  int out;
-  Real keep;
-  Real weight;
-  Real time;
-  bool piecewise_constant = false;
-};
+// Shared faces get one electric field, so they agree without synchronizing.
+constexpr GhostScope rim_of_faces{Reach::all, true, Centering::face, Depth::rim};
+constexpr GhostScope shared_edges{Reach::all, true, Centering::edge, Depth::none, true};
 
-std::vector<StageRule> rules_of(Integrator integrator) {
-  switch (integrator) {
-    case Integrator::rk1:
-      return {{0, 1, 0, 1, 0}};  // neighbours read the input in place, so it cannot be the output
-    case Integrator::rk2:
-      return {{0, 1, 0, 1, 0}, {1, 0, 0.5, 0.5, 1}};
-    case Integrator::vl2:
-      return {{0, 1, 0, 0.5, 0, true}, {1, 0, 0, 1, 0.5}};
-    case Integrator::rk3:
-      return {{0, 1, 0, 1, 0}, {1, 2, 0.25, 0.25, 1}, {2, 0, 2.0 / 3, 2.0 / 3, 0.5}};
-  }
-  throw Error("this is not an Integrator");
+std::string task_name(const Stage& stage, const std::string& what) {
+  return fmt::format("stage {}: {}", stage.number + 1, what);
 }
 
-// Shared faces get one electric field, so they agree without synchronizing.
-constexpr GhostScope rim_of_faces{Reach::all, false, Centering::face, Depth::rim};
+BoundaryTime time_of(const Stage& stage) {
+  return {.on_device = &stage.control->before[stage.number].time};
+}
 
 }  // namespace
 
@@ -47,95 +33,60 @@ struct CopyCell {
   }
 };
 
-Registers::Registers(const Field& solution, const SolverOptions& options,
-                     const std::optional<Field>& its_faces) {
-  const auto declare = [&](const Field& field, std::vector<Field>& stages,
-                           std::optional<Field>& on_trial) {
-    stages = {field};
-    for (const StageRule& rule : rules_of(options.integrator)) {
-      if (rule.out > 0)
-        stages.push_back(field.scratch(fmt::format("{} after stage {}", field.name(), rule.out)));
-    }
-    if (options.scheme.first_order_flux_correct)
-      on_trial = field.scratch(field.name() + " on trial");
-  };
-  declare(solution, states, trial);
-  if (trial) troubled = Field("marks", {.derived = true}).scratch(solution.name() + " in trouble");
-  if (!its_faces) return;
-  declare(*its_faces, faces, trial_faces);
-  edges = its_faces->scratch(its_faces->name() + "'s electric field", Centering::edge);
-}
-
-std::vector<Field> Registers::scratch() const {
-  std::vector<Field> fields(states.begin() + 1, states.end());
-  if (edges) fields.insert(fields.end(), faces.begin() + 1, faces.end());
-  for (const std::optional<Field>& field : {trial, troubled, trial_faces, edges}) {
-    if (field) fields.push_back(*field);
-  }
-  return fields;
-}
-
-std::vector<Real> stage_times(Integrator integrator) {
-  std::vector<Real> times;
-  for (const StageRule& rule : rules_of(integrator)) times.push_back(rule.time);
-  return times;
-}
-
 StepGraph::StepGraph(const Stream& stream, Exchanger& exchanger, const LawKernels& kernels,
-                     const Registers& registers, const SolverOptions& options, StepControl* control,
-                     const RepairTally& tally, Table<int>& block_lists)
+                     const Registers& registers, const SolverOptions& options,
+                     const Stage& solution, std::function<void(const Stream&, int)> before_stage,
+                     StepTables& tables)
     : exchanger_(exchanger),
       kernels_(kernels),
-      scope_{registers.edges ? Reach::all : Reach::faces, true},
+      before_stage_(std::move(before_stage)),
+      scope_{kernels.traits().reach(), true},
       graph_(options.streams.value_or(StreamPool(std::vector{stream}))) {
   Fields& fields = exchanger.fields();
-  const Pack solution = fields.pack(stream, registers.states[0]);
   groups_ = group_blocks(fields, registers.states[0],
-                         exchanger.ghost_fill(stream, solution, scope_).messages(), scope_.reach,
-                         options.pack_size);
+                         exchanger.ghost_fill(stream, solution.out, scope_).messages(),
+                         scope_.reach, options.pack_size);
   std::vector<int> blocks;
   for (const BlockGroup& group : groups_)
     blocks.insert(blocks.end(), group.blocks.begin(), group.blocks.end());
-  block_lists.assign(stream, blocks);
-  block_lists_ = block_lists.device();
+  tables.block_lists.assign(stream, blocks);
+  block_lists_ = tables.block_lists.device();
 
-  // Where the fused kernel does not see the whole final state, a kernel of its own finds the time
-  // step.
-  const bool measures_apart = registers.trial || registers.states[0].has(Property::sparse);
+  // A march does not see the blocks where a sparse field has no storage.
+  const bool measures_apart = registers.states[0].has(Property::sparse);
   const std::vector<StageRule> rules = rules_of(options.integrator);
+  const Stage common = common_part(stream, solution, registers, tables);
+  Stage stage = common;
   Nodes last;
   for (int number = 0; number < std::ssize(rules); ++number) {
     const StageRule& rule = rules[number];
-    Stage stage{.in = fields.neighborhood(stream, registers.states[rule.in], scope_.reach),
-                .base = solution,
-                .out = fields.pack(stream, registers.states[rule.out]),
-                .keep = rule.keep,
-                .weight = rule.weight,
-                .reconstruction =
-                    rule.piecewise_constant ? Reconstruction::dc : options.scheme.reconstruction,
-                .number = number,
-                .repairs = true,
-                .measures = number + 1 == std::ssize(rules) && !measures_apart,
-                .control = control,
-                .tally = tally};
+    stage = common;
+    stage.in = fields.neighborhood(stream, registers.states[rule.in], scope_.reach);
+    stage.out = fields.pack(stream, registers.states[rule.out]);
+    stage.keep = rule.keep;
+    stage.weight = rule.weight;
+    stage.reconstruction = rule.piecewise_constant
+                               ? Reconstruction::dc
+                               : kernels.traits().method(options.scheme.reconstruction);
+    stage.number = number;
+    if (options.integrator == Integrator::vl2)
+      stage.flow.step = number == 0 ? Flow::Step::half : Flow::Step::whole;
+    stage.measures = number + 1 == std::ssize(rules) && !measures_apart;
     for (const StageRule& later : std::span(rules).subspan(number + 1))
       stage.tally.share *= later.keep;
+    if (rule.out == 0 && registers.backup) stage.backup = fields.pack(stream, *registers.backup);
     if (registers.edges) {
-      stage.faces = {
-          fields.pack(stream, registers.faces[rule.in]), fields.pack(stream, registers.faces[0]),
-          fields.pack(stream, registers.faces[rule.out]), fields.pack(stream, *registers.edges)};
+      stage.faces.in = fields.pack(stream, registers.faces[rule.in]);
+      stage.faces.out = fields.pack(stream, registers.faces[rule.out]);
+      if (rule.out == 0 && registers.face_backup)
+        stage.faces.backup = fields.pack(stream, *registers.face_backup);
     }
-    if (registers.trial) {
-      Stage trial = stage;
-      trial.out = fields.pack(stream, *registers.trial);
-      if (registers.trial_faces) trial.faces.out = fields.pack(stream, *registers.trial_faces);
-      trial.repairs = false;
-      last = add_transport(stream, trial, add_stage(stream, trial, last));
-      last = add_correction(stream, trial, *registers.troubled, stage.out, last);
-    } else {
-      last = add_stage(stream, stage, last);
-    }
-    last = add_transport(stream, stage, last);
+
+    last = add_march(stream, stage, add_coupling(stream, stage, last));
+    if (registers.edges) last = add_transport(stream, stage, {}, last);
+    if (registers.marks) last = add_correction(stream, stage, last);
+    if (registers.mass_flux) last = add_scalars(stream, stage, last);
+    if (stage.care) last = add_care(stage, last);
   }
   for (const std::vector<Field>* stages : {&registers.states, &registers.faces}) {
     if (rules.back().out == 0 || stages->empty()) continue;
@@ -145,11 +96,44 @@ StepGraph::StepGraph(const Stream& stream, Exchanger& exchanger, const LawKernel
       for_each_cell(on, "meshpack: copy a field", copy.to, copy.to.elements(), copy);
     })};
   }
-  if (measures_apart) {
-    add("time step", last, [&kernels, solution, control](const Stream& on) {
-      kernels.measure(on, solution, control);
-    });
+  if (measures_apart)
+    add("time step", last, [&kernels, stage](const Stream& on) { kernels.measure(on, stage); });
+}
+
+Stage StepGraph::common_part(const Stream& stream, Stage stage, const Registers& registers,
+                             StepTables& tables) {
+  Fields& fields = exchanger_.fields();
+  if (registers.edges) {
+    stage.faces.edges = fields.pack(stream, *registers.edges);
+    stage.faces.inner = find_inner_blocks(stream, fields.mesh(), tables.inner_blocks);
   }
+  if (registers.marks) stage.marks = fields.neighborhood(stream, *registers.marks, scope_.reach);
+  if (registers.mass_flux) stage.flow.mass_flux = fields.pack(stream, *registers.mass_flux);
+  if (registers.mass_source) stage.flow.mass_source = fields.pack(stream, *registers.mass_source);
+  if (registers.leeway) stage.flow.leeway = fields.neighborhood(stream, *registers.leeway);
+  if (registers.marks || registers.mass_flux) {
+    const std::size_t blocks = fields.mesh().blocks();
+    grow_to(stream, tables.peaks, "peaks of blocks", blocks + 1);
+    grow_to(stream, tables.needing_care, "blocks that need care", blocks + 1);
+    fill(stream, tables.peaks, 0);
+    fill(stream, tables.needing_care, 0);
+    stage.care = {tables.peaks.data(), tables.needing_care.data() + 1, tables.needing_care.data()};
+  }
+  return stage;
+}
+
+StepGraph::Nodes StepGraph::add_coupling(const Stream& stream, const Stage& stage, Nodes after) {
+  if (before_stage_) {
+    after = {add(task_name(stage, "before"), after,
+                 [this, number = stage.number](const Stream& on) { before_stage_(on, number); })};
+  }
+  if (stage.auxiliary.variables == 0 || (stage.number > 0 && !before_stage_)) return after;
+  GhostFill* const fill = &exchanger_.ghost_fill(stream, stage.auxiliary.pack, {Reach::all, false});
+  return {add(task_name(stage, "auxiliary fields"), after,
+              [fill, time = time_of(stage)](const Stream& on) -> Task<> {
+                fill->start(on, time);
+                co_await fill->finish(on);
+              })};
 }
 
 FluxRound* StepGraph::flux_round(const Stream& stream, const Stage& stage) {
@@ -158,19 +142,19 @@ FluxRound* StepGraph::flux_round(const Stream& stream, const Stage& stage) {
              : nullptr;
 }
 
-StepGraph::Nodes StepGraph::add_stage(const Stream& stream, const Stage& stage,
+StepGraph::Nodes StepGraph::add_march(const Stream& stream, const Stage& stage,
                                       const Nodes& after) {
   GhostFill* const fill = &exchanger_.ghost_fill(stream, stage.in.pack(), scope_);
-  GhostFill* const faces =
-      kernels_.faces() ? &exchanger_.ghost_fill(stream, stage.faces.in, rim_of_faces) : nullptr;
+  GhostFill* const faces = is_there(stage.faces.in)
+                               ? &exchanger_.ghost_fill(stream, stage.faces.in, rim_of_faces)
+                               : nullptr;
   FluxRound* const fluxes = flux_round(stream, stage);
   const LawKernels* const kernels = &kernels_;
-  const std::string prefix = fmt::format("stage {}: ", stage.number + 1);
+  const std::string prefix = task_name(stage, "");
 
-  const auto fills = [this, first = stage.number == 0 && !faces] {
-    return !(first && skips_first_fill_);
-  };
-  const BoundaryTime time{.on_device = &stage.control->times[stage.number]};
+  const auto fills = [this, first = stage.number == 0 && scope_.reach == Reach::faces &&
+                                    !before_stage_] { return !(first && skips_first_fill_); };
+  const BoundaryTime time = time_of(stage);
   const auto start = add(prefix + "send", after, [=](const Stream& on) {
     if (fills()) fill->start(on, time);
     if (faces) faces->start(on, time);
@@ -185,7 +169,7 @@ StepGraph::Nodes StepGraph::add_stage(const Stream& stream, const Stage& stage,
   }
   const FluxLauncher find_fluxes = [=](const Stream& on, const TransferRange& transfers,
                                        const Endpoints& endpoints) {
-    kernels->interface_fluxes(on, stage, nullptr, transfers, endpoints);
+    kernels->interface_fluxes(on, stage, false, transfers, endpoints);
   };
   const auto levels = add(prefix + "levels", received, [=](const Stream& on) -> Task<> {
                         if (faces) co_await faces->post();
@@ -199,50 +183,74 @@ StepGraph::Nodes StepGraph::add_stage(const Stream& stream, const Stage& stage,
   for (const BlockGroup& group : groups_) {
     Nodes needed{group.needs.levels ? levels : start};
     for (const int message : group.needs.messages) needed.push_back(received[message]);
-    const BlockList list{blocks, static_cast<int>(group.blocks.size())};
+    const BlockList list{blocks, static_cast<int>(group.blocks.size()),
+                         faces && group.needs.none()};
     blocks += list.count;
     done.push_back(add(fmt::format("{}update pack {}", prefix, done.size() - 1), needed,
-                       [=](const Stream& on) { kernels->fused_stage(on, stage, list); }));
+                       [=](const Stream& on) { kernels->march(on, stage, list); }));
   }
   return done;
 }
 
-StepGraph::Nodes StepGraph::add_correction(const Stream& stream, const Stage& trial,
-                                           const Field& troubled, const Pack& out,
-                                           const Nodes& after) {
-  const NeighborhoodPack marks = exchanger_.fields().neighborhood(stream, troubled, scope_.reach);
-  GhostFill* const fill = &exchanger_.ghost_fill(stream, marks.pack(), scope_);
-  FluxRound* const fluxes = flux_round(stream, trial);
-  const LawKernels* const kernels = &kernels_;
-  const FluxLauncher find_fluxes = [=](const Stream& on, const TransferRange& transfers,
-                                       const Endpoints& endpoints) {
-    kernels->interface_fluxes(on, trial, &marks, transfers, endpoints);
-  };
-  return {add(fmt::format("stage {}: correct", trial.number + 1), after,
-              [=](const Stream& on) -> Task<> {
-                kernels->mark_trouble(on, trial.out, marks.pack());
-                fill->start(on, {});
-                co_await fill->finish(on);
-                if (fluxes) co_await fluxes->run(on, find_fluxes);
-                kernels->redo_trouble(on, trial, marks, out);
-              })};
-}
-
 StepGraph::Nodes StepGraph::add_transport(const Stream& stream, const Stage& stage,
-                                          const Nodes& after) {
-  if (!kernels_.faces()) return after;
-  GhostFill* const edges =
-      &exchanger_.ghost_fill(stream, stage.faces.edges, shared_elements(Centering::edge));
+                                          const CareList& only, const Nodes& after) {
+  GhostFill* const edges = &exchanger_.ghost_fill(stream, stage.faces.edges, shared_edges);
   const LawKernels* const kernels = &kernels_;
-  return {add(fmt::format("stage {}: transport", stage.number + 1), after,
+  return {add(task_name(stage, only ? "transport again" : "transport"), after,
               [=](const Stream& on) -> Task<> {
                 edges->start(on, {});
                 co_await edges->finish(on);
-                advance_faces(on, stage);
-                kernels->center_field(on, stage.out, stage.faces.out,
-                                      stage.repairs ? Repair::everywhere : Repair::none,
-                                      stage.tally, stage.measures ? stage.control : nullptr);
+                kernels->complete(on, stage,
+                                  {.only = only, .takes_edges = true, .advances_faces = true});
               })};
+}
+
+StepGraph::Nodes StepGraph::add_correction(const Stream& stream, Stage stage, const Nodes& after) {
+  if (is_there(stage.backup)) stage.base = std::exchange(stage.backup, {});
+  if (is_there(stage.faces.backup)) stage.faces.base = std::exchange(stage.faces.backup, {});
+  GhostFill* const fill = &exchanger_.ghost_fill(stream, stage.marks.pack(), scope_);
+  FluxRound* const fluxes = flux_round(stream, stage);
+  const LawKernels* const kernels = &kernels_;
+  const FluxLauncher find_fluxes = [=](const Stream& on, const TransferRange& transfers,
+                                       const Endpoints& endpoints) {
+    kernels->interface_fluxes(on, stage, true, transfers, endpoints);
+  };
+  const Nodes redone{add(task_name(stage, "correct"), after, [=](const Stream& on) -> Task<> {
+    kernels->mark_trouble(on, stage);
+    fill->start(on, {});
+    co_await fill->finish(on);
+    list_blocks_near_marks(on, stage.care, stage.marks);
+    if (fluxes) co_await fluxes->run(on, find_fluxes);
+    kernels->redo_trouble(on, stage);
+  })};
+  return is_there(stage.faces.in) ? add_transport(stream, stage, stage.care, redone) : redone;
+}
+
+StepGraph::Nodes StepGraph::add_scalars(const Stream& stream, const Stage& stage,
+                                        const Nodes& after) {
+  GhostFill* const fill =
+      &exchanger_.ghost_fill(stream, stage.flow.leeway.pack(), {Reach::faces, true});
+  FluxRound* const fluxes = flux_round(stream, stage);
+  const LawKernels* const kernels = &kernels_;
+  const FluxLauncher find_fluxes = [=](const Stream& on, const TransferRange& transfers,
+                                       const Endpoints& endpoints) {
+    kernels->scalar_interface_fluxes(on, stage, transfers, endpoints);
+  };
+  return {add(task_name(stage, "scalars"), after, [=](const Stream& on) -> Task<> {
+    fill->start(on, {});
+    co_await fill->finish(on);
+    if (fluxes) co_await fluxes->run(on, find_fluxes);
+    kernels->advance_scalars(on, stage);
+  })};
+}
+
+StepGraph::Nodes StepGraph::add_care(Stage stage, const Nodes& after) {
+  const CareList list = std::exchange(stage.care, {});
+  const LawKernels* const kernels = &kernels_;
+  return {add(task_name(stage, "floors"), after, [=](const Stream& on) {
+    kernels->complete(on, stage, {.only = list, .clears_marks = is_there(stage.marks.pack())});
+    close_care_list(on, list, stage.out.blocks(), &stage.control->fastest);
+  })};
 }
 
 }  // namespace meshpack::detail

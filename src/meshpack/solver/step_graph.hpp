@@ -1,43 +1,32 @@
 #pragma once
 
-#include <optional>
+#include <functional>
 #include <vector>
 
 #include <meshpack/exchange/exchanger.hpp>
 #include <meshpack/solver/block_groups.hpp>
-#include <meshpack/solver/law_kernels.hpp>
+#include <meshpack/solver/registers.hpp>
 #include <meshpack/task/graph.hpp>
 
 namespace meshpack::detail {
 
-/// The fields that a step works in.
-struct Registers {
-  std::vector<Field> states;   ///< the solution, then the intermediate stages
-  std::optional<Field> trial;  ///< these two are for first-order flux correction
-  std::optional<Field> troubled;
-  /// For a magnetized law: the faces of each state and of the trial, and the electric field.
-  std::vector<Field> faces;
-  std::optional<Field> trial_faces;
-  std::optional<Field> edges;
-
-  /// Declares them; adds none to any Fields.
-  Registers(const Field& solution, const SolverOptions& options,
-            const std::optional<Field>& its_faces = {});
-  /// All but the solution.
-  std::vector<Field> scratch() const;
+/// What the steps on one mesh need on the device, beside fields. It outlives remeshes.
+struct StepTables {
+  Table<int> block_lists{"block lists"};
+  Table<int> inner_blocks{"inner blocks"};
+  DeviceView<Peak*> peaks;
+  DeviceView<int*> needing_care;  ///< their count, then the blocks
 };
-
-/// Where in a step each stage's input lies, as a fraction of dt.
-std::vector<Real> stage_times(Integrator integrator);
 
 /// One time step as a graph of device tasks over groups of blocks. It can be run until packs go
 /// stale or the exchange's rules change.
 class StepGraph {
  public:
-  /// All references must outlive it. Collective.
+  /// `solution` is a stage that only looks at the solution. `before_stage` may be empty. All
+  /// references must outlive the graph. Collective.
   StepGraph(const Stream& stream, Exchanger& exchanger, const LawKernels& kernels,
-            const Registers& registers, const SolverOptions& options, StepControl* control,
-            const RepairTally& tally, Table<int>& block_lists);
+            const Registers& registers, const SolverOptions& options, const Stage& solution,
+            std::function<void(const Stream&, int stage)> before_stage, StepTables& tables);
 
   StepGraph(const StepGraph&) = delete;
   StepGraph& operator=(const StepGraph&) = delete;
@@ -49,12 +38,19 @@ class StepGraph {
  private:
   using Nodes = std::vector<TaskGraph::Node>;
 
-  /// These return the tasks that the next stage must follow.
-  Nodes add_stage(const Stream& stream, const Stage& stage, const Nodes& after);
-  Nodes add_correction(const Stream& stream, const Stage& trial, const Field& troubled,
-                       const Pack& out, const Nodes& after);
-  /// The rest of a magnetized stage, once its edges are set; for any other, nothing.
-  Nodes add_transport(const Stream& stream, const Stage& stage, const Nodes& after);
+  /// What all stages have in common.
+  Stage common_part(const Stream& stream, Stage stage, const Registers& registers,
+                    StepTables& tables);
+
+  /// These return the tasks that the next part must follow.
+  Nodes add_coupling(const Stream& stream, const Stage& stage, Nodes after);
+  Nodes add_march(const Stream& stream, const Stage& stage, const Nodes& after);
+  /// The rest of a magnetized stage, once its edges are set, for all blocks or `only` some.
+  Nodes add_transport(const Stream& stream, const Stage& stage, const CareList& only,
+                      const Nodes& after);
+  Nodes add_correction(const Stream& stream, Stage stage, const Nodes& after);
+  Nodes add_scalars(const Stream& stream, const Stage& stage, const Nodes& after);
+  Nodes add_care(Stage stage, const Nodes& after);
   /// Null on a mesh of one level.
   FluxRound* flux_round(const Stream& stream, const Stage& stage);
 
@@ -67,6 +63,7 @@ class StepGraph {
 
   Exchanger& exchanger_;
   const LawKernels& kernels_;
+  std::function<void(const Stream&, int)> before_stage_;
   GhostScope scope_;  // of the cells that a stage reads
   TaskGraph graph_;
   std::vector<BlockGroup> groups_;

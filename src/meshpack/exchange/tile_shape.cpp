@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <meshpack/core/error.hpp>
-#include <meshpack/solver/tile_shape.hpp>
+#include <meshpack/exchange/tile_shape.hpp>
 
 namespace meshpack::detail {
 namespace {
@@ -39,8 +39,8 @@ BoxPieces tiles_to_march(const DeviceLimits& device, const TileShape& shape, con
   const int enough = device.multiprocessors * resident_teams(device, shape);
   if (enough == 0) {
     throw Error(
-        fmt::format("this law's stage needs over {} bytes of shared memory for {} threads, and a "
-                    "multiprocessor of this GPU has {} for {}; evolve it as several fields",
+        fmt::format("this scheme's tile needs over {} bytes of shared memory for {} threads, and a "
+                    "multiprocessor of this GPU has {} for {}; use several fields",
                     shape.scratch_bytes, shape.threads, device.scratch_bytes, device.threads));
   }
   for (int length = 32;; length /= 2) {

@@ -5,7 +5,7 @@
 #include <meshpack/exec/device_limits.hpp>
 #include <meshpack/field/team_loop.hpp>
 
-// How a GPU's fused stage cuts blocks into tiles. These functions depend on their arguments alone.
+// How a GPU's march cuts blocks into tiles. These functions depend on their arguments alone.
 // The same arithmetic finds a flux in any tile, so no choice here changes a bit of the result.
 
 namespace meshpack::detail {
@@ -23,6 +23,14 @@ struct TileShape {
   int resident;  ///< the teams that its registers leave room for on a multiprocessor
   int pace = 1;  ///< the time of a thread's step, relative to the other shapes of its kernel
 };
+
+/// A shape whose threads may take so many registers. A multiprocessor has four schedulers, each
+/// with 512 registers for each lane. The paces are an H200's.
+constexpr TileShape tile_shape(int width, int height, int threads, std::size_t scratch_bytes,
+                               int registers) {
+  const int resident = min(4 * (512 / registers) * 32, 1024) / threads;
+  return {width, height, threads, scratch_bytes, max(resident, 1), width == 16 ? 16 : 15};
+}
 
 /// How many of its teams a multiprocessor runs at once; 0 if the shape does not fit.
 int resident_teams(const DeviceLimits& device, const TileShape& shape);

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <meshpack/solver/discretization.hpp>
+#include <meshpack/solver/face_update.hpp>
+
+// The solver's work on the few faces, edges and cells that the marches leave, one thread to each:
+// fluxes at level interfaces, and first-order flux correction.
+
+namespace meshpack::detail {
+
+/// The flux of the state through one face, as `average_fluxes` takes it.
+template <class Numerics>
+struct InterfaceFlux {
+  using State = typename Numerics::State;
+  Numerics numerics;
+  bool heeds_marks;
+
+  MESHPACK_INLINE State operator()(const Cell& cell, int axis) const {
+    const auto flux = numerics.flux_by_itself(cell, axis, heeds_marks);
+    return load_state<State>(flux.values, 1);
+  }
+};
+
+/// Marks the cells whose new state is not admissible.
+template <class Law>
+struct MarkTrouble {
+  BlockWork work;
+  NewState<Law> cells;
+
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const Stage& stage = cells.stage;
+    work.share(team, [&](int block, const Box& piece) {
+      for_each_index(team, piece, [&](const Index3& index) {
+        const Cell cell{block, index};
+        stage.marks.pack()(cell) =
+            cells.is_admissible(stage.out.load<Law::State::size>(cell), cell) ? 0 : 1;
+      });
+    });
+  }
+};
+
+/// Redoes the cells at and beside marks, and the edges of the marked ones.
+template <class Numerics>
+struct RedoTrouble {
+  using Flux = typename Numerics::Flux;
+  BlockWork work;
+  Numerics numerics;
+
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const Stage& stage = numerics.stage;
+    work.share(team, [&](int block, const Box& piece) {
+      if (!stage.out.allocated(block)) return;
+      for_each_index<Iterations::ordered>(team, piece,
+                                          [&](const Index3& index) { redo_cell({block, index}); });
+      if constexpr (Numerics::magnetized) {
+        for (int along = 0; along < 3; ++along) {
+          for_each_index<Iterations::ordered>(
+              team, elements_of(stage.faces.edges, piece, along),
+              [&](const Index3& index) { redo_edge({block, index}, along); });
+        }
+      }
+    });
+  }
+
+  MESHPACK_INLINE void redo_cell(const Cell& cell) const {
+    const Stage& stage = numerics.stage;
+    const BlockShape& shape = stage.out.shape();
+    Real trouble = stage.marks(cell);
+    for (int axis = 0; axis < 3; ++axis)
+      trouble +=
+          stage.marks(cell - next_along(shape, axis)) + stage.marks(cell + next_along(shape, axis));
+    if (!(trouble > 0)) return;
+
+    Flux fluxes[6] = {};
+    MESHPACK_NO_UNROLL
+    for (int face = 0; face < 6; ++face) {
+      const int axis = face / 2;
+      if (!shape.active(axis)) continue;
+      const Cell above = cell + (face % 2) * static_cast<Axis>(axis);
+      fluxes[face] = numerics.corrected(above, axis, numerics.flux_by_itself(above, axis, true));
+    }
+    numerics.update(cell, [&](int axis, int side) { return fluxes[2 * axis + side]; });
+    stage.tally.note_redone(cell);
+  }
+
+  MESHPACK_INLINE void redo_edge(const Cell& cell, int along) const {
+    const Stage& stage = numerics.stage;
+    const BlockShape& shape = stage.out.shape();
+    const int across[2] = {(along + 1) % 3, (along + 2) % 3};
+    const Index3 back[2] = {-next_along(shape, across[0]), -next_along(shape, across[1])};
+    Real trouble = 0;
+    for (int n = 0; n < 4; ++n)
+      trouble += stage.marks(cell + (n % 2) * back[0] + (n / 2) * back[1]);
+    if (!(trouble > 0)) return;
+
+    Flux fluxes[4] = {};
+    Real in_cells[4];
+    MESHPACK_NO_UNROLL
+    for (int n = 0; n < 4; ++n) {
+      if (shape.active(across[n / 2]))
+        fluxes[n] = numerics.flux_by_itself(cell + (n % 2) * back[1 - n / 2], across[n / 2], true);
+      const Cell around = cell + (n % 2) * back[0] + (n / 2) * back[1];
+      in_cells[n] =
+          numerics.cell_field(CellsAround<Numerics>{numerics, around, 0}(0), around)[along];
+    }
+    stage.faces.edges(cell, along) = numerics.edge_value(
+        along, shape.ghosts,
+        [&](int axis, const Index3& offset, int n) {
+          return fluxes[2 * (axis == across[1]) + !(offset == Index3{})][Numerics::induction(n)];
+        },
+        [&](int, const Index3& offset) {
+          return in_cells[-offset[across[0]] - 2 * offset[across[1]]];
+        });
+  }
+};
+
+}  // namespace meshpack::detail
