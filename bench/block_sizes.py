@@ -10,7 +10,8 @@ from report import at_least, at_most, show
 
 CYCLES = 20  # of a peer, and of meshpack on a CPU
 
-GPU_RATES = {"hydro": {8: 2.2e9, 16: 3e9, 128: 2.4e9}, "mhd": {16: 7e8, 128: 7e8}}
+GPU_RATES = {"hydro": {8: 4e9, 16: 4.9e9, 128: 5.3e9}, "mhd": {8: 1.2e9, 16: 1.6e9}}
+BYTES_A_CELL = {"hydro": 157, "mhd": 400}
 CPU_LEADS = {("hydro", "Athena++", 16): 2.5, ("mhd", "Athena++", 16): 1.5}
 
 
@@ -38,13 +39,12 @@ def sweep(program: str, peers: Sequence[Peer], folder: Path, build: Build) -> No
         curves["meshpack"][block] = run.rate
         show(f"{block}^3 blocks: zone-cycles/s", run.rate, at_least(targets.get(block)))
         if block == 16:
-            show("  field bytes a cell", run.bytes_reserved,
-                 at_most(200) if program == "hydro" else None)
+            show("  field bytes a cell", run.bytes_reserved, at_most(BYTES_A_CELL[program]))
         for peer in peers:
             rate = curves[peer.name][block] = peer.rate(program, cells, block, CYCLES)
             show(f"  {peer.name}: zone-cycles/s", rate)
             show(f"  meshpack over {peer.name}", run.rate / rate,
-                 at_least(CPU_LEADS.get((program, peer.name, block))))
+                 at_least(2 if build.on_gpu else CPU_LEADS.get((program, peer.name, block))))
     folder.mkdir(parents=True, exist_ok=True)
     (folder / f"{program}.md").write_text(f"{title}\n\n{table(curves)}", encoding="utf-8")
     (folder / f"{program}.svg").write_text(log_plot(title, curves), encoding="utf-8")

@@ -16,8 +16,14 @@ GPU_TARGETS = {
     "updates a second": at_least(1e9),
     "_ns": at_most(1000),
     "both flushed": at_least(0.8),
+    "for_each_tile over the solver": at_least(0.7),
+    "ghost fill: ms": at_most(0.6),
+    "over indices: time ratio": at_most(1.5),
+    "value over reference: time ratio": at_most(1.5),
 }
-CPU_TARGETS = {end: GPU_TARGETS[end] for end in ("pack over flat view", "_ns", "both flushed")}
+CPU_TARGETS = {end: GPU_TARGETS[end] for end in (
+    "pack over flat view", "_ns", "both flushed", "for_each_tile over the solver",
+    "over indices: time ratio", "value over reference: time ratio")}
 
 
 def replay(build: Build) -> None:

@@ -32,7 +32,7 @@ class Peer:
     binary: Path
     own_keys: Callable[[str], Deck]
 
-    def deck(self, program: str, cells: int, block: int, cycles: int) -> str:
+    def deck(self, program: str, cells: int, block: int, cycles: int, more: Deck) -> str:
         axis_keys = {"nx{}": cells, "x{}min": 0, "x{}max": 1, "ix{}_bc": "periodic",
                      "ox{}_bc": "periodic"}
         blocks: dict[str, dict[str, object]] = {
@@ -40,15 +40,16 @@ class Peer:
             "meshblock": {f"nx{axis}": block for axis in "123"},
             "time": {"integrator": "rk2", "cfl_number": 0.3, "tlim": 5, "nlim": cycles},
             "problem": {"wave_flag": 0, "amp": 1e-6}}
-        for name, keys in self.own_keys(program).items():
+        for name, keys in (*self.own_keys(program).items(), *more.items()):
             blocks.setdefault(name, {}).update(keys)
         return "".join(f"<{name}>\n" + "".join(f"{key} = {value}\n" for key, value in keys.items())
                        for name, keys in blocks.items())
 
-    def rate(self, program: str, cells: int, block: int, cycles: int) -> float:
+    def rate(self, program: str, cells: int, block: int, cycles: int,
+             more: Deck | None = None) -> float:
         """In zone-cycles a second, on one thread."""
         with tempfile.TemporaryDirectory() as folder:
             deck = Path(folder) / "wave.in"
-            deck.write_text(self.deck(program, cells, block, cycles))
+            deck.write_text(self.deck(program, cells, block, cycles, more or {}))
             output = execute([self.binary, "-i", deck], threads=1)
         return float(find(r"^zone-cycles/cpu_second = (\S+)", output))

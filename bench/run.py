@@ -9,13 +9,15 @@ from pathlib import Path
 
 import features
 from block_sizes import sweep
+from methods import methods
 from peers import Peer, athena_keys, athenak_keys
 from programs import BenchmarkError, Build, execute, find
 from scaling import scaling
 
 LAUNCHER = "mpirun --allow-run-as-root --oversubscribe --bind-to core:overload-allowed -n {ranks}"
-OWN_PROGRAMS = ("packs", "remesh", "streams", "tasks", "particles", "dump")
-SECTIONS = ("hydro", "mhd", "scaling", "replay", "adaptive", "sparse", *OWN_PROGRAMS)
+OWN_PROGRAMS = ("own_scheme", "stencils", "packs", "remesh",
+                "streams", "tasks", "particles", "dump")
+SECTIONS = ("hydro", "mhd", "methods", "scaling", "replay", "adaptive", "sparse", *OWN_PROGRAMS)
 
 
 def whole_path(text: str) -> Path:
@@ -51,14 +53,17 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def sections(arguments: argparse.Namespace, on_gpu: bool) -> dict[str, Callable[[Build], None]]:
+    athenak = Peer("AthenaK", arguments.athenak, athenak_keys) if arguments.athenak else None
+
     def uniform(program: str, athena: Path | None) -> Callable[[Build], None]:
         peers = [Peer("Athena++", athena, athena_keys)] if athena and not on_gpu else []
-        peers += [Peer("AthenaK", arguments.athenak, athenak_keys)] if arguments.athenak else []
+        peers += [athenak] if athenak else []
         return partial(sweep, program, peers,
                        arguments.output or arguments.programs.parent / "results")
 
     return {"hydro": uniform("hydro", arguments.athena),
             "mhd": uniform("mhd", arguments.athena_mhd),
+            "methods": partial(methods, athenak),
             "scaling": partial(scaling, arguments.launcher),
             "replay": features.replay, "adaptive": features.adaptive, "sparse": features.sparse,
             **{name: partial(features.pass_on, name) for name in OWN_PROGRAMS}}
