@@ -142,7 +142,8 @@ struct ScalarGroup {
     }
     const Real held = min(max(scalar, density * (fraction - Flow::lead * above)),
                           density * (fraction + Flow::lead * below));
-    return (stage.flow.step == Flow::Step::half) & (density > 0) ? held : scalar;
+    const bool holds = (stage.flow.step == Flow::Step::half) & (density > 0);
+    return holds ? held : scalar;
   }
 
   /// Mass that a source adds or takes has the cell's own fractions. A scalar that is not finite
