@@ -13,8 +13,16 @@
 #define MESHPACK_DEVICE_CODE
 #endif
 
+// MESHPACK_FLATTEN inlines all that a function calls. Under AddressSanitizer nothing is forced,
+// since the checks make whole kernels take minutes to compile.
+#ifndef __SANITIZE_ADDRESS__
 /// Marks a function that runs on host and device and is always inlined.
 #define MESHPACK_INLINE KOKKOS_FORCEINLINE_FUNCTION
+#define MESHPACK_FLATTEN [[gnu::flatten]]
+#else
+#define MESHPACK_INLINE KOKKOS_INLINE_FUNCTION
+#define MESHPACK_FLATTEN
+#endif
 
 // MESHPACK_UNROLL precedes a loop of constant length, so that the arrays it indexes stay in
 // registers. MESHPACK_VECTORIZE precedes a host loop whose iterations are independent.

@@ -199,8 +199,8 @@ class HostMarch {
     }
   }
 
-  [[gnu::noinline, gnu::flatten]] static void load_part(const Sweep& __restrict sweep, int block,
-                                                        const Box part, int pitch, Cells to) {
+  [[gnu::noinline]] MESHPACK_FLATTEN static void load_part(const Sweep& __restrict sweep, int block,
+                                                           const Box part, int pitch, Cells to) {
     const Cell corner{block, part.lower};
     const auto from = sweep.locate(corner);
     const int stride = sweep.out().strides()[1];
@@ -285,10 +285,10 @@ class HostMarch {
 
   /// Only a sweep with edges tells the axes apart here.
   template <int Normal>
-  [[gnu::noinline, gnu::flatten]] static void find_face_values(const Sweep& __restrict sweep,
-                                                               const PlaneRun run,
-                                                               const Surroundings around,
-                                                               Cells lower, Cells upper) {
+  [[gnu::noinline]] MESHPACK_FLATTEN static void find_face_values(const Sweep& __restrict sweep,
+                                                                  const PlaneRun run,
+                                                                  const Surroundings around,
+                                                                  Cells lower, Cells upper) {
     MESHPACK_VECTORIZE
     for (int n = run.first; n < run.end; ++n) {
       Cached cells[2 * depth - 1];
@@ -329,9 +329,10 @@ class HostMarch {
   }
 
   template <int Normal>
-  [[gnu::noinline, gnu::flatten]] static void flux_loop(const Sweep& __restrict sweep,
-                                                        const PlaneRun run,
-                                                        const Surroundings around, Fluxes fluxes) {
+  [[gnu::noinline]] MESHPACK_FLATTEN static void flux_loop(const Sweep& __restrict sweep,
+                                                           const PlaneRun run,
+                                                           const Surroundings around,
+                                                           Fluxes fluxes) {
     const auto find = [&](int n, const Cell& cell) {
       FaceValues<Cached> sides{};
       if constexpr (Plan::reconstructs) sides = {around.left[n], around.right[n]};
@@ -369,10 +370,10 @@ class HostMarch {
                                    {wide_.pitch, layout_.pitch, layout_.pitch}));
   }
 
-  [[gnu::noinline, gnu::flatten]] static Peak update_rows(const Sweep& __restrict sweep, int block,
-                                                          const Box tile,
-                                                          const Vec<6, Fluxes> sides,
-                                                          const Index3 pitches) {
+  [[gnu::noinline]] MESHPACK_FLATTEN static Peak update_rows(const Sweep& __restrict sweep,
+                                                             int block, const Box tile,
+                                                             const Vec<6, Fluxes> sides,
+                                                             const Index3 pitches) {
     Peak peak = 0;
     const int length = tile.extent()[0];
     for (int j = 0; j < tile.extent()[1]; ++j) {
@@ -393,15 +394,15 @@ class HostMarch {
     return peak;
   }
 
-  [[gnu::noinline, gnu::flatten]] static void find_cell_field(const Sweep& __restrict sweep,
-                                                              const PlaneRun run, Cells cells,
-                                                              Plane<Vec<3>> field) {
+  [[gnu::noinline]] MESHPACK_FLATTEN static void find_cell_field(const Sweep& __restrict sweep,
+                                                                 const PlaneRun run, Cells cells,
+                                                                 Plane<Vec<3>> field) {
     MESHPACK_VECTORIZE
     for (int n = run.first; n < run.end; ++n) field.set(n, sweep.cell_field(cells[n], run.cell(n)));
   }
 
   template <int Along>
-  [[gnu::noinline, gnu::flatten]] void set_edges(int k) const {
+  [[gnu::noinline]] MESHPACK_FLATTEN void set_edges(int k) const {
     const Box edges = plan_.edges(Along);
     if (k < edges.lower[2] || k >= edges.upper[2]) return;
     const Layer layers[2] = {below_, here_};

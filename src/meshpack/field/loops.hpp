@@ -34,7 +34,7 @@ struct HostCells {
   int block;
 
   // Clang flattens only a function's own calls, and so needs to be told here.
-  [[gnu::flatten]] MESHPACK_INLINE void operator()(const Index3& index) const {
+  MESHPACK_FLATTEN MESHPACK_INLINE void operator()(const Index3& index) const {
     const InKernel mark;
     body(Cell{block, index});
   }
@@ -81,7 +81,7 @@ struct CellLoop {
   PackWork work;
   Body body;
 
-  [[gnu::flatten]] KOKKOS_FUNCTION void operator()(const Team& team) const {
+  MESHPACK_FLATTEN KOKKOS_FUNCTION void operator()(const Team& team) const {
     const int block = work.block(team.league_rank());
     for_cells_of<Iterations::independent>(team, block, work.piece(team.league_rank()), body);
   }

@@ -36,7 +36,7 @@ struct CellReduction {
   double identity;  // a float would round too much over a block
   double* partials;
 
-  [[gnu::flatten]] KOKKOS_FUNCTION void operator()(const Team& team) const {
+  MESHPACK_FLATTEN KOKKOS_FUNCTION void operator()(const Team& team) const {
     Vec<Values::size, double> mine;
     for (int n = 0; n < Values::size; ++n) mine[n] = identity;
     const int block = work.block(team.league_rank());

@@ -56,7 +56,7 @@ struct CompleteBlocks {
     queue(what);
   }
 
-  [[gnu::flatten]] KOKKOS_FUNCTION void operator()(const Team& team) const {
+  MESHPACK_FLATTEN KOKKOS_FUNCTION void operator()(const Team& team) const {
     const Stage& stage = cells.stage;
     work.share(team, [&](int block, const Box& piece) {
       if (!stage.out.allocated(block)) return;
