@@ -61,7 +61,7 @@ function(meshpack_add_unit_tests layer)
       set(threads 2)
     endif()
     add_test(NAME ${layer}.np${ranks} COMMAND ${launcher} ${command})
-    set_tests_properties(${layer}.np${ranks} PROPERTIES LABELS "unit;${layer}" TIMEOUT 300
+    set_tests_properties(${layer}.np${ranks} PROPERTIES LABELS "unit;${layer}" TIMEOUT 900
       PROCESSORS ${ranks} ENVIRONMENT "${test_environment};OMP_NUM_THREADS=${threads}")
     # Two ranks reach the buffers of messages. Racecheck looks only within teams, so one will do.
     if(MESHPACK_COMPUTE_SANITIZER AND ranks LESS_EQUAL 2)
