@@ -12,7 +12,7 @@
 
 #include <hdf5.h>
 
-#include <meshpack/io/whole_file.hpp>
+#include <meshpack/file/whole_file.hpp>
 
 namespace meshpack::bench {
 namespace {

@@ -13,7 +13,7 @@ endfunction()
 function(meshpack_unity_group result layer)
   if(NOT MESHPACK_JOIN_LAYERS OR layer STREQUAL kernels) # those tests link another library
     set(${result} ${layer} PARENT_SCOPE)
-  elseif(layer MATCHES "^(adapt|driver|io|solver)$")
+  elseif(layer MATCHES "^(adapt|deck|driver|file|picture|solver|stiff)$")
     set(${result} upper PARENT_SCOPE)
   else()
     set(${result} lower PARENT_SCOPE)

@@ -22,8 +22,11 @@ BUILDS_ON = {
     "particle": ["field"],
     "adapt": ["exchange", "particle"],
     "solver": ["exchange"],
-    "stiff": ["solver"],  # stiff.hpp
-    "io": ["field", "particle"],
+    "stiff": ["field"],
+    "deck": ["core"],
+    "file": ["particle"],
+    "picture": ["file"],
+    "io": ["deck", "picture"],  # io.hpp
     "driver": ["adapt", "solver", "io"],
     "meshpack": ["driver"],  # meshpack.hpp
 }
@@ -66,7 +69,7 @@ def test_includes_obey_the_table():
     ("mesh/a.cpp", "<meshpack/core/box.hpp>", set()),
     ("mesh/a.cpp", "<meshpack/field/pack.hpp>", {"field"}),
     ("algorithm.hpp", "<meshpack/comm.hpp>", {"comm"}),
-    ("io/a.hpp", '"../solver/law.hpp"', {"solver"}),
+    ("file/a.hpp", '"../solver/law.hpp"', {"solver"}),
     ("driver/a.cpp", "<meshpack/meshpack.hpp>", {"meshpack"})])
 def test_an_include_against_the_table_is_noticed(file, include, forbidden):
     assert forbidden_layers(LIBRARY / file, f"#include {include}\n") == forbidden

@@ -11,7 +11,8 @@ from declarations import Declaration, public_declarations
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parents[1] / "src"
 PUBLIC_HEADERS = ("core", "exec", "blas", "comm", "algorithm", "task", "mesh", "field",
-                  "exchange", "particle", "adapt", "solver", "stiff", "io", "driver")
+                  "exchange", "particle", "adapt", "solver", "stiff", "deck", "file", "picture",
+                  "io", "driver")
 NOTICE = "<!-- Written by ./dev docs from the headers. -->"
 
 INTRODUCTION = """# API reference
@@ -77,7 +78,7 @@ def pages() -> dict[str, str]:
         texts[f"{layer}.md"] = (page + "".join(section(*group) for group in groups)).rstrip() + "\n"
         links = ", ".join(f"[{name}]({layer}.md#{name.lower()})" for name, _ in groups
                           if not name.startswith("operator"))
-        texts["README.md"] += f"| [`<meshpack/{layer}.hpp>`]({layer}.md) | {links} |\n"
+        texts["README.md"] += f"| [`<meshpack/{layer}.hpp>`]({layer}.md) | {links or summary} |\n"
     return texts
 
 

@@ -1,10 +1,6 @@
 #pragma once
 
-// Decks, snapshots, checkpoints, pictures and history files.
-#include <meshpack/field.hpp>
-#include <meshpack/io/checkpoint.hpp>
-#include <meshpack/io/deck.hpp>
-#include <meshpack/io/history.hpp>
-#include <meshpack/io/picture.hpp>
-#include <meshpack/io/snapshot.hpp>
-#include <meshpack/particle.hpp>
+// All of `<meshpack/deck.hpp>`, `<meshpack/file.hpp>` and `<meshpack/picture.hpp>`.
+#include <meshpack/deck.hpp>
+#include <meshpack/file.hpp>
+#include <meshpack/picture.hpp>

@@ -5,4 +5,4 @@
 
 #include <meshpack/algorithm.hpp>
 #include <meshpack/field.hpp>
-#include <meshpack/solver/stiff_step.hpp>
+#include <meshpack/stiff/step.hpp>

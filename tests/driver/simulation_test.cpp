@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include <meshpack/io/file_reader.hpp>
+#include <meshpack/file/file_reader.hpp>
 
 #include "support/meshes.hpp"
 #include "support/shared_folder.hpp"

@@ -6,8 +6,8 @@
 #include <iostream>
 #include <optional>
 
-#include <meshpack/io/deck.hpp>
-#include <meshpack/io/deck_syntax.hpp>
+#include <meshpack/deck/deck.hpp>
+#include <meshpack/deck/syntax.hpp>
 
 namespace meshpack {
 namespace {

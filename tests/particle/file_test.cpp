@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <meshpack/io/checkpoint.hpp>
+#include <meshpack/file/checkpoint.hpp>
 
 #include "particle/dust.hpp"
 #include "support/shared_folder.hpp"

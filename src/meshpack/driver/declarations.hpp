@@ -8,8 +8,8 @@
 
 #include <meshpack/adapt/criterion.hpp>
 #include <meshpack/exchange/ghost_exchange.hpp>
-#include <meshpack/io/saved_state.hpp>
-#include <meshpack/io/variable.hpp>
+#include <meshpack/file/saved_state.hpp>
+#include <meshpack/file/variable.hpp>
 #include <meshpack/particle/particle_set.hpp>
 #include <meshpack/solver/law_kernels.hpp>
 #include <meshpack/solver/options.hpp>

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <meshpack/deck/names.hpp>
+#include <meshpack/deck/survey.hpp>
 #include <meshpack/driver/help.hpp>
 #include <meshpack/driver/settings.hpp>
-#include <meshpack/io/deck_names.hpp>
-#include <meshpack/io/deck_survey.hpp>
 
 namespace meshpack::detail {
 namespace {

@@ -3,7 +3,7 @@
 #include <meshpack/driver/history_columns.hpp>
 #include <meshpack/driver/solvers.hpp>
 #include <meshpack/driver/user_kernels.hpp>
-#include <meshpack/io/history.hpp>
+#include <meshpack/file/history.hpp>
 
 namespace meshpack::detail {
 

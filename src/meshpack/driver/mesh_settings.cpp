@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <meshpack/driver/mesh_settings.hpp>
-#include <meshpack/io/checkpoint_layout.hpp>
+#include <meshpack/file/checkpoint_layout.hpp>
 
 namespace meshpack::detail {
 namespace {

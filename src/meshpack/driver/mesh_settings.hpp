@@ -1,7 +1,7 @@
 #pragma once
 
+#include <meshpack/deck/deck.hpp>
 #include <meshpack/driver/declarations.hpp>
-#include <meshpack/io/deck.hpp>
 
 // The deck's keys for the mesh and its refinement. Every error names its key.
 

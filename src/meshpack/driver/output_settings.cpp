@@ -3,10 +3,10 @@
 
 #include <fmt/core.h>
 
+#include <meshpack/deck/text.hpp>
 #include <meshpack/driver/history_columns.hpp>
 #include <meshpack/driver/mesh_settings.hpp>
 #include <meshpack/driver/output_settings.hpp>
-#include <meshpack/io/deck_text.hpp>
 
 namespace meshpack::detail {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include <meshpack/deck/deck.hpp>
 #include <meshpack/driver/declarations.hpp>
-#include <meshpack/io/deck.hpp>
-#include <meshpack/io/picture.hpp>
+#include <meshpack/picture/picture.hpp>
 
 // The deck's keys for one output. Every error names its key.
 

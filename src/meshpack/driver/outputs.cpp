@@ -6,8 +6,9 @@
 
 #include <meshpack/driver/history_columns.hpp>
 #include <meshpack/driver/outputs.hpp>
-#include <meshpack/io/logged_writers.hpp>
-#include <meshpack/io/value_watch.hpp>
+#include <meshpack/file/logged_writers.hpp>
+#include <meshpack/file/value_watch.hpp>
+#include <meshpack/picture/logged_writer.hpp>
 
 namespace meshpack::detail {
 namespace {

@@ -10,7 +10,7 @@
 #include <meshpack/driver/run_folder.hpp>
 #include <meshpack/driver/schedule.hpp>
 #include <meshpack/driver/settings.hpp>
-#include <meshpack/io/history.hpp>
+#include <meshpack/file/history.hpp>
 
 namespace meshpack::detail {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <meshpack/driver/declarations.hpp>
-#include <meshpack/io/checkpoint.hpp>
+#include <meshpack/file/checkpoint.hpp>
 
 namespace meshpack::detail {
 

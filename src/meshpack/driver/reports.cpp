@@ -5,7 +5,7 @@
 
 #include <meshpack/comm/placement.hpp>
 #include <meshpack/driver/reports.hpp>
-#include <meshpack/io/file_contents.hpp>
+#include <meshpack/file/file_contents.hpp>
 #include <meshpack/solver/registers.hpp>
 
 namespace meshpack::detail {

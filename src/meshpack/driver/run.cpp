@@ -9,6 +9,7 @@
 
 #include <meshpack/comm/device_aware.hpp>
 #include <meshpack/comm/mpi_session.hpp>
+#include <meshpack/deck/survey.hpp>
 #include <meshpack/driver/command_line.hpp>
 #include <meshpack/driver/help.hpp>
 #include <meshpack/driver/kokkos_start.hpp>
@@ -16,8 +17,7 @@
 #include <meshpack/driver/main_loop.hpp>
 #include <meshpack/driver/reports.hpp>
 #include <meshpack/driver/terminal.hpp>
-#include <meshpack/io/deck_survey.hpp>
-#include <meshpack/io/file_contents.hpp>
+#include <meshpack/file/file_contents.hpp>
 #include <meshpack/mesh/refinement.hpp>
 
 namespace meshpack {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include <meshpack/driver/clock.hpp>
-#include <meshpack/io/checkpoint.hpp>
-#include <meshpack/io/warning_log.hpp>
+#include <meshpack/file/checkpoint.hpp>
+#include <meshpack/file/warning_log.hpp>
 
 // Finding the files that runs have left in a folder.
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include <meshpack/driver/run_folder.hpp>
-#include <meshpack/io/whole_file.hpp>
+#include <meshpack/file/whole_file.hpp>
 
 namespace meshpack::detail {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include <meshpack/driver/clock.hpp>
-#include <meshpack/io/saved_state.hpp>
+#include <meshpack/file/saved_state.hpp>
 
 namespace meshpack::detail {
 

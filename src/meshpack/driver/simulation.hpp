@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include <meshpack/deck/deck.hpp>
 #include <meshpack/driver/declarations.hpp>
 #include <meshpack/driver/user_kernels.hpp>
-#include <meshpack/io/deck.hpp>
 
 namespace meshpack {
 namespace detail {

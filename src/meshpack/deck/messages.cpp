@@ -1,0 +1,102 @@
+// What a Deck says about keys that are missing, rejected or never read.
+#include <limits>
+
+#include <fmt/core.h>
+
+#include <meshpack/deck/deck.hpp>
+#include <meshpack/deck/names.hpp>
+#include <meshpack/deck/text.hpp>
+
+namespace meshpack {
+
+detail::KeyError Deck::rejection(std::string_view key, std::string_view cause,
+                                 bool malformed) const {
+  const auto known = known_positions_.find(detail::key_identity(key));
+  KeyDescription description = known == known_positions_.end() ? KeyDescription{std::string(key)}
+                                                               : known_keys_[known->second];
+  std::string subject;
+  if (const Setting* setting = find(key)) {
+    subject =
+        fmt::format("{}: {} = {}", setting->place, setting->key, detail::excerpt(setting->value));
+  } else if (description.default_value.empty()) {
+    subject = fmt::format("{}: {} (not set)", source_names(), key);
+  } else {
+    subject = fmt::format("{}: {} = {} (not set, so the default was used)", source_names(), key,
+                          description.default_value);
+  }
+  return {fmt::format("{}: {}", subject, cause), std::move(description), questions_, malformed};
+}
+
+void Deck::reject(std::string_view key, std::string_view cause) const {
+  throw rejection(key, cause, false);
+}
+
+void Deck::reject_as_malformed(std::string_view key, std::string_view cause) const {
+  throw rejection(key, cause, true);
+}
+
+void Deck::require(std::string_view key, bool condition, std::string_view cause) const {
+  ++questions_;
+  if (!condition) reject(key, cause);
+}
+
+std::vector<std::string> Deck::warnings() const {
+  std::vector<std::string> messages = duplicate_warnings_;
+  for (const Block& block : blocks_) {
+    for (const std::string& identity : block.key_identities) {
+      if (!known_positions_.contains(identity)) messages.push_back(describe_unread(identity));
+    }
+  }
+  return messages;
+}
+
+void Deck::throw_missing(const KeyDescription& wanted) const {
+  std::string message =
+      fmt::format("{}: the required key {} is missing", source_names(), wanted.key);
+  if (!wanted.help.empty()) message += fmt::format(" ({})", wanted.help);
+  if (!wanted.choices.empty()) {
+    message += "; its choices are " + detail::deck_value_text(wanted.choices);
+  }
+
+  const std::string wanted_identity = detail::key_identity(wanted.key);
+  const Setting* nearest = nullptr;
+  int least = std::numeric_limits<int>::max();
+  for (const auto& [identity, setting] : settings_) {
+    // A key that was read is no slip, and nx2 is none for nx1: it has yet to be read.
+    if (known_positions_.contains(identity)) continue;
+    if (detail::are_numbered_siblings(identity, wanted_identity)) continue;
+    const auto distance = detail::slip_distance(identity, wanted_identity);
+    if (distance && *distance < least) {
+      least = *distance;
+      nearest = &setting;
+    }
+  }
+  if (nearest) message += fmt::format("; is {} ({}) meant to be it?", nearest->key, nearest->place);
+  throw detail::KeyError(message, wanted, questions_, false);
+}
+
+std::string Deck::describe_unread(const std::string& identity) const {
+  const Setting& setting = settings_.at(identity);
+  std::string message = fmt::format("{}: unused key {} = {}: nothing read it", setting.place,
+                                    detail::excerpt(setting.key), detail::excerpt(setting.value));
+
+  // Of two equally near keys, the one that the deck lacks is the likelier aim.
+  const KeyDescription* nearest = nullptr;
+  std::pair least{std::numeric_limits<int>::max(), true};
+  for (const auto& [known, position] : known_positions_) {
+    const auto distance = detail::slip_distance(identity, known);
+    if (!distance) continue;
+    if (const std::pair rank{*distance, settings_.contains(known)}; rank < least) {
+      least = rank;
+      nearest = &known_keys_[position];
+    }
+  }
+  if (nearest) message += fmt::format("; did you mean {}?", nearest->key);
+  return message;
+}
+
+std::string Deck::source_names() const {
+  return sources_.empty() ? "deck" : detail::deck_value_text(sources_);
+}
+
+}  // namespace meshpack

@@ -1,0 +1,226 @@
+#include <meshpack/file/checkpoint.hpp>
+
+#if MESHPACK_HAS_HDF5
+
+#include <algorithm>
+#include <sstream>
+
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+#include <fmt/core.h>
+
+#include <meshpack/field/field_store.hpp>
+#include <meshpack/file/checkpoint_layout.hpp>
+#include <meshpack/file/file_reader.hpp>
+#include <meshpack/file/particle_rows.hpp>
+#include <meshpack/file/phdf_file.hpp>
+#include <meshpack/mesh/refinement.hpp>
+
+namespace meshpack {
+namespace {
+
+void check_is_checkpoint(const detail::FileReader& file) {
+  if (!file.has_group("Info") ||
+      std::ranges::count(file.attributes_of("Info"), "MeshpackFormat") == 0)
+    file.refuse("it is an HDF5 file, but not a checkpoint that meshpack wrote");
+  const auto format = file.attribute<std::int64_t>("Info", "MeshpackFormat").front();
+  if (format < 1) file.refuse(fmt::format("it claims the unknown format {}", format));
+  if (format > detail::meshpack_format) {
+    file.refuse(
+        fmt::format("it has the newer format {}, and this version of meshpack reads up to {}",
+                    format, detail::meshpack_format));
+  }
+  if (!file.has_group("Restart"))
+    file.refuse(
+        "it is a snapshot, not a checkpoint; those come from file_type = rst, or write_checkpoint");
+}
+
+Checkpoint read_saved_contents(const detail::FileReader& file) {
+  Checkpoint contents{.time = file.attribute<double>("Info", "Time").front(),
+                      .dt = file.attribute<double>("Info", "dt").front(),
+                      .cycle = file.attribute<std::int64_t>("Restart", "Cycle").front(),
+                      .deck = file.read_list<std::string>("Restart/Deck")};
+  for (const std::string& name : file.attributes_of("Params"))
+    contents.parameters[name] = file.attribute<double>("Params", name).front();
+  for (const std::string& name : file.datasets_in("Restart/State"))
+    contents.state.set(name, file.read_list<std::string>("Restart/State/" + name));
+  return contents;
+}
+
+MeshSpec read_saved_spec(const detail::FileReader& file) {
+  MeshSpec spec{.ghosts = file.attribute<int>("Restart", "Ghosts").front(),
+                .max_level = file.attribute<int>("Restart", "LevelLimit").front()};
+  const auto cells = file.attribute<int>("Info", "RootGridSize", 3);
+  const auto block_cells = file.attribute<int>("Info", "MeshBlockSize", 3);
+  const auto domain = file.attribute<double>("Info", "RootGridDomain", 9);
+  std::istringstream boundaries(file.read_list<std::string>("Restart/Boundaries"));
+  for (int axis = 0; axis < 3; ++axis) {
+    spec.cells[axis] = cells[axis];
+    spec.block_cells[axis] = block_cells[axis];
+    spec.lower[axis] = domain[3 * axis];
+    spec.upper[axis] = domain[3 * axis + 1];
+    for (std::string& end : spec.boundaries[axis]) std::getline(boundaries, end);
+  }
+  const auto saved = file.read_list<std::vector<double>>("Restart/Regions", {7});
+  const std::vector<Real> regions(saved.begin(), saved.end());
+  for (const Real* row = regions.data(); row != regions.data() + regions.size(); row += 7) {
+    spec.regions.push_back(
+        {{row[0], row[1], row[2]}, {row[3], row[4], row[5]}, static_cast<int>(row[6])});
+  }
+  try {
+    spec.validate();
+  } catch (const InputError& error) {
+    file.refuse(fmt::format("it is corrupted{} ({})",
+                            MESHPACK_SINGLE_PRECISION ? ", or needs double precision" : "",
+                            error.what()));
+  }
+  return spec;
+}
+
+std::vector<BlockKey> read_saved_keys(const detail::FileReader& file, const MeshSpec& spec) {
+  const auto levels = file.read_list<std::vector<std::int64_t>>("Levels");
+  const auto positions = file.read_list<std::vector<std::int64_t>>("Restart/Positions", {3});
+  if (levels.empty() || positions.size() != 3 * levels.size() || std::ranges::min(levels) < 0 ||
+      std::ranges::max(levels) > spec.max_level) {
+    file.refuse("it is corrupted (its blocks' levels and positions do not fit)");
+  }
+  std::vector<BlockKey> keys;
+  keys.reserve(levels.size());
+  for (std::size_t id = 0; id < levels.size(); ++id) {
+    keys.push_back({static_cast<int>(levels[id]),
+                    {positions[3 * id], positions[3 * id + 1], positions[3 * id + 2]}});
+  }
+  return keys;
+}
+
+bool same_root_grid(const MeshSpec& spec, const MeshSpec& saved) {
+  bool same = spec.cells == saved.cells && spec.block_shape().cells == saved.block_shape().cells;
+  for (int axis = 0; axis < 3; ++axis) {
+    same = same && detail::is_saved_bound(spec.lower[axis], saved.lower[axis]) &&
+           detail::is_saved_bound(spec.upper[axis], saved.upper[axis]);
+  }
+  return same;
+}
+
+/// Refines the roots of a mesh with no regions towards these keys. The result has just those keys
+/// only if they tile the domain in order and in balance.
+detail::BlockTree tree_towards(const MeshSpec& spec, const std::vector<BlockKey>& keys) {
+  detail::BlockTree tree(spec);
+  const detail::BlockTree wanted(tree, keys);
+  while (tree.size() < wanted.size()) {
+    std::vector<Tag> tags(tree.size());
+    for (int id = 0; id < tree.size(); ++id)
+      tags[id] = wanted.find(tree.key(id)) ? Tag::keep : Tag::refine;
+    tags = detail::settle_tags(spec, tree, tags);
+    if (std::ranges::count(tags, Tag::refine) == 0) break;
+    tree = detail::apply_tags(tree, tags).tree;
+  }
+  return tree;
+}
+
+void read_sparse_field(const Stream& stream, Fields& fields, const Field& field,
+                       const detail::FileReader& file, detail::BlockRows& rows) {
+  const Mesh& mesh = fields.mesh();
+  const auto idleness = file.read_part<std::int32_t>(detail::saved_idleness_name(field),
+                                                     mesh.first_id(), mesh.blocks());
+  std::vector<int> blocks = rows.all_blocks();
+  std::erase_if(blocks,
+                [&](int block) { return idleness[block] == detail::saved_without_storage; });
+  std::vector<bool> wanted(mesh.blocks());
+  for (const int block : blocks) wanted[block] = true;
+  fields.set_allocation(stream, field, wanted);
+  std::ranges::transform(idleness, fields.store(detail::internal)[field].idle.begin(),
+                         [](int count) { return max(count, 0); });
+
+  const std::int64_t mine = std::ssize(blocks);
+  const auto counts = mesh.communicator().all_gather<std::int64_t>({&mine, 1});
+  std::int64_t first_row = 0;
+  for (int rank = 0; rank < mesh.communicator().rank(); ++rank) first_row += counts[rank];
+  rows.load(file, detail::saved_values_name(field), field, blocks, first_row);
+}
+
+}  // namespace
+
+CheckpointReader::CheckpointReader(const Communicator& ranks, const std::filesystem::path& path)
+    : file_(std::make_shared<detail::FileReader>(ranks, path)) {
+  ranks.agree([&] {
+    check_is_checkpoint(*file_);
+    contents_ = read_saved_contents(*file_);
+    spec_ = read_saved_spec(*file_);
+    keys_ = read_saved_keys(*file_, spec_);
+  });
+}
+
+Mesh CheckpointReader::mesh(const MeshSpec& spec) const {
+  if (!same_root_grid(spec, spec_))
+    file_->refuse("its mesh has other cells, blocks or bounds than the one that is asked for");
+  if (const int finest = std::ranges::max(keys_, {}, &BlockKey::level).level;
+      finest > spec.max_level) {
+    file_->refuse(
+        fmt::format("it has blocks on level {}, above the limit of {}", finest, spec.max_level));
+  }
+  spec.validate();
+  MeshSpec plain = spec;
+  plain.regions.clear();
+  detail::BlockTree tree = tree_towards(plain, keys_);
+  if (!std::ranges::equal(tree.keys(), keys_))
+    file_->refuse("its blocks do not form a mesh in 2:1 balance with these boundaries");
+  detail::Partition partition(tree.size(), file_->communicator().size());
+  return {Mesh(file_->communicator(), spec), std::move(tree), std::move(partition)};
+}
+
+void CheckpointReader::check_field(const Field& field) const {
+  const bool sparse = field.has(Property::sparse);
+  const std::string name = detail::saved_values_name(field);
+  if (!file_->has_dataset(name))
+    file_->refuse(fmt::format("it holds no {} field '{}'; only a derived field can be absent",
+                              sparse ? "sparse" : "dense", field.name()));
+  const std::vector<std::int64_t>& shape = file_->row_shape(name);
+  if (!shape.empty() && shape.front() != field.components()) {
+    file_->refuse(fmt::format(
+        "its field '{}' has {} components, and this run's has {}, of which {} are passive scalars",
+        field.name(), shape.front(), field.components(), field.properties().scalars));
+  }
+  file_->rows(detail::dataset_of(name, field, spec_.block_shape()));
+}
+
+void CheckpointReader::read_fields(const Stream& stream, Fields& fields) const {
+  const Kokkos::Profiling::ScopedRegion region("meshpack: read a checkpoint");
+  const Mesh mesh = fields.mesh();
+  std::vector<Field> saved = fields.all();
+  std::erase_if(saved, [](const Field& field) { return !detail::is_checkpointed(field); });
+  file_->communicator().agree([&] {
+    if (!same_root_grid(mesh.spec(), spec_) ||
+        !std::ranges::equal(mesh.tree(detail::internal).keys(), keys_) ||
+        mesh.communicator().size() != file_->communicator().size()) {
+      file_->refuse("the fields lie on other blocks or ranks; build them on the reader's mesh()");
+    }
+    for (const Field& field : saved) check_field(field);
+  });
+  detail::BlockRows rows(stream, fields);
+  for (const Field& field : saved) {
+    if (field.has(Property::sparse)) {
+      read_sparse_field(stream, fields, field, *file_, rows);
+    } else {
+      rows.load(*file_, field.name(), field, rows.all_blocks(), mesh.first_id());
+    }
+  }
+}
+
+std::vector<std::string> CheckpointReader::species() const { return detail::saved_species(*file_); }
+
+void CheckpointReader::read_particles(const Stream& stream, ParticleSet& set) const {
+  detail::load_particles(*file_, stream, set);
+}
+
+void CheckpointReader::verify(std::span<const Field> fields) const {
+  file_->communicator().agree([&] {
+    for (const Field& field : fields) {
+      if (detail::is_checkpointed(field)) check_field(field);
+    }
+  });
+  file_->verify();
+}
+
+}  // namespace meshpack
+
+#endif

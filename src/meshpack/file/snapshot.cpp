@@ -1,0 +1,43 @@
+#include <meshpack/file/logged_writers.hpp>
+
+#if MESHPACK_HAS_HDF5
+
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+
+#include <meshpack/file/particle_rows.hpp>
+#include <meshpack/file/phdf_file.hpp>
+#include <meshpack/file/whole_file.hpp>
+#include <meshpack/file/xdmf.hpp>
+
+namespace meshpack {
+
+void detail::write_logged(const Stream& stream, Fields& fields, const Snapshot& snapshot,
+                          const std::filesystem::path& path, WarningLog& log) {
+  const Kokkos::Profiling::ScopedRegion region("meshpack: write a snapshot");
+  const Communicator& ranks = fields.mesh().communicator();
+  BlockRows rows(stream, fields);
+  FileContents file = phdf_contents(rows, snapshot);
+  add_particles(file, stream, fields, snapshot, rows.watch());
+  write_file(ranks, path, file, snapshot.collective);
+  rows.watch().report(ranks, path.filename().string(), log);
+
+  const std::string name = path.filename().string();
+  const auto describe = [&](const std::string& suffix, const auto& make_text) {
+    ranks.agree([&] {
+      if (ranks.rank() != 0) return;
+      WholeFile description(path.string() + suffix);
+      write_text(description.temporary(), make_text());
+      description.commit();
+    });
+  };
+  describe(".xdmf", [&] { return xdmf_text(name, fields.mesh(), snapshot); });
+  for (ParticleSet* set : snapshot.particles) {
+    const std::int64_t count = set->total(stream);
+    describe("." + set->species().name() + ".xdmf",
+             [&] { return xdmf_text(name, set->species(), count, snapshot); });
+  }
+}
+
+}  // namespace meshpack
+
+#endif

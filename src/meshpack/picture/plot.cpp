@@ -1,0 +1,232 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include <meshpack/picture/canvas.hpp>
+#include <meshpack/picture/plot.hpp>
+
+namespace meshpack::detail {
+namespace {
+
+constexpr Color ink{38, 38, 46};
+constexpr Color unfit_color{128, 200, 190};  // far from all of the colour map
+constexpr int tick_length = 5;
+constexpr int label_gap = 11;   // from a frame to the labels of its ticks
+constexpr int name_room = 44;   // beyond those labels
+constexpr int value_room = 56;  // enough for most labels, so the frames of a film are of one size
+constexpr int bar_gap = 22;
+constexpr int bar_width = 20;
+constexpr int shortest_side = 192;
+constexpr int map_colors = 256;
+
+struct Ruler {
+  std::string name;
+  std::vector<Tick> ticks;
+  int least_label_width = 0;
+
+  int label_width() const {
+    double widest = least_label_width;
+    for (const Tick& tick : ticks) widest = max(widest, TextStyle().width(tick.label));
+    return static_cast<int>(std::ceil(widest));
+  }
+  int room() const { return label_gap + label_width() + name_room; }
+};
+
+Ruler position_ruler(const MeshSpec& spec, int axis, int pixels) {
+  const Scale scale(spec.lower[axis], spec.upper[axis]);
+  Ruler ruler{fmt::format("x{}", axis + 1), scale.ticks(max(pixels / 64, 3))};
+  if (ruler.label_width() > 50)
+    ruler.ticks = scale.ticks(max(pixels / (ruler.label_width() + 20), 2));
+  return ruler;
+}
+
+void draw_frame(Canvas& canvas, const Rectangle& area) {
+  const auto [left, top, right, bottom] = area;
+  for (const int x : {left - 1, right}) canvas.fill({x, top - 1, x + 1, bottom + 1}, ink);
+  for (const int y : {top - 1, bottom}) canvas.fill({left, y, right, y + 1}, ink);
+}
+
+void draw_ruler_below(Canvas& canvas, const Rectangle& area, const Ruler& ruler) {
+  const double y = area.bottom + label_gap + 7;
+  for (const Tick& tick : ruler.ticks) {
+    const int x = area.left - 1 + static_cast<int>(std::lround(tick.fraction * (area.width() + 1)));
+    canvas.fill({x, area.bottom, x + 1, area.bottom + 1 + tick_length}, ink);
+    canvas.write(tick.label, {x + 0.5, y}, {.anchor = 0.5}, ink);
+  }
+  canvas.write(ruler.name, {area.left + area.width() / 2.0, y + 26}, {.anchor = 0.5}, ink);
+}
+
+/// `side` is -1 for the left and 1 for the right.
+void draw_ruler_beside(Canvas& canvas, const Rectangle& area, const Ruler& ruler, int side) {
+  const int edge = side < 0 ? area.left - 1 : area.right + 1;
+  const int end = edge + side * tick_length;
+  const double x = edge + side * label_gap;
+  for (const Tick& tick : ruler.ticks) {
+    const int y = area.bottom - static_cast<int>(std::lround(tick.fraction * (area.height() + 1)));
+    canvas.fill({min(edge, end), y, max(edge, end), y + 1}, ink);
+    canvas.write(tick.label, {x, y + 0.5}, {.anchor = side < 0 ? 1.0 : 0.0}, ink);
+  }
+  const double height = min<double>(12, 12 * (area.height() + 20) / TextStyle().width(ruler.name));
+  canvas.write(ruler.name, {x + side * (ruler.label_width() + 20), area.top + area.height() / 2.0},
+               {.height = height, .anchor = 0.5, .upwards = true}, ink);
+}
+
+class Plot {
+ public:
+  Plot(const Picture& picture, const MeshSpec& spec, const Slice& slice)
+      : picture_(picture),
+        spec_(spec),
+        slice_(slice),
+        name_(picture.variable.declaration().component_name(picture.component)),
+        scale_(slice.least, slice.greatest, picture.log_scale, picture.minimum, picture.maximum) {
+    for (int n = 0; n < map_colors; ++n) palette_.push_back(color_map(n / (map_colors - 1.0)));
+  }
+
+  /// It keeps the domain's proportions, unless that makes it too narrow to read.
+  Image map() const {
+    const Vec<3> size = spec_.upper - spec_.lower;
+    const SlicePlane& plane = slice_.plane;
+    const auto pixels = [&](int axis) {
+      const double part = size[axis] / max(size[plane.across], size[plane.up]);
+      return max(static_cast<int>(std::lround(plot_pixels * part)), shortest_side);
+    };
+    const Ruler left = position_ruler(spec_, plane.up, pixels(plane.up));
+    const Ruler values{name_, scale_.ticks(max(pixels(plane.up) / 64, 4)), value_room};
+    const Rectangle area = place(left, pixels(plane.across), pixels(plane.up));
+    const Rectangle bar{area.right + bar_gap, area.top, area.right + bar_gap + bar_width,
+                        area.bottom};
+    Canvas canvas = blank(area, bar.right + values.room());
+
+    const Real* samples = slice_.values.data();
+    for (const SlicePatch& patch : slice_.patches) {
+      paint(canvas, area, patch, samples);
+      samples += patch.samples[0] * patch.samples[1];
+    }
+    for (int y = bar.top; y < bar.bottom; ++y)
+      canvas.fill({bar.left, y, bar.right, y + 1}, color((bar.bottom - y - 0.5) / bar.height()));
+    draw_frame(canvas, bar);
+    draw_ruler_beside(canvas, bar, values, 1);
+    annotate(canvas, area, left);
+    return canvas.image();
+  }
+
+  Image curve() const {
+    constexpr int inset = 16;  // keeps a flat stretch at either end of the scale off the frame
+    constexpr int height = plot_pixels * 5 / 8;
+    const auto inside = [](double fraction) {
+      return (inset + fraction * (height - 2 * inset)) / height;
+    };
+    Ruler left{name_, scale_.ticks(10), value_room};
+    for (Tick& tick : left.ticks) tick.fraction = inside(tick.fraction);
+    const Rectangle area = place(left, plot_pixels, height);
+    Canvas canvas = blank(area, area.right + name_room);
+    const auto draw_column = [&](double x, const Color& shade) {
+      const int column = min(static_cast<int>(x), area.right - 1);
+      canvas.fill({column, area.top, column + 1, area.bottom}, shade);
+    };
+
+    std::vector<Stroke> strokes(1);
+    const Real* value = slice_.values.data();
+    for (const SlicePatch& patch : slice_.patches) {  // the curve's order is that along any line
+      const double start = area.left + patch.lower[0] * area.width();
+      const double cell = (patch.upper[0] - patch.lower[0]) * area.width() / patch.samples[0];
+      if (picture_.outlines) draw_column(start, {222, 222, 228});
+      for (int n = 0; n < patch.samples[0]; ++n, ++value) {
+        if (fits_scale(*value, picture_.log_scale)) {
+          strokes.back().push_back(
+              {start + (n + 0.5) * cell, area.bottom - inside(scale_.fraction(*value)) * height});
+          continue;
+        }
+        for (int x = 0; x < cell; ++x) draw_column(start + n * cell + x, unfit_color);
+        if (!strokes.back().empty()) strokes.emplace_back();
+      }
+    }
+    for (const Stroke& stroke : strokes) canvas.draw(stroke, 2, color(0.42));
+    annotate(canvas, area, left);
+    return canvas.image();
+  }
+
+ private:
+  const Color& color(double fraction) const {
+    return palette_[std::lround(fraction * (map_colors - 1))];
+  }
+
+  static Rectangle place(const Ruler& left, int width, int height) {
+    constexpr int top = 52;
+    return {left.room(), top, left.room() + width, top + height};
+  }
+
+  Canvas blank(const Rectangle& area, int width) const {
+    const auto title_end = static_cast<int>(area.left + title_style.width(title()));
+    return {max(width, min(title_end + 16, 2 * plot_pixels)), area.bottom + 64};
+  }
+
+  std::string title() const {
+    const SlicePlane& plane = slice_.plane;
+    const std::string text = fmt::format("{} at t = {:.6g}", name_, picture_.time);
+    if (!spec_.active(plane.normal)) return text;
+    return fmt::format("{}, x{} = {:.6g}", text, plane.normal + 1, plane.position);
+  }
+
+  /// Colours the pixels whose centres are in a patch.
+  void paint(Canvas& canvas, const Rectangle& area, const SlicePatch& patch,
+             const Real* samples) const {
+    const Vec<2, int> pixels{area.width(), area.height()};
+    const auto pixel = [&](const Vec<2>& corner, int n) {
+      return static_cast<int>(std::ceil(corner[n] * pixels[n] - 0.5));
+    };
+    const auto sample = [&](int at, int n) {
+      const double part =
+          ((at + 0.5) / pixels[n] - patch.lower[n]) / (patch.upper[n] - patch.lower[n]);
+      return std::clamp(static_cast<int>(part * patch.samples[n]), 0, patch.samples[n] - 1);
+    };
+    const Vec<2, int> first{pixel(patch.lower, 0), pixel(patch.lower, 1)};
+    const Vec<2, int> end{pixel(patch.upper, 0), pixel(patch.upper, 1)};
+    for (int j = first[1]; j < end[1]; ++j) {
+      for (int i = first[0]; i < end[0]; ++i) {
+        const double value = samples[sample(j, 1) * patch.samples[0] + sample(i, 0)];
+        const bool fits = fits_scale(value, picture_.log_scale);
+        const double fraction = fits ? scale_.fraction(value) : 1;
+        const int x = area.left + i;
+        const int y = area.bottom - 1 - j;
+        canvas.blend(x, y, fits ? color(fraction) : unfit_color);
+        if (picture_.outlines && ((i == first[0] && i > 0) || (j == first[1] && j > 0)))
+          canvas.blend(x, y, fraction < 0.6 ? Color{255, 255, 255} : ink, 0.25);
+      }
+    }
+  }
+
+  void annotate(Canvas& canvas, const Rectangle& area, const Ruler& left) const {
+    draw_frame(canvas, area);
+    draw_ruler_beside(canvas, area, left, -1);
+    draw_ruler_below(canvas, area, position_ruler(spec_, slice_.plane.across, area.width()));
+    canvas.write(title(), {area.left + 1.0, area.top / 2.0}, title_style, ink);
+
+    const auto fits = [&](double value) { return fits_scale(value, picture_.log_scale); };
+    if (std::all_of(slice_.values.begin(), slice_.values.end(), fits)) return;
+    const int right = canvas.image().width - 16;
+    const int y = area.bottom + label_gap + 33;
+    canvas.fill({right - 14, y - 7, right, y + 7}, unfit_color);
+    canvas.write(picture_.log_scale ? "<= 0, NaN or inf" : "NaN or inf", {right - 22.0, y + 0.0},
+                 {.anchor = 1}, ink);
+  }
+
+  static constexpr TextStyle title_style{.height = 16};
+
+  const Picture& picture_;
+  const MeshSpec& spec_;
+  const Slice& slice_;
+  std::string name_;
+  Scale scale_;
+  std::vector<Color> palette_;
+};
+
+}  // namespace
+
+Image plot(const Picture& picture, const MeshSpec& spec, const Slice& slice) {
+  const Plot drawing(picture, spec, slice);
+  return spec.active(slice.plane.up) ? drawing.map() : drawing.curve();
+}
+
+}  // namespace meshpack::detail

@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <span>
+
+#include <meshpack/exec/memory.hpp>
+#include <meshpack/exec/memory_pool.hpp>
+#include <meshpack/picture/scale.hpp>
+#include <meshpack/picture/slice.hpp>
+
+namespace meshpack::detail {
+namespace {
+
+constexpr std::size_t slice_staging_bytes = 8 << 20;
+
+int default_normal(const MeshSpec& spec) {
+  for (int axis = 2; axis >= 0; --axis) {
+    if (!spec.active(axis)) return axis;
+  }
+  return 2;
+}
+
+std::vector<SlicePatch> cut_blocks(const Mesh& mesh, const SlicePlane& plane) {
+  const MeshSpec& spec = mesh.spec();
+  const Index3 cells = mesh.block_shape().cells;
+  const Index3 roots = spec.root_blocks();
+  const int normal = plane.normal;
+  const Real depth = (plane.position - spec.lower[normal]) /
+                     (spec.upper[normal] - spec.lower[normal]) * spec.cells[normal];
+  std::vector<SlicePatch> patches;
+  for (int id = 0; id < mesh.total_blocks(); ++id) {
+    const BlockKey& key = mesh.key(id);
+    const auto on_level = [&](int axis, Real count) {  // exact, so the levels agree on the cut
+      return std::ldexp(count, spec.active(axis) ? key.level : 0);
+    };
+    const Real cell =
+        min(std::floor(on_level(normal, depth)), on_level(normal, spec.cells[normal]) - 1);
+    const auto layer = static_cast<std::int64_t>(cell) - key.position[normal] * cells[normal];
+    if (layer < 0 || layer >= cells[normal]) continue;
+
+    SlicePatch patch{.id = id, .layer = static_cast<int>(layer)};
+    for (int n = 0; n < 2; ++n) {
+      const int axis = n == 0 ? plane.across : plane.up;
+      const Real blocks = on_level(axis, roots[axis]);
+      patch.lower[n] = key.position[axis] / blocks;
+      patch.upper[n] = (key.position[axis] + 1) / blocks;
+      const auto visible = static_cast<int>(std::ceil(2 * plot_pixels / blocks));
+      patch.samples[n] = spec.active(plane.up) ? min(cells[axis], visible) : cells[axis];
+    }
+    patches.push_back(patch);
+  }
+  return patches;
+}
+
+/// Appends a patch's samples to the slice, and widens its range. `block` is one component's cells.
+void sample(const Real* block, const Index3& cells, const SlicePatch& patch, bool log_scale,
+            Slice& slice) {
+  const SlicePlane& plane = slice.plane;
+  const Index3 strides{1, cells[0], cells[0] * cells[1]};
+  const auto value = [&](int column, int row) {
+    return block[patch.layer * strides[plane.normal] + column * strides[plane.across] +
+                 row * strides[plane.up]];
+  };
+  for (int row = 0; row < cells[plane.up]; ++row) {
+    for (int column = 0; column < cells[plane.across]; ++column) {
+      if (!fits_scale(value(column, row), log_scale)) continue;
+      slice.least = min(slice.least, value(column, row));
+      slice.greatest = max(slice.greatest, value(column, row));
+    }
+  }
+  for (int row = 0; row < patch.samples[1]; ++row) {
+    for (int column = 0; column < patch.samples[0]; ++column) {
+      slice.values.push_back(
+          value(static_cast<int>((column + 0.5) * cells[plane.across] / patch.samples[0]),
+                static_cast<int>((row + 0.5) * cells[plane.up] / patch.samples[1])));
+    }
+  }
+}
+
+void sample_own_blocks(const Stream& stream, Fields& fields, const Picture& picture, Slice& slice) {
+  const int series = slice.watch.add(picture.variable.declaration(), false);
+  const Mesh& mesh = fields.mesh();
+  std::vector<SlicePatch> own = slice.patches;
+  std::erase_if(own, [&](const SlicePatch& patch) { return !mesh.owns(patch.id); });
+  if (own.empty()) return;
+
+  const std::size_t cells = mesh.block_shape().interior().size();
+  const std::size_t block = cells * picture.variable.declaration().components();
+  const std::size_t batch =
+      std::clamp<std::size_t>(slice_staging_bytes / sizeof(Real) / block, 1, own.size());
+  MemoryPool memory;
+  const auto on_device = memory.device<Real>(stream, batch * block);
+  const auto on_host = memory.pinned<Real>(stream, batch * block);
+  for (std::size_t first = 0; first < own.size(); first += batch) {
+    const std::span patches(&own[first], min(batch, own.size() - first));
+    for (std::size_t n = 0, end = 0; n < patches.size(); n = end) {  // a launch for each run of ids
+      end = n + 1;
+      while (end < patches.size() && patches[end].id == patches[end - 1].id + 1) ++end;
+      picture.variable.stage(internal, stream, fields, patches[n].id - mesh.first_id(),
+                             static_cast<int>(end - n), on_device.data() + n * block);
+    }
+    copy_bytes(stream, on_host.data(), on_device.data(), patches.size() * block * sizeof(Real));
+    const bool needs_a_look = !all_finite(stream, on_device.data(), patches.size() * block);
+    stream.wait();
+    for (std::size_t n = 0; n < patches.size(); ++n) {
+      const int number = patches[n].id - mesh.first_id();
+      if (needs_a_look)
+        slice.watch.inspect(series, picture.variable, mesh, {&number, 1},
+                            on_host.data() + n * block);
+      sample(on_host.data() + n * block + picture.component * cells, mesh.block_shape().cells,
+             patches[n], picture.log_scale, slice);
+    }
+  }
+}
+
+}  // namespace
+
+SlicePlane::SlicePlane(const Picture& picture, const MeshSpec& spec)
+    : normal(picture.axis ? *picture.axis : default_normal(spec)),
+      position(picture.position.value_or((spec.lower[normal] + spec.upper[normal]) / 2)),
+      across(normal == 0 ? 1 : 0),
+      up(normal == 2 ? 1 : 2) {
+  if (!spec.active(across) && spec.active(up)) std::swap(across, up);
+}
+
+Slice gather_slice(const Stream& stream, Fields& fields, const Picture& picture) {
+  constexpr Real infinity = std::numeric_limits<Real>::infinity();
+  const Mesh& mesh = fields.mesh();
+  const Communicator& ranks = mesh.communicator();
+  Slice slice{.plane = {picture, mesh.spec()}, .least = infinity, .greatest = -infinity};
+  ranks.agree([&] {
+    slice.patches = cut_blocks(mesh, slice.plane);
+    sample_own_blocks(stream, fields, picture, slice);
+  });
+  slice.values = ranks.all_gather<Real>(slice.values);
+  slice.least = ranks.all_reduce(slice.least, Reduction::min);
+  slice.greatest = ranks.all_reduce(slice.greatest, Reduction::max);
+  return slice;
+}
+
+}  // namespace meshpack::detail

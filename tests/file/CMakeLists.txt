@@ -1,0 +1,1 @@
+meshpack_add_unit_tests(file 1 3)

@@ -1,1 +1,0 @@
-meshpack_add_unit_tests(io 1 3)

@@ -1,0 +1,1 @@
+meshpack_add_unit_tests(picture 1 3)
