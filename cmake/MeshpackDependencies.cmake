@@ -19,6 +19,9 @@ set(MESHPACK_BLAS_TARGET $<TARGET_NAME_IF_EXISTS:CUDA::cublas> $<TARGET_NAME_IF_
 if(NOT TARGET fmt::fmt)
   find_package(fmt 9 REQUIRED)
 endif()
+if(NOT TARGET ZLIB::ZLIB)
+  find_package(ZLIB REQUIRED)
+endif()
 find_package(Threads REQUIRED)
 
 set(MESHPACK_HAS_MPI OFF)

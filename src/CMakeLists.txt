@@ -26,7 +26,7 @@ target_include_directories(meshpack PUBLIC
 target_compile_features(meshpack PUBLIC cxx_std_20)
 meshpack_set_warnings(meshpack)
 
-target_link_libraries(meshpack PUBLIC Kokkos::kokkos Threads::Threads PRIVATE fmt::fmt)
+target_link_libraries(meshpack PUBLIC Kokkos::kokkos Threads::Threads PRIVATE fmt::fmt ZLIB::ZLIB)
 if(MESHPACK_HAS_MPI)
   target_link_libraries(meshpack PUBLIC MPI::MPI_CXX)
 endif()
