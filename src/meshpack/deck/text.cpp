@@ -1,115 +1,87 @@
 #include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+#include <utility>
 
+#include <fmt/core.h>
+#include <iconv.h>
+
+#include <meshpack/core/error.hpp>
 #include <meshpack/deck/text.hpp>
 
 namespace meshpack::detail {
 namespace {
 
-enum class TextEncoding { utf8, utf16_little_endian, utf16_big_endian };
+/// Line ends, blanks and characters of no width, with what a deck takes each for.
+constexpr std::pair<std::string_view, std::string_view> respellings[] = {
+    {"\r\n", "\n"},  {"\r", "\n"},    {"\xC2\x85", "\n"}, {"\u2028", "\n"}, {"\u2029", "\n"},
+    {"\t", " "},     {"\v", " "},     {"\f", " "},        {"\u00A0", " "},  {"\u2000", " "},
+    {"\u2001", " "}, {"\u2002", " "}, {"\u2003", " "},    {"\u2004", " "},  {"\u2005", " "},
+    {"\u2006", " "}, {"\u2007", " "}, {"\u2008", " "},    {"\u2009", " "},  {"\u200A", " "},
+    {"\u202F", " "}, {"\u3000", " "}, {"\uFEFF", ""},     {"\u200B", ""},   {"\u2060", ""}};
 
-constexpr char32_t undecodable_character = 0xFFFD;
-constexpr char32_t no_break_space = 0xA0;
-
-char32_t byte_at(std::string_view bytes, std::size_t n) {
-  return static_cast<unsigned char>(bytes[n]);
-}
-
-TextEncoding detect_encoding(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE")) return TextEncoding::utf16_little_endian;
-  if (bytes.starts_with("\xFE\xFF")) return TextEncoding::utf16_big_endian;
+const char* encoding_of(std::string_view bytes) {
+  if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
+  if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
 
   // With no mark, UTF-16 shows in the zero that it pairs with each ASCII character.
   const std::size_t pairs = std::min<std::size_t>(bytes.size() / 2, 256);
   std::size_t little = 0;
   std::size_t big = 0;
-  for (std::size_t n = 0; n < pairs; ++n) {
-    const bool first = bytes[2 * n] != 0;
-    const bool second = bytes[2 * n + 1] != 0;
-    if (first && !second) ++little;
-    if (second && !first) ++big;
+  for (std::size_t n = 0; n < 2 * pairs; n += 2) {
+    little += bytes[n] != 0 && bytes[n + 1] == 0;
+    big += bytes[n] == 0 && bytes[n + 1] != 0;
   }
-  if (2 * little > pairs) return TextEncoding::utf16_little_endian;
-  if (2 * big > pairs) return TextEncoding::utf16_big_endian;
-  return TextEncoding::utf8;
+  return 2 * little > pairs ? "UTF-16LE" : 2 * big > pairs ? "UTF-16BE" : "UTF-8";
 }
 
-bool is_surrogate(char32_t code) { return code >= 0xD800 && code <= 0xDFFF; }
+/// Bytes that encode nothing are only marked, since a comment may hold any.
+std::string to_utf8(std::string_view bytes, const char* encoding) {
+  const iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    throw InputError(fmt::format("cannot read a deck: this system's iconv has no {}", encoding));
+  const auto close = [](iconv_t open) { iconv_close(open); };
+  const std::unique_ptr<std::remove_pointer_t<iconv_t>, decltype(close)> owner(converter, close);
+  const std::size_t unit = std::string_view(encoding) == "UTF-8" ? 1 : 2;
 
-char32_t take_utf8(std::string_view& bytes) {
-  const char32_t lead = byte_at(bytes, 0);
-  bytes.remove_prefix(1);
-  if (lead < 0x80 || lead == no_break_space) return lead;  // alone, 0xA0 is Latin-1's
-  if (lead < 0xC2 || lead > 0xF4) return undecodable_character;
-
-  const std::size_t following = lead < 0xE0 ? 1 : (lead < 0xF0 ? 2 : 3);
-  char32_t code = lead & (0x3FU >> following);
-  for (std::size_t n = 0; n < following; ++n) {
-    if (n == bytes.size() || (byte_at(bytes, n) & 0xC0) != 0x80) return undecodable_character;
-    code = code << 6 | (byte_at(bytes, n) & 0x3F);
+  std::string text;
+  std::array<char, 4096> chunk;
+  while (!bytes.empty()) {
+    char* in = const_cast<char*>(bytes.data());
+    char* out = chunk.data();
+    std::size_t left = bytes.size();
+    std::size_t room = chunk.size();
+    const bool is_stuck = iconv(converter, &in, &left, &out, &room) != 0 && errno != E2BIG;
+    text.append(chunk.data(), out);
+    bytes = {in, left};
+    if (!is_stuck) continue;
+    const bool is_latin1_blank = unit == 1 && bytes.starts_with('\xA0');
+    text += is_latin1_blank ? " " : undecodable_mark;
+    bytes.remove_prefix(std::min(unit, left));
   }
-  bytes.remove_prefix(following);
-  const bool overlong = (following == 2 && code < 0x800) || (following == 3 && code < 0x10000);
-  return overlong || is_surrogate(code) || code > 0x10FFFF ? undecodable_character : code;
+  return text;
 }
-
-char32_t take_utf16(std::string_view& bytes, TextEncoding encoding) {
-  if (bytes.size() < 2) {
-    bytes = {};
-    return undecodable_character;
-  }
-  const std::size_t high = encoding == TextEncoding::utf16_big_endian ? 0 : 1;
-  const auto next_unit = [&] { return byte_at(bytes, high) << 8 | byte_at(bytes, 1 - high); };
-  const char32_t first = next_unit();
-  bytes.remove_prefix(2);
-  if (!is_surrogate(first)) return first;
-
-  const char32_t second = bytes.size() < 2 ? 0 : next_unit();
-  if (first >= 0xDC00 || second < 0xDC00 || second > 0xDFFF) return undecodable_character;
-  bytes.remove_prefix(2);
-  return 0x10000 + ((first & 0x3FF) << 10 | (second & 0x3FF));
-}
-
-void append_utf8(std::string& text, char32_t code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  const int following = code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3);
-  text += static_cast<char>((0xFF80U >> following & 0xFF) | code >> (6 * following));
-  for (int n = following - 1; n >= 0; --n) {
-    text += static_cast<char>(0x80 | (code >> (6 * n) & 0x3F));
-  }
-}
-
-bool is_line_end(char32_t code) {
-  return code == '\n' || code == '\r' || code == 0x85 || code == 0x2028 || code == 0x2029;
-}
-
-bool is_blank(char32_t code) {
-  return code == '\t' || code == '\v' || code == '\f' || code == no_break_space ||
-         (code >= 0x2000 && code <= 0x200A) || code == 0x202F || code == 0x3000;
-}
-
-bool has_no_width(char32_t code) { return code == 0xFEFF || code == 0x200B || code == 0x2060; }
 
 }  // namespace
 
 std::string decode_text(std::string_view bytes) {
-  const TextEncoding encoding = detect_encoding(bytes);
+  const std::string decoded = to_utf8(bytes, encoding_of(bytes));
   std::string text;
-  text.reserve(bytes.size());
-  char32_t previous = 0;
-  while (!bytes.empty()) {
-    const char32_t code =
-        encoding == TextEncoding::utf8 ? take_utf8(bytes) : take_utf16(bytes, encoding);
-    if (is_line_end(code)) {
-      if (code != '\n' || previous != '\r') text += '\n';
-    } else if (is_blank(code)) {
-      text += ' ';
-    } else if (!has_no_width(code)) {
-      append_utf8(text, code);
+  for (std::string_view rest = decoded; !rest.empty();) {
+    const auto* const found = std::ranges::find_if(respellings, [&](const auto& each) {
+      return rest.front() == each.first.front() && rest.starts_with(each.first);
+    });
+    if (found != std::end(respellings)) {
+      text += found->second;
+      rest.remove_prefix(found->first.size());
+    } else {
+      const bool is_beyond_unicode = rest >= "\xF4\x90";  // which glibc lets through
+      text += is_beyond_unicode ? undecodable_mark : rest.substr(0, 1);
+      rest.remove_prefix(1);
     }
-    previous = code;
   }
   return text;
 }
@@ -136,7 +108,7 @@ std::string lower_case(std::string_view text) {
 std::string excerpt(std::string_view text) {
   std::size_t length = 80;
   if (text.size() <= length) return std::string(text);
-  while (length > 0 && (byte_at(text, length) & 0xC0) == 0x80) --length;  // keep characters whole
+  while (length > 0 && (text[length] & 0xC0) == 0x80) --length;  // keep characters whole
   return std::string(text.substr(0, length)) + "...";
 }
 

@@ -10,7 +10,7 @@ namespace meshpack::detail {
 inline constexpr std::string_view undecodable_mark = "\xEF\xBF\xBD";
 
 /// Turns UTF-8, or UTF-16 in either byte order, into UTF-8 with `\n` for every kind of line end, a
-/// space for every kind of blank, and no byte-order marks or zero-width characters. Never throws.
+/// space for every kind of blank, and no byte-order marks or zero-width characters.
 std::string decode_text(std::string_view bytes);
 
 /// Whether decoded text holds control characters other than line ends.
