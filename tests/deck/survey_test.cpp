@@ -45,10 +45,16 @@ TEST(DeckSurvey, ReportsJustTheFaultyKeysOfAnyMixture) {
               (spoil ? faulty[random() % faulty.size()] : sound) + "\n";
       if (spoil) expected.push_back("run.in:" + std::to_string(2 * n + 2) + ": " + key);
     }
-    const std::string problems =
-        detail::DeckSurvey({{{"run.in", text}}, {}}, read_bakery).problems();
+    int runs = 0;
+    const auto counted = [&](Deck& deck) {
+      ++runs;
+      read_bakery(deck);
+    };
+    std::string problems = detail::DeckSurvey({{{"run.in", text}}, {}}, counted).problems();
+    problems = problems.substr(0, problems.find("\nnote: "));
     EXPECT_EQ(std::ranges::count(problems, '\n') + !problems.empty(), std::ssize(expected))
         << text << problems;
+    EXPECT_LE(runs, 1 + 6 * std::ssize(expected)) << text;
     for (const std::string& start : expected) EXPECT_THAT(problems, mentions(start)) << text;
   }
 }
@@ -67,6 +73,40 @@ TEST(DeckSurvey, SaysWhenItCannotGetPastAProblem) {
   const auto picky = [](Deck& deck) { deck.require("a/b", deck.get<int>("a/b") == 77, "not 77"); };
   EXPECT_EQ(detail::DeckSurvey({{}, {"a/b=1"}}, picky).problems(),
             "command line: a/b = 1: not 77\nthere may be more, which these hide");
+}
+
+TEST(DeckSurvey, SaysWhatItAssumedOnTheWayToAProblem) {
+  const auto ordered = [](Deck& deck) {
+    const double low = deck.get<double>("a/low");
+    deck.require("a/high", deck.get<double>("a/high") > low, "must exceed low");
+  };
+  const detail::DeckSources sources{{}, {"a/low=0,1", "a/high=0.5"}};
+  EXPECT_THAT(detail::DeckSurvey(sources, ordered).problems(),
+              mentions("a/low = 0,1", "must exceed low", "the check assumed a/low = 1"));
+  const auto hint = [](const Deck&, const std::string&) { return "-9"; };
+  EXPECT_THAT(detail::DeckSurvey(sources, ordered, hint).problems(),
+              testing::Not(mentions("a/high")));
+}
+
+TEST(DeckSurvey, DoesNotMissABlockThatOnlyAGuessedChoiceNeeds) {
+  const auto program = [](Deck& deck) {
+    deck.get<int>(deck.choose_name("a/kind", {"first", "second"}) + "/size");
+    deck.get<int>("a/count");
+  };
+  EXPECT_THAT(detail::DeckSurvey({{}, {"a/kind=xyz"}}, program).problems(),
+              testing::AllOf(mentions("a/kind = xyz", "a/count is missing"),
+                             testing::Not(mentions("first/size is missing"))));
+}
+
+TEST(DeckSurvey, GetsPastAnErrorThatNamesNoKey) {
+  const auto program = [](Deck& deck) {
+    if (deck.get<int>("a/count") < 2) throw Error("too few");
+    deck.get_or("a/more", 3);
+  };
+  const detail::DeckSurvey survey({}, program);
+  EXPECT_THAT(survey.problems(), testing::Not(mentions("too few")));
+  EXPECT_EQ(survey.keys([](const auto&) { return true; }).size(), 2U);
+  EXPECT_EQ(detail::DeckSurvey({{}, {"a/count=1"}}, program).problems(), "too few");
 }
 
 TEST(DeckSurvey, FindsTheKeysBehindEveryChoiceWithNoDeck) {

@@ -9,7 +9,7 @@ import pytest
 
 from checks import assert_same_bits
 from help_text import listed_keys
-from runner import DECKS, arguments_for
+from runner import DECKS, Runner, arguments_for
 
 KEYS_PAGE = Path(__file__).resolve().parents[2] / "docs" / "deck-keys.md"
 
@@ -43,6 +43,12 @@ def test_the_check_reports_every_problem_in_one_go(run, tmp_path, ranks):
     assert "command line: mesh/nghost = 0" in result.stderr
     assert "did you mean parthenon/mesh/numlevel" in result.stderr
     assert "bad.in: " not in result.stderr
+
+
+@pytest.mark.parametrize("key", ["nx1", "nx2", "x1min", "x2max"])
+def test_the_check_blames_no_other_key_for_a_fault_of_the_domain(run: Runner, key: str) -> None:
+    result = run("blast", {f"mesh/{key}": "x"}, flags=["-n"], status=2)
+    assert re.findall(r"(\w+) = ", result.stderr) == [key]
 
 
 def table_of(help_text, owner):

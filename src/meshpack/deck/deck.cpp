@@ -100,7 +100,6 @@ const Deck::Setting* Deck::ask(std::string_view key, const std::optional<std::st
   KeyDescription description{std::string(key), {}, std::string(help), choices};
   if (fallback) description.default_value = fallback->empty() ? "(none)" : *fallback;
   remember(description);
-  ++questions_;
   const Setting* setting = find(key);
   if (!setting && !fallback) throw_missing(description);
   return setting;
@@ -116,7 +115,7 @@ std::optional<std::size_t> Deck::choose_index(std::string_view key,
   for (std::size_t n = 0; n < names.size(); ++n) {
     if (detail::lower_case(names[n]) == wanted) return n;
   }
-  reject_as_malformed(key, "unknown choice; the known ones are " + detail::deck_value_text(names));
+  reject(key, "unknown choice; the known ones are " + detail::deck_value_text(names));
 }
 
 const Deck::Setting* Deck::find(std::string_view key) const {

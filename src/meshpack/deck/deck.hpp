@@ -31,16 +31,10 @@ class DeckSurvey;
 /// What a Deck throws for a key that is missing or rejected.
 class KeyError : public InputError {
  public:
-  KeyError(const std::string& message, KeyDescription its_key, std::int64_t its_question,
-           bool is_malformed)
-      : InputError(message),
-        key(std::move(its_key)),
-        question(its_question),
-        malformed(is_malformed) {}
+  KeyError(const std::string& message, KeyDescription its_key)
+      : InputError(message), key(std::move(its_key)) {}
 
   KeyDescription key;
-  std::int64_t question;  ///< how many reads and checks the deck had seen
-  bool malformed;         ///< the value is wrong whatever the other keys say
 };
 
 }  // namespace detail
@@ -162,7 +156,7 @@ class Deck {
       try {
         detail::read_deck_value(setting->value, value);
       } catch (const InputError& error) {
-        reject_as_malformed(key, error.what());
+        reject(key, error.what());
       }
     }
   }
@@ -175,8 +169,6 @@ class Deck {
                                           const std::vector<std::string>& names,
                                           const std::optional<std::string>& fallback,
                                           std::string_view help);
-  detail::KeyError rejection(std::string_view key, std::string_view cause, bool malformed) const;
-  [[noreturn]] void reject_as_malformed(std::string_view key, std::string_view cause) const;
   [[noreturn]] void throw_missing(const KeyDescription& wanted) const;
   std::string describe_unread(const std::string& identity) const;
   std::string source_names() const;
@@ -194,7 +186,6 @@ class Deck {
   std::vector<KeyDescription> known_keys_;
   std::map<std::string, std::size_t> known_positions_;
   std::vector<std::string> duplicate_warnings_;
-  mutable std::int64_t questions_ = 0;
 };
 
 }  // namespace meshpack

@@ -9,8 +9,7 @@
 
 namespace meshpack {
 
-detail::KeyError Deck::rejection(std::string_view key, std::string_view cause,
-                                 bool malformed) const {
+void Deck::reject(std::string_view key, std::string_view cause) const {
   const auto known = known_positions_.find(detail::key_identity(key));
   KeyDescription description = known == known_positions_.end() ? KeyDescription{std::string(key)}
                                                                : known_keys_[known->second];
@@ -24,19 +23,10 @@ detail::KeyError Deck::rejection(std::string_view key, std::string_view cause,
     subject = fmt::format("{}: {} = {} (not set, so the default was used)", source_names(), key,
                           description.default_value);
   }
-  return {fmt::format("{}: {}", subject, cause), std::move(description), questions_, malformed};
-}
-
-void Deck::reject(std::string_view key, std::string_view cause) const {
-  throw rejection(key, cause, false);
-}
-
-void Deck::reject_as_malformed(std::string_view key, std::string_view cause) const {
-  throw rejection(key, cause, true);
+  throw detail::KeyError(fmt::format("{}: {}", subject, cause), std::move(description));
 }
 
 void Deck::require(std::string_view key, bool condition, std::string_view cause) const {
-  ++questions_;
   if (!condition) reject(key, cause);
 }
 
@@ -72,7 +62,7 @@ void Deck::throw_missing(const KeyDescription& wanted) const {
     }
   }
   if (nearest) message += fmt::format("; is {} ({}) meant to be it?", nearest->key, nearest->place);
-  throw detail::KeyError(message, wanted, questions_, false);
+  throw detail::KeyError(message, wanted);
 }
 
 std::string Deck::describe_unread(const std::string& identity) const {

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cstdio>
-#include <limits>
 #include <sstream>
 
 #include <fcntl.h>
@@ -14,8 +13,7 @@
 namespace meshpack::detail {
 namespace {
 
-/// Beyond these, a survey reports what it has.
-constexpr int most_attempts = 5000;
+/// Beyond this, a survey reports what it has.
 constexpr std::size_t most_stand_ins = 100;
 
 /// Discards the standard output for a scope, or what a program announces would come many times.
@@ -39,6 +37,8 @@ class MutedOutput {
   int usual_ = dup(STDOUT_FILENO);
 };
 
+std::string block_part(const std::string& key) { return key.substr(0, key.rfind('/')); }
+
 std::vector<std::string> lines_of(const std::string& text) {
   std::vector<std::string> lines;
   std::istringstream stream(text);
@@ -55,7 +55,8 @@ Deck DeckSources::load() const {
   return deck;
 }
 
-DeckSurvey::DeckSurvey(const DeckSources& sources, Program program) : program_(std::move(program)) {
+DeckSurvey::DeckSurvey(const DeckSources& sources, Program program, Hint hint)
+    : program_(std::move(program)), hint_(std::move(hint)) {
   for (const DeckSources::File& file : sources.files) {
     std::string complaints;
     deck_.merge(Deck::parse_leniently(file.bytes, file.name, complaints));
@@ -69,112 +70,82 @@ DeckSurvey::DeckSurvey(const DeckSources& sources, Program program) : program_(s
       problems_.emplace_back(error.what());
     }
   }
-  explore();
+  run_to_the_end();
 }
 
-DeckSurvey::DeckSurvey(Deck deck, Program program)
-    : program_(std::move(program)), deck_(std::move(deck)) {
-  explore();
-}
-
-std::int64_t DeckSurvey::Outcome::progress() const {
-  return deck ? std::numeric_limits<std::int64_t>::max() : error ? error->question : 0;
-}
-
-DeckSurvey::Outcome DeckSurvey::attempt() {
-  ++attempts_;
-  Deck deck = deck_;
-  for (const StandIn& stand_in : stand_ins_) {
-    const std::string& value = stand_in.candidates[stand_in.chosen];
-    const std::string block = lower_case(stand_in.key.substr(0, stand_in.key.rfind('/')));
-    if (!value.empty()) {
-      deck.set(deck.open_block(block), {stand_in.key, value, "assumed"});
-    } else if (const std::string key = key_identity(stand_in.key); deck.settings_.erase(key) > 0) {
-      std::erase(deck.open_block(block).key_identities, key);
-    }
-  }
-  try {
-    program_(deck);
-    return {std::move(deck)};
-  } catch (const KeyError& error) {
-    return {{}, error, error.what()};
-  } catch (const std::exception& error) {
-    return {{}, {}, error.what()};
-  }
-}
-
-void DeckSurvey::explore() {
+void DeckSurvey::run_to_the_end() {
   const MutedOutput muted;
-  Outcome outcome = attempt();
-  while (!outcome.deck) {
-    const bool is_new = outcome.error && !has_stand_in(outcome.error->key.key);
-    // A stand-in may be what the program objects to, and then the deck is not to blame.
-    if (!(is_new && outcome.error->malformed) && try_other_stand_ins(outcome)) continue;
-    const std::vector<std::string> lines = lines_of(outcome.message);
-    if (!is_new || stand_ins_.size() == most_stand_ins || attempts_ >= most_attempts) {
-      for (std::size_t n = outcome.error && !is_new ? 1 : 0; n < lines.size(); ++n)
-        report(lines[n]);
-      if (!stand_ins_.empty()) problems_.emplace_back("there may be more, which these hide");
+  std::vector<std::string> unreported;  // of the last error that no stand-in was the cause of
+  while (true) {
+    std::optional<KeyDescription> key;
+    std::vector<std::string> lines;
+    try {
+      Deck deck = with_stand_ins();
+      program_(deck);
+      read_deck_ = std::move(deck);
       return;
+    } catch (const std::exception& error) {
+      if (const auto* const of_key = dynamic_cast<const KeyError*>(&error)) key = of_key->key;
+      lines = lines_of(error.what());
     }
-    report(lines.front());
-    const KeyDescription& key = outcome.error->key;
-    stand_ins_.push_back({key.key, candidates_for(key)});
-    guessed_a_choice_ = guessed_a_choice_ || !key.choices.empty();
-    outcome = attempt();
-  }
-  read_deck_ = std::move(outcome.deck);
-}
 
-/// Keeps the first change of one stand-in that takes the program further.
-bool DeckSurvey::try_other_stand_ins(Outcome& outcome) {
-  for (std::size_t n = stand_ins_.size(); n-- > 0;) {
-    StandIn& stand_in = stand_ins_[n];
-    const std::size_t present = stand_in.chosen;
-    for (std::size_t other = 0; other < stand_in.candidates.size(); ++other) {
-      if (other == present || attempts_ >= most_attempts) continue;
-      stand_in.chosen = other;
-      Outcome next = attempt();
-      if (next.progress() <= outcome.progress()) continue;
-      outcome = std::move(next);
-      return true;
+    // An error that names no key is laid on the newest stand-in.
+    const auto refused = std::ranges::find_if(stand_ins_, [&](const StandIn& each) {
+      return key ? key_identity(each.key) == key_identity(key->key) : &each == &stand_ins_.back();
+    });
+    if (refused != stand_ins_.end()) {
+      if (unreported.empty() && !key) unreported = lines;
+      if (refused->values.size() == 1) break;
+      refused->values.pop_front();
+      continue;
     }
-    stand_in.chosen = present;
+    unreported = lines;
+    if (!key || stand_ins_.size() == most_stand_ins) break;
+    // A guessed choice may be the only reason why a whole block is missed.
+    if (!guessed_a_choice_ || deck_.block_positions_.contains(block_identity(block_part(key->key))))
+      report(lines.front());
+    unreported.erase(unreported.begin());
+    stand_ins_.push_back({key->key, values_for(*key)});
+    guessed_a_choice_ = guessed_a_choice_ || !key->choices.empty();
   }
-  return false;
+  for (const std::string& line : unreported) report(line);
+  if (!stand_ins_.empty()) problems_.emplace_back("there may be more, which these hide");
 }
 
-bool DeckSurvey::has_stand_in(const std::string& key) const {
-  return std::ranges::any_of(stand_ins_, [&](const StandIn& stand_in) {
-    return key_identity(stand_in.key) == key_identity(key);
-  });
+Deck DeckSurvey::with_stand_ins() const {
+  Deck deck = deck_;
+  for (const auto& [key, values] : stand_ins_) {
+    Deck::Block& block = deck.open_block(lower_case(block_part(key)));
+    if (values.front().empty()) {
+      deck.settings_.erase(key_identity(key));
+      std::erase(block.key_identities, key_identity(key));
+    } else {
+      deck.set(block, {key, values.front(), "assumed"});
+    }
+  }
+  return deck;
 }
 
-std::vector<std::string> DeckSurvey::candidates_for(const KeyDescription& key) const {
-  const Deck::Setting* const given = deck_.find(key.key);
-  std::vector<std::string> candidates = key.choices;
-  if (!candidates.empty()) {
+/// The likeliest first.
+std::deque<std::string> DeckSurvey::values_for(const KeyDescription& key) const {
+  if (!key.choices.empty()) {
+    const Deck::Setting* const given = deck_.find(key.key);
     const std::string typed = fmt::format("/{}", lower_case(given ? given->value : ""));
-    std::ranges::sort(candidates, {}, [&](const std::string& choice) {
+    std::deque<std::string> choices(key.choices.begin(), key.choices.end());
+    std::ranges::sort(choices, {}, [&](const std::string& choice) {
       const int otherwise = choice == key.default_value ? 100 : 101;
       return std::pair(
           slip_distance(typed, fmt::format("/{}", lower_case(choice))).value_or(otherwise),
           std::ranges::find(key.choices, choice));
     });
-    return candidates;
-  }
-  if (!key.default_value.empty()) candidates.emplace_back();
-  // A key of the same name elsewhere tends to fit: a mesh's nx1 for a block's, or the reverse.
-  const std::string name = lower_case(key.key.substr(key.key.rfind('/')));
-  for (const auto& [identity, setting] : deck_.settings_) {
-    if (identity.ends_with(name) && &setting != given && candidates.size() < 4)
-      candidates.push_back(setting.value);
+    return choices;
   }
   // No large whole number: a program might take it for a count of things to make.
-  for (const char* value :
-       {"1", "2", "0.5", "0", "-1", "64", "1000000.5", "-1000000.5", "1, 1", "1, 1, 1"})
-    candidates.emplace_back(value);
-  return candidates;
+  std::deque<std::string> values{"1", "2", "0.5", "1, 1, 1", "1, 1", "0", "-1", "64", "1000000.5"};
+  if (!key.default_value.empty()) values.emplace_front();
+  if (std::string hint = hint_ ? hint_(deck_, key.key) : ""; !hint.empty())
+    values.push_front(std::move(hint));
+  return values;
 }
 
 void DeckSurvey::report(const std::string& line) {
@@ -196,6 +167,13 @@ std::string DeckSurvey::problems() const {
     if (!guessed_a_choice_ || !warning.ends_with("nothing read it"))
       lines.push_back("warning: " + warning);
   }
+  // A check of one key against another may have failed only because of these.
+  std::string assumed;
+  for (const auto& [key, values] : stand_ins_) {
+    if (&key == &stand_ins_.back().key || values.front().empty()) continue;
+    assumed += fmt::format("{} {} = {}", assumed.empty() ? "" : ";", key, values.front());
+  }
+  if (!assumed.empty()) lines.push_back("note: to read on, the check assumed" + assumed);
   std::string text;
   for (const std::string& line : lines) text += (text.empty() ? "" : "\n") + line;
   return text;
@@ -203,6 +181,7 @@ std::string DeckSurvey::problems() const {
 
 std::vector<KeyDescription> DeckSurvey::keys(
     const std::function<bool(const std::string&)>& vary) const {
+  if (!read_deck_) return {};
   Deck all;
   const auto learn_from = [&](const DeckSurvey& survey) {
     if (!survey.read_deck_) return;
@@ -213,10 +192,14 @@ std::vector<KeyDescription> DeckSurvey::keys(
   learn_from(*this);
   for (const KeyDescription& key : all.known_keys()) {
     if (!vary(key.key)) continue;
+    const Deck::Setting* const taken = read_deck_->find(key.key);
     for (const std::string& choice : key.choices) {
-      Deck varied = deck_;
-      varied.apply_override(key.key + "=" + choice);
-      learn_from(DeckSurvey(std::move(varied), program_));
+      if (choice == (taken ? taken->value : key.default_value)) continue;
+      DeckSurvey varied = *this;
+      std::erase_if(varied.stand_ins_, [&](const StandIn& each) { return each.key == key.key; });
+      varied.deck_.apply_override(key.key + "=" + choice);
+      varied.run_to_the_end();
+      learn_from(varied);
     }
   }
   return all.known_keys_;

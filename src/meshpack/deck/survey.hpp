@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <optional>
 #include <string>
@@ -22,15 +23,16 @@ struct DeckSources {
 };
 
 /// Learns what a program would say about a whole deck, although the program stops at its first
-/// error. It gives each faulty key a stand-in value and has the program start over, so the program
-/// never goes on with a value that it has refused.
+/// error. The faulty key gets a stand-in, and the program starts over; so it never goes on with a
+/// value that it has refused. A stand-in changes only if it is refused in turn.
 class DeckSurvey {
  public:
-  /// Reads all the keys that it wants, and changes nothing else. It is called many times, with
-  /// the standard output muted.
+  /// Reads all the keys that it wants, and changes nothing else. Its standard output is muted.
   using Program = std::function<void(Deck&)>;
+  /// A stand-in for a key that must agree with others in the deck, or else an empty text.
+  using Hint = std::function<std::string(Deck, const std::string& key)>;
 
-  DeckSurvey(const DeckSources& sources, Program program);
+  DeckSurvey(const DeckSources& sources, Program program, Hint hint = {});
 
   /// One on each line, in the order of finding, and then the warnings; empty if there is no error.
   std::string problems() const;
@@ -42,33 +44,21 @@ class DeckSurvey {
  private:
   struct StandIn {
     std::string key;
-    std::vector<std::string> candidates;  ///< the likeliest first; an empty one leaves the key out
-    std::size_t chosen = 0;
-  };
-  /// How one call of the program ended.
-  struct Outcome {
-    std::optional<Deck> deck;  ///< if it went through
-    std::optional<KeyError> error;
-    std::string message;
-
-    std::int64_t progress() const;
+    std::deque<std::string> values;  ///< the first applies; an empty one leaves the key out
   };
 
-  DeckSurvey(Deck deck, Program program);
-  void explore();
-  Outcome attempt();
-  bool try_other_stand_ins(Outcome& outcome);
-  bool has_stand_in(const std::string& key) const;
-  std::vector<std::string> candidates_for(const KeyDescription& key) const;
+  void run_to_the_end();
+  Deck with_stand_ins() const;
+  std::deque<std::string> values_for(const KeyDescription& key) const;
   void report(const std::string& line);
 
   Program program_;
+  Hint hint_;
   Deck deck_;
   std::vector<StandIn> stand_ins_;
   std::vector<std::string> problems_;
   std::optional<Deck> read_deck_;  // once the program has gone through
   bool guessed_a_choice_ = false;
-  int attempts_ = 0;
 };
 
 }  // namespace meshpack::detail

@@ -189,6 +189,16 @@ MeshSpec read_domain(Deck& deck) {
   return spec;
 }
 
+std::string domain_stand_in(Deck deck, const std::string& key) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (key == cells_key(mesh_block, axis))
+      return deck.get_or(cells_key("parthenon/meshblock", axis), axis < 2 ? "16" : "1");
+    if (key == bound_key(mesh_block, axis, false)) return "-1e30";
+    if (key == bound_key(mesh_block, axis, true)) return "1e30";
+  }
+  return "";
+}
+
 MeshSettings read_mesh_settings(Deck& deck, const Declarations& program) {
   MeshSettings settings{read_domain(deck)};
   MeshSpec& spec = settings.spec;

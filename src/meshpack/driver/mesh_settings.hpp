@@ -10,6 +10,10 @@ namespace meshpack::detail {
 /// The cells, block cells and bounds, which do not depend on the program.
 MeshSpec read_domain(Deck& deck);
 
+/// A value for a faulty key of the domain that the deck's other keys will not contradict. Empty for
+/// any other key.
+std::string domain_stand_in(Deck deck, const std::string& key);
+
 struct MeshSettings {
   MeshSpec spec;
   bool adaptive = false;

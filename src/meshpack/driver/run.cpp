@@ -143,14 +143,14 @@ class Launch {
   /// Returns if the problem does not lie in the deck.
   void throw_every_problem(const DeckSources& sources) {
     need_kokkos();
-    const std::string problems =
-        DeckSurvey(sources, [&](Deck& deck) {
-          Simulation trial(internal, Communicator(), std::move(deck), command_.output_folder);
-          set_up_(trial);
-          const Settings settings = fitted_settings(trial);
-          if (ranks_.size() == 1) check_memory(ranks_, settings, trial.declarations(internal));
-          deck = std::move(trial.deck());
-        }).problems();
+    const auto program = [&](Deck& deck) {
+      Simulation trial(internal, Communicator(), std::move(deck), command_.output_folder);
+      set_up_(trial);
+      const Settings settings = fitted_settings(trial);
+      if (ranks_.size() == 1) check_memory(ranks_, settings, trial.declarations(internal));
+      deck = std::move(trial.deck());
+    };
+    const std::string problems = DeckSurvey(sources, program, domain_stand_in).problems();
     if (!problems.empty()) throw InputError(problems);
   }
 

@@ -111,7 +111,7 @@ Settings read_settings(Deck& deck, const Declarations& program, const std::strin
       settings.outputs.push_back(*output);
     });
   }
-  if (first) throw KeyError(problems, first->key, first->question, first->malformed);
+  if (first) throw KeyError(problems, first->key);
   if (!problems.empty()) throw InputError(problems);
   if (!program.evolutions.empty()) warn_of_unstable_cfl(settings);
   settings.warnings.insert(settings.warnings.end(), settings.mesh.warnings.begin(),
