@@ -62,8 +62,8 @@ void check_deck(Deck deck) {
   demand(again == text, "a deck's text parses back to itself", text);
   read_as<int>(deck, "parthenon/mesh/nx1");  // so that warnings have a key to suggest
   deck.warnings();
-  std::string complaints;
-  for (const detail::DeckSection& section : detail::parse_deck_sections(text, "text", complaints)) {
+  std::string errors;
+  for (const detail::DeckSection& section : detail::parse_deck_sections(text, "text", errors)) {
     for (const detail::DeckAssignment& assignment : section.assignments)
       check_value(deck, section.block + "/" + assignment.key);
   }

@@ -10,19 +10,19 @@
 namespace meshpack {
 
 Deck Deck::parse(std::string_view bytes, const std::string& source_name) {
-  std::string complaints;
-  Deck deck = parse_leniently(bytes, source_name, complaints);
-  if (!complaints.empty()) throw InputError(complaints);
+  std::string errors;
+  Deck deck = parse_leniently(bytes, source_name, errors);
+  if (!errors.empty()) throw InputError(errors);
   return deck;
 }
 
 Deck Deck::parse_leniently(std::string_view bytes, const std::string& source_name,
-                           std::string& complaints) {
+                           std::string& errors) {
   detail::check_deck_size(bytes.size(), source_name);
   Deck deck;
   deck.sources_.push_back(source_name);
   for (const detail::DeckSection& section :
-       detail::parse_deck_sections(bytes, source_name, complaints)) {
+       detail::parse_deck_sections(bytes, source_name, errors)) {
     Block& block = deck.open_block(section.block);
     for (const detail::DeckAssignment& assignment : section.assignments) {
       Setting setting{section.block + '/' + assignment.key, assignment.value,

@@ -140,7 +140,7 @@ class Deck {
   };
 
   static Deck parse_leniently(std::string_view bytes, const std::string& source_name,
-                              std::string& complaints);
+                              std::string& errors);
 
   /// Leaves `value` as it is if an optional key is absent.
   template <class T>

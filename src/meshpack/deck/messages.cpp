@@ -52,10 +52,10 @@ void Deck::throw_missing(const KeyDescription& wanted) const {
   const Setting* nearest = nullptr;
   int least = std::numeric_limits<int>::max();
   for (const auto& [identity, setting] : settings_) {
-    // A key that was read is no slip, and nx2 is none for nx1: it has yet to be read.
+    // A key that was read is no typo, and nx2 is none for nx1: it has yet to be read.
     if (known_positions_.contains(identity)) continue;
     if (detail::are_numbered_siblings(identity, wanted_identity)) continue;
-    const auto distance = detail::slip_distance(identity, wanted_identity);
+    const auto distance = detail::typo_distance(identity, wanted_identity);
     if (distance && *distance < least) {
       least = *distance;
       nearest = &setting;
@@ -74,7 +74,7 @@ std::string Deck::describe_unread(const std::string& identity) const {
   const KeyDescription* nearest = nullptr;
   std::pair least{std::numeric_limits<int>::max(), true};
   for (const auto& [known, position] : known_positions_) {
-    const auto distance = detail::slip_distance(identity, known);
+    const auto distance = detail::typo_distance(identity, known);
     if (!distance) continue;
     if (const std::pair rank{*distance, settings_.contains(known)}; rank < least) {
       least = rank;

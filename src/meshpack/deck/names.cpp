@@ -63,7 +63,7 @@ std::string key_identity(std::string_view key) {
   return block_identity(key.substr(0, slash)) + lower_case(key.substr(slash));
 }
 
-std::optional<int> slip_distance(std::string_view first, std::string_view second) {
+std::optional<int> typo_distance(std::string_view first, std::string_view second) {
   constexpr int wrong_block = 3;  // so that one or two typos are the likelier explanation
   const std::size_t first_slash = first.rfind('/');
   const std::size_t second_slash = second.rfind('/');

@@ -1,4 +1,4 @@
-// When two names of blocks or keys are the same, and when one may be a slip for the other.
+// When two names of blocks or keys are the same, and when one may be a typo of the other.
 #pragma once
 
 #include <optional>
@@ -16,9 +16,9 @@ std::string block_identity(std::string_view block);
 /// The same for "block/key". Throws InputError if there is no block.
 std::string key_identity(std::string_view key);
 
-/// How far apart two key identities are, or nothing if neither is a plausible slip for the other.
-/// A slip is a few wrong letters, or the right key in the wrong block.
-std::optional<int> slip_distance(std::string_view first, std::string_view second);
+/// How far apart two key identities are, or nothing if neither is a plausible typo of the other.
+/// A typo is a few wrong letters, or the right key in the wrong block.
+std::optional<int> typo_distance(std::string_view first, std::string_view second);
 
 /// Whether two names differ only in their digits, as `nx1` and `nx2` do.
 bool are_numbered_siblings(std::string_view first, std::string_view second);

@@ -58,9 +58,9 @@ Deck DeckSources::load() const {
 DeckSurvey::DeckSurvey(const DeckSources& sources, Program program, Hint hint)
     : program_(std::move(program)), hint_(std::move(hint)) {
   for (const DeckSources::File& file : sources.files) {
-    std::string complaints;
-    deck_.merge(Deck::parse_leniently(file.bytes, file.name, complaints));
-    for (const std::string& line : lines_of(complaints)) problems_.push_back(line);
+    std::string errors;
+    deck_.merge(Deck::parse_leniently(file.bytes, file.name, errors));
+    for (const std::string& line : lines_of(errors)) problems_.push_back(line);
   }
   if (deck_.settings_.empty() && !problems_.empty()) return;  // it is no deck at all
   for (const std::string& assignment : sources.overrides) {
@@ -135,7 +135,7 @@ std::deque<std::string> DeckSurvey::values_for(const KeyDescription& key) const 
     std::ranges::sort(choices, {}, [&](const std::string& choice) {
       const int otherwise = choice == key.default_value ? 100 : 101;
       return std::pair(
-          slip_distance(typed, fmt::format("/{}", lower_case(choice))).value_or(otherwise),
+          typo_distance(typed, fmt::format("/{}", lower_case(choice))).value_or(otherwise),
           std::ranges::find(key.choices, choice));
     });
     return choices;
@@ -149,7 +149,7 @@ std::deque<std::string> DeckSurvey::values_for(const KeyDescription& key) const 
 }
 
 void DeckSurvey::report(const std::string& line) {
-  // One complaint is enough for a line of a file, as for a value that is empty and so no number.
+  // One error is enough for a line of a file, as for a value that is empty and so no number.
   const std::string place = line.substr(0, line.find(": "));
   const bool is_line_of_file = place.find(':') != std::string::npos && is_digit(place.back());
   const bool is_known = std::ranges::any_of(problems_, [&](const std::string& earlier) {

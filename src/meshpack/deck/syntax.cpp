@@ -58,29 +58,28 @@ class DeckParser {
  public:
   explicit DeckParser(std::string_view source_name) : source_name_(source_name) {}
 
-  std::vector<DeckSection> parse(std::string_view text, std::string& complaints) && {
+  std::vector<DeckSection> parse(std::string_view text, std::string& errors) && {
     while (!text.empty() && region_ != Region::end) {
       const std::string_view line = text.substr(0, text.find('\n'));
       text.remove_prefix(std::min(line.size() + 1, text.size()));
       ++line_number_;
       if (looks_binary(line)) {
-        complain(line_number_, "binary data (a NUL or control character), but a deck is text");
+        add_error(line_number_, "binary data (a NUL or control character), but a deck is text");
         break;
       }
       const std::string_view content = trim(line.substr(0, line.find('#')));
       if (!content.empty()) read_line(content);
     }
     finish_assignment();
-    complaints = std::move(complaints_);
-    if (complaint_count_ > most_complaints)
-      complaints +=
-          fmt::format("\n{}: and {} more", source_name_, complaint_count_ - most_complaints);
+    errors = std::move(errors_);
+    if (error_count_ > most_errors)
+      errors += fmt::format("\n{}: and {} more", source_name_, error_count_ - most_errors);
     return std::move(sections_);
   }
 
  private:
   enum class Region { title, comment, block, end };
-  static constexpr int most_complaints = 20;
+  static constexpr int most_errors = 20;
 
   void read_line(std::string_view line) {
     const std::size_t equals = line.find('=');
@@ -96,7 +95,7 @@ class DeckParser {
       start_assignment(line, equals);
     } else if (region_ == Region::title && equals != std::string_view::npos &&
                is_block_name(trim(line.substr(0, equals)))) {
-      complain(line_number_, fmt::format("'{}' comes before any <block>", excerpt(line)));
+      add_error(line_number_, fmt::format("'{}' comes before any <block>", excerpt(line)));
     }
   }
 
@@ -104,11 +103,11 @@ class DeckParser {
     const std::size_t close = line.find('>');
     const std::string_view name = trim(line.substr(1, close - 1));
     if (close == std::string_view::npos) {
-      complain_of(line, "the closing '>' is missing");
+      add_error_quoting(line, "the closing '>' is missing");
     } else if (!is_block_name(name)) {
-      complain_of(line, block_name_rule);
+      add_error_quoting(line, block_name_rule);
     } else if (close + 1 != line.size()) {
-      complain_of(line, "only a comment may follow <block> on its line");
+      add_error_quoting(line, "only a comment may follow <block> on its line");
     }
 
     const std::string identity = block_identity(name);
@@ -125,9 +124,9 @@ class DeckParser {
   void start_assignment(std::string_view line, std::size_t equals) {
     const std::string_view key = trim(line.substr(0, equals));
     if (equals == std::string_view::npos) {
-      complain_of(line, "expected 'key = value', but there is no '='");
+      add_error_quoting(line, "expected 'key = value', but there is no '='");
     } else if (!is_key_name(key)) {
-      complain_of(line, key.empty() ? "no key comes before '='" : key_name_rule);
+      add_error_quoting(line, key.empty() ? "no key comes before '='" : key_name_rule);
     } else {
       pending_ = {lower_case(key), std::string(trim(line.substr(equals + 1))), line_number_};
       if (!line.ends_with('&')) finish_assignment();
@@ -147,21 +146,21 @@ class DeckParser {
     if (!pending_) return;
     DeckSection& section = sections_.back();
     if (const auto flaw = flaw_in_value(pending_->value)) {
-      complain(pending_->line,
-               fmt::format("{}/{}: {}", excerpt(section.block), excerpt(pending_->key), *flaw));
+      add_error(pending_->line,
+                fmt::format("{}/{}: {}", excerpt(section.block), excerpt(pending_->key), *flaw));
     }
     section.assignments.push_back(std::move(*pending_));
     pending_.reset();
   }
 
-  void complain_of(std::string_view line, std::string_view cause) {
-    complain(line_number_, fmt::format("'{}': {}", excerpt(line), cause));
+  void add_error_quoting(std::string_view line, std::string_view cause) {
+    add_error(line_number_, fmt::format("'{}': {}", excerpt(line), cause));
   }
 
-  void complain(int line_number, std::string_view message) {
-    if (++complaint_count_ > most_complaints) return;
-    if (!complaints_.empty()) complaints_ += '\n';
-    complaints_ += fmt::format("{}:{}: {}", source_name_, line_number, message);
+  void add_error(int line_number, std::string_view message) {
+    if (++error_count_ > most_errors) return;
+    if (!errors_.empty()) errors_ += '\n';
+    errors_ += fmt::format("{}:{}: {}", source_name_, line_number, message);
   }
 
   std::string_view source_name_;
@@ -169,15 +168,15 @@ class DeckParser {
   Region region_ = Region::title;
   std::vector<DeckSection> sections_;
   std::optional<DeckAssignment> pending_;  // between lines, only if its value ends in '&'
-  std::string complaints_;
-  int complaint_count_ = 0;
+  std::string errors_;
+  int error_count_ = 0;
 };
 
 }  // namespace
 
 std::vector<DeckSection> parse_deck_sections(std::string_view bytes, std::string_view source_name,
-                                             std::string& complaints) {
-  return DeckParser(source_name).parse(decode_text(bytes), complaints);
+                                             std::string& errors) {
+  return DeckParser(source_name).parse(decode_text(bytes), errors);
 }
 
 DeckSection parse_deck_override(std::string_view argument) {

@@ -20,10 +20,10 @@ struct DeckSection {
   std::vector<DeckAssignment> assignments;
 };
 
-/// The sections of a deck in order, repeats included. `complaints` gets a line for each syntax
+/// The sections of a deck in order, repeats included. `errors` gets a line for each syntax
 /// error, and the sections hold what could be made out in spite of them.
 std::vector<DeckSection> parse_deck_sections(std::string_view bytes, std::string_view source_name,
-                                             std::string& complaints);
+                                             std::string& errors);
 
 /// "block/key=value" as a section of one assignment. Throws InputError if it is malformed, or if a
 /// deck could not hold the value.

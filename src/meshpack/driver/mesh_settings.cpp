@@ -82,15 +82,15 @@ void check_boundary_functions(const Deck& deck, const MeshSettings& settings,
   }
 }
 
-int read_ghosts(Deck& deck, const Declarations& program) {
+int read_ghost_depth(Deck& deck, const Declarations& program) {
   int needed = 1;
   for (const Evolution& evolution : program.evolutions)
     needed = max(needed, evolution.kernels->ghosts_needed(evolution.scheme.reconstruction));
-  const int ghosts = deck.get_or(mesh_block + "/nghost", max(needed, 2),
-                                 "ghost layers; ppm and wenoz make the default 3");
-  deck.require(mesh_block + "/nghost", ghosts >= needed,
+  const int depth = deck.get_or(mesh_block + "/nghost", max(needed, 2),
+                                "ghost layers; ppm and wenoz make the default 3");
+  deck.require(mesh_block + "/nghost", depth >= needed,
                fmt::format("the reconstruction needs at least {}", needed));
-  return ghosts;
+  return depth;
 }
 
 int sparse_margin(const Deck& deck, const MeshSpec& spec, const Declarations& program) {
@@ -202,7 +202,7 @@ std::string domain_stand_in(Deck deck, const std::string& key) {
 MeshSettings read_mesh_settings(Deck& deck, const Declarations& program) {
   MeshSettings settings{read_domain(deck)};
   MeshSpec& spec = settings.spec;
-  spec.ghosts = read_ghosts(deck, program);
+  spec.ghosts = read_ghost_depth(deck, program);
   std::vector<std::string> conditions = built_in_conditions;
   for (const auto& [name, field] : program.boundaries) {
     if (std::ranges::count(conditions, name) == 0) conditions.push_back(name);

@@ -18,7 +18,7 @@ constexpr std::chrono::seconds averaging_time{10};
 }  // namespace
 
 Progress::Progress(const Communicator& ranks, const TimeSettings& settings)
-    : speaks_(ranks.rank() == 0), on_terminal_(speaks_ && terminal_width()), settings_(settings) {}
+    : prints_(ranks.rank() == 0), on_terminal_(prints_ && terminal_width()), settings_(settings) {}
 
 void Progress::begin_cycle(const Clock& clock, const Mesh& mesh) {
   lap_ = Timer::now();
@@ -35,14 +35,14 @@ void Progress::begin_cycle(const Clock& clock, const Mesh& mesh) {
 void Progress::start_timing(const Clock& clock) {
   timed_from_ = {lap_, clock, zone_cycles_};
   recent_.fill(timed_from_);
-  accounts_ = {};
+  phase_times_ = {};
 }
 
 void Progress::charge(Phase phase) {
-  Account& account = accounts_[static_cast<int>(phase)];
+  PhaseTime& spent = phase_times_[static_cast<int>(phase)];
   const Timer::time_point now = Timer::now();
-  account.time += now - std::exchange(lap_, now);
-  ++account.count;
+  spent.time += now - std::exchange(lap_, now);
+  ++spent.count;
 }
 
 void Progress::stop(const Clock& clock, const Mesh& mesh) {
@@ -52,7 +52,7 @@ void Progress::stop(const Clock& clock, const Mesh& mesh) {
   end_bar();
 }
 
-double Progress::seconds_left(const Mark& since, const Mark& now) const {
+double Progress::seconds_left(const Sample& since, const Sample& now) const {
   double stretches = std::numeric_limits<double>::infinity();  // like the one between the marks
   if (now.clock.cycle > since.clock.cycle) {
     stretches = (settings_.end - now.clock.time) / (now.clock.time - since.clock.time);
@@ -65,10 +65,10 @@ double Progress::seconds_left(const Mark& since, const Mark& now) const {
 }
 
 void Progress::show(const Clock& clock, const Mesh& mesh) {
-  if (!speaks_) return;
-  const Mark now{lap_, clock, zone_cycles_};
+  if (!prints_) return;
+  const Sample now{lap_, clock, zone_cycles_};
   shown_ = now.when;
-  const Mark since = recent_[0];
+  const Sample since = recent_[0];
   if (now.when - recent_[1].when >= averaging_time) recent_ = {recent_[1], now};
   const double work = now.zone_cycles - since.zone_cycles;
   const double rate = work > 0 ? work / Seconds(now.when - since.when).count() : 0;
@@ -105,7 +105,7 @@ void Progress::end_bar() {
 
 void Progress::say(const std::string& line) {
   end_bar();
-  if (speaks_) print_now(line + "\n");
+  if (prints_) print_now(line + "\n");
 }
 
 void Progress::print_summary(const Fields& fields, const std::string& remarks) {
@@ -116,20 +116,20 @@ void Progress::print_summary(const Fields& fields, const std::string& remarks) {
   };
   const double in_use = per_cell(fields.bytes_in_use());
   const double reserved = per_cell(fields.bytes_reserved());
-  if (!speaks_) return;
+  if (!prints_) return;
 
   std::string text =
       fmt::format("\n{:<10}{:>10}{:>12}{:>12}\n", "phase", "count", "seconds", "ms each");
-  const auto add_row = [&](const char* name, const Account& account) {
-    if (account.count == 0) return;
-    const double seconds = account.time.count();
-    text += fmt::format("{:<10}{:>10}{:>12.4f}{:>12.4f}\n", name, account.count, seconds,
-                        1e3 * seconds / static_cast<double>(account.count));
+  const auto add_row = [&](const char* name, const PhaseTime& spent) {
+    if (spent.count == 0) return;
+    const double seconds = spent.time.count();
+    text += fmt::format("{:<10}{:>10}{:>12.4f}{:>12.4f}\n", name, spent.count, seconds,
+                        1e3 * seconds / static_cast<double>(spent.count));
   };
   const Timer::time_point now = Timer::now();
   constexpr std::array names{"step", "tag", "remesh", "sparse", "output", "checkpoint"};
   add_row("start", {1, timed_from_.when - created_});
-  for (std::size_t n = 0; n < accounts_.size(); ++n) add_row(names[n], accounts_[n]);
+  for (std::size_t n = 0; n < phase_times_.size(); ++n) add_row(names[n], phase_times_[n]);
   add_row("end", {1, now - stopped_});
   text += fmt::format("{:<20}{:>12.4f}\n", "total", Seconds(now - created_).count());
 

@@ -38,12 +38,12 @@ class Progress {
  private:
   using Timer = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
-  struct Account {
+  struct PhaseTime {
     std::int64_t count = 0;
     Seconds time{};
   };
   /// How far the run had come at some moment.
-  struct Mark {
+  struct Sample {
     Timer::time_point when;
     Clock clock;
     double zone_cycles;
@@ -54,9 +54,9 @@ class Progress {
   void draw_bar(const Clock& clock, const Mesh& mesh, double rate, double left);
   void print_now(const std::string& text);
   void end_bar();
-  double seconds_left(const Mark& since, const Mark& now) const;
+  double seconds_left(const Sample& since, const Sample& now) const;
 
-  bool speaks_;
+  bool prints_;
   bool on_terminal_;
   bool bar_is_open_ = false;
   bool output_is_closed_ = false;
@@ -66,10 +66,10 @@ class Progress {
   Timer::time_point created_ = Timer::now();
   Timer::time_point lap_ = created_;
   Timer::time_point shown_{};
-  Mark timed_from_{};
+  Sample timed_from_{};
   Timer::time_point stopped_{};
-  std::array<Mark, 2> recent_{};  // rates are measured from the older
-  std::array<Account, 6> accounts_{};
+  std::array<Sample, 2> recent_{};  // rates are measured from the older
+  std::array<PhaseTime, 6> phase_times_{};
 };
 
 }  // namespace meshpack::detail

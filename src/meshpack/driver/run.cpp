@@ -80,12 +80,13 @@ int report_failure(const Communicator& ranks, const std::string& program,
 }
 
 /// Does what a command line asks for. Collective.
-class Launch {
+class Invocation {
  public:
   /// `kokkos` belongs to the caller, so that it outlives an exception. `failed_ranks` are the same
   /// as `ranks`, and meet only after an error.
-  Launch(const Communicator& ranks, const Communicator& failed_ranks, const std::string& program,
-         CommandLine command, const SetUp& set_up, std::optional<Session>& kokkos)
+  Invocation(const Communicator& ranks, const Communicator& failed_ranks,
+             const std::string& program, CommandLine command, const SetUp& set_up,
+             std::optional<Session>& kokkos)
       : ranks_(ranks),
         failed_ranks_(failed_ranks),
         program_(program),
@@ -267,9 +268,9 @@ int run(const Communicator& ranks, int argc, char** argv,
   try {
     const detail::CommandLine command =
         detail::parse_command_line(std::vector<std::string>(argv + min(argc, 1), argv + argc));
-    detail::Launch launch(ranks, failed_ranks, program, command, set_up, kokkos);
-    launch.run();
-    if (launch.status() != 0) return launch.status();
+    detail::Invocation invocation(ranks, failed_ranks, program, command, set_up, kokkos);
+    invocation.run();
+    if (invocation.status() != 0) return invocation.status();
     ranks.barrier();  // a rank that leaves early could not be stopped by one that fails late
     return 0;
   } catch (const std::exception& error) {

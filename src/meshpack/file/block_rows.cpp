@@ -64,12 +64,12 @@ DatasetPart BlockRows::part(const std::string& name, const Variable& variable,
   const std::size_t width = dataset.row_values();
   const std::int64_t rows = std::ssize(blocks);
   const int series = watch_.add(variable.declaration(), single_precision);
-  const auto stage = [this, variable, all = std::move(blocks), width, single_precision, series](
-                         std::int64_t first, std::int64_t count) -> const void* {
+  const auto rows_of_batch = [this, variable, all = std::move(blocks), width, single_precision,
+                              series](std::int64_t first, std::int64_t count) -> const void* {
     const std::span<const int> batch = std::span(all).subspan(first, count);
     Real* const values = make_room(count * width);
     for_each_stretch(batch, [&](std::size_t row, int length) {
-      variable.stage(internal, stream_, fields_, batch[row], length, on_device() + row * width);
+      variable.to_rows(internal, stream_, fields_, batch[row], length, on_device() + row * width);
     });
     if (!device_is_host) copy_bytes(stream_, values, on_device(), count * width * sizeof(Real));
     const bool needs_a_look = single_precision || !all_finite(stream_, on_device(), count * width);
@@ -79,7 +79,7 @@ DatasetPart BlockRows::part(const std::string& name, const Variable& variable,
                       : convert_in_place<Real, double>)(values, count * width);
     return values;
   };
-  return {std::move(dataset), rows, stage, compression_level};
+  return {std::move(dataset), rows, rows_of_batch, compression_level};
 }
 
 void BlockRows::load(const FileReader& file, const std::string& name, const Field& field,
@@ -96,7 +96,8 @@ void BlockRows::load(const FileReader& file, const std::string& name, const Fiel
         if (!device_is_host)
           copy_bytes(stream_, on_device(), on_host_.data(), count * width * sizeof(Real));
         for_each_stretch(batch, [&](std::size_t row, int length) {
-          variable.load(internal, stream_, fields_, batch[row], length, on_device() + row * width);
+          variable.from_rows(internal, stream_, fields_, batch[row], length,
+                             on_device() + row * width);
         });
         stream_.wait();  // the next batch goes into the same buffer
       });

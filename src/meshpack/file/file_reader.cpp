@@ -35,7 +35,7 @@ void FileReader::open() {
   if (std::filesystem::is_directory(path_)) refuse("it is a folder, not a file");
   if (!std::filesystem::is_regular_file(path_)) refuse("it is not a plain file");
   if (std::filesystem::file_size(path_) == 0) refuse("it is empty, and may have been truncated");
-  carefully([&] {
+  translate_errors([&] {
     if (H5Fis_hdf5(path_.c_str()) == 0) refuse("it is not an HDF5 file");
     file_ = std::make_unique<Hdf5Handle>(open_hdf5_file(path_, FileAccess::read));
     for (const std::string& name : dataset_names(*file_)) {
@@ -51,7 +51,7 @@ void FileReader::refuse(const std::string& cause) const {
   throw InputError(fmt::format("cannot read {}: {}", path_.string(), cause));
 }
 
-void FileReader::carefully(const std::function<void()>& work) const {
+void FileReader::translate_errors(const std::function<void()>& work) const {
   const QuietHdf5 quiet;
   try {
     work();
@@ -87,18 +87,19 @@ std::int64_t FileReader::rows(const Dataset& dataset) const {
 
 std::vector<std::string> FileReader::attributes_of(const std::string& owner) const {
   std::vector<std::string> names;
-  carefully([&] { names = attribute_names(*file_, owner); });
+  translate_errors([&] { names = attribute_names(*file_, owner); });
   return names;
 }
 
 void FileReader::read_numbers(const std::string& owner, const std::string& name, NumberType type,
                               std::size_t count, void* numbers) const {
-  carefully([&] { read_attribute(*file_, owner, name, type, count, numbers); });
+  translate_errors([&] { read_attribute(*file_, owner, name, type, count, numbers); });
 }
 
 std::uint64_t FileReader::read(const Dataset& dataset, std::int64_t first, std::int64_t count,
                                void* values) const {
-  carefully([&] { read_rows(open_dataset(*file_, dataset.name), dataset, first, count, values); });
+  translate_errors(
+      [&] { read_rows(open_dataset(*file_, dataset.name), dataset, first, count, values); });
   return dataset.checksum(first, count, values);
 }
 

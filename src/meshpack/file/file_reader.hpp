@@ -96,7 +96,7 @@ class FileReader {
                      void* values) const;
   void compare_checksum(const Dataset& dataset, std::uint64_t sum) const;
   /// Turns HDF5's failures into refusals.
-  void carefully(const std::function<void()>& work) const;
+  void translate_errors(const std::function<void()>& work) const;
 
   Communicator ranks_;
   std::filesystem::path path_;

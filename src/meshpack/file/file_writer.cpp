@@ -205,7 +205,7 @@ class FileWriter {
         const Dataset& dataset = contents_.parts[n].dataset;
         const std::int64_t theirs = first_rows_[n].back() - rows_of(n, 0);
         const auto bytes = std::min(theirs, dataset.rows_per_batch()) * dataset.row_bytes();
-        inbox_.resize(std::max(std::ssize(inbox_), bytes));
+        receive_buffer_.resize(std::max(std::ssize(receive_buffer_), bytes));
       }
     });
     for (std::size_t n = 0; n < contents_.parts.size(); ++n) {
@@ -242,9 +242,9 @@ class FileWriter {
       for (std::int64_t first = 0; first < rows_of(n, owner); first += dataset.rows_per_batch()) {
         const std::int64_t count = std::min(rows_of(n, owner) - first, dataset.rows_per_batch());
         const std::int64_t bytes = count * dataset.row_bytes();
-        const void* const rows = owner == 0 ? take_rows(n, first, count) : inbox_.data();
+        const void* const rows = owner == 0 ? take_rows(n, first, count) : receive_buffer_.data();
         in_messages(owner == 0 ? 0 : bytes, [&](std::size_t start, std::size_t length) {
-          return ranks_.receive({inbox_.data() + start, length}, owner, 0);
+          return ranks_.receive({receive_buffer_.data() + start, length}, owner, 0);
         });
         attempt([&] {
           // The room for the worst case: tiny chunks that grow, and an index of them.
@@ -288,8 +288,8 @@ class FileWriter {
   std::optional<std::string> failure_;
   // Only rank 0 has these.
   std::optional<WholeFile> whole_;
-  std::optional<DiskRoom> room_;
-  std::vector<std::byte> inbox_;
+  std::optional<DiskReservation> room_;
+  std::vector<std::byte> receive_buffer_;
 };
 
 }  // namespace

@@ -131,7 +131,7 @@ void warn_of_values_not_finite(const Stream& stream, Fields& fields, const std::
     const auto on_device = memory.device<Real>(stream, size);
     std::vector<Real> on_host(size);
     for (int block = 0; block < mesh.blocks(); ++block) {
-      variable.stage(internal, stream, fields, block, 1, on_device.data());
+      variable.to_rows(internal, stream, fields, block, 1, on_device.data());
       if (all_finite(stream, on_device.data(), size)) continue;
       copy_bytes(stream, on_host.data(), on_device.data(), size * sizeof(Real));
       stream.wait();

@@ -24,7 +24,7 @@ class ValueWatch {
   int add(const Field& field, bool as_float32);
 
   void inspect(int series, std::span<const Real> values, const Place& place);
-  /// The rows that `variable.stage` gave for some of this rank's blocks, once they are on the host.
+  /// What `variable.to_rows` gave for some of this rank's blocks, once it is on the host.
   void inspect(int first_series, const Variable& variable, const Mesh& mesh,
                std::span<const int> blocks, const Real* rows);
 

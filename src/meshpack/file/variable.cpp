@@ -7,18 +7,18 @@ namespace meshpack {
 namespace detail {
 
 /// Called for the first of `width` cells in a row: one on a GPU, and the whole row on a CPU.
-struct StageField {
-  Pack run;
-  Staging staging;
+struct CopyFieldRows {
+  Pack pack;
+  FileRows rows;
   int width;
 
   MESHPACK_INLINE void operator()(const Cell& cell) const {
-    for (int n = 0; n < run.variables(); ++n) {
-      const Box elements = run.elements(n);
-      Real* const to = &staging(run, cell, n);
+    for (int n = 0; n < pack.variables(); ++n) {
+      const Box elements = pack.elements(n);
+      Real* const to = &rows(pack, cell, n);
       int done = 0;
-      if (run.allocated(cell.block, n) && elements.contains(cell.index)) {
-        const Real* const from = &run(cell, n);
+      if (pack.allocated(cell.block, n) && elements.contains(cell.index)) {
+        const Real* const from = &pack(cell, n);
         const int count = min(width, elements.upper[0] - cell.index[0]);
         for (; done < count; ++done) to[done] = from[done];
       }
@@ -27,24 +27,24 @@ struct StageField {
   }
 };
 
-struct StageFractions {
-  Pack run;
-  Staging staging;
+struct CopyFractionRows {
+  Pack pack;
+  FileRows rows;
   int scalars;
 
   MESHPACK_INLINE void operator()(const Cell& cell) const {
     for (int n = -scalars; n < 0; ++n)
-      staging(run, cell, staging.components + n) =
-          fraction_of(run(cell, run.variables() + n), run(cell));
+      rows(pack, cell, rows.components + n) =
+          fraction_of(pack(cell, pack.variables() + n), pack(cell));
   }
 };
 
-struct LoadField {
-  Pack run;
-  Staging staging;
+struct LoadFieldRows {
+  Pack pack;
+  FileRows rows;
 
   MESHPACK_INLINE void operator()(const Cell& cell, int n) const {
-    if (run.allocated(cell.block)) run(cell, n) = staging(run, cell, n);
+    if (pack.allocated(cell.block)) pack(cell, n) = rows(pack, cell, n);
   }
 };
 
@@ -53,16 +53,18 @@ struct LoadField {
 Variable::Variable(const Field& field)
     : declaration_(field),
       source_(field),
-      stager_([](const Stream& stream, const Pack& run, const detail::Staging& staging) {
-        Box starts = run.elements();
+      write_rows_([](const Stream& stream, const Pack& pack, const detail::FileRows& rows) {
+        Box starts = pack.elements();
         const int width = detail::device_is_host ? starts.extent()[0] : 1;
         starts.upper[0] -= width - 1;
-        for_each_cell(stream, "meshpack: stage a field", run, starts,
-                      detail::StageField{run, staging, width});
+        for_each_cell(stream, "meshpack: copy a field to rows", pack, starts,
+                      detail::CopyFieldRows{pack, rows, width});
       }) {}
 
-Variable::Variable(Field declaration, int results, Field source, Stager stager)
-    : declaration_(std::move(declaration)), source_(std::move(source)), stager_(std::move(stager)) {
+Variable::Variable(Field declaration, int results, Field source, RowWriter write_rows)
+    : declaration_(std::move(declaration)),
+      source_(std::move(source)),
+      write_rows_(std::move(write_rows)) {
   fractions_ = declaration_.components() - results;
   if ((fractions_ == 0 || fractions_ == source_.properties().scalars) && !declaration_.staggered())
     return;
@@ -81,23 +83,23 @@ Index3 Variable::extent(detail::Internal, const BlockShape& shape) const {
   return detail::widened(shape.interior(), shape, declaration_.centering()).extent();
 }
 
-void Variable::stage(detail::Internal, const Stream& stream, Fields& fields, int first, int count,
-                     Real* values) const {
-  const Pack run = fields.pack(stream, source_).partition(first, count);
-  const detail::Staging staging{values, declaration_.components(),
-                                extent(detail::internal, run.shape())};
-  stager_(stream, run, staging);
+void Variable::to_rows(detail::Internal, const Stream& stream, Fields& fields, int first, int count,
+                       Real* values) const {
+  const Pack pack = fields.pack(stream, source_).partition(first, count);
+  const detail::FileRows rows{values, declaration_.components(),
+                              extent(detail::internal, pack.shape())};
+  write_rows_(stream, pack, rows);
   if (fractions_ > 0)
-    for_each_cell(stream, "meshpack: stage fractions", run,
-                  detail::StageFractions{run, staging, fractions_});
+    for_each_cell(stream, "meshpack: copy fractions to rows", pack,
+                  detail::CopyFractionRows{pack, rows, fractions_});
 }
 
-void Variable::load(detail::Internal, const Stream& stream, Fields& fields, int first, int count,
-                    const Real* values) const {
-  const Pack run = fields.pack(stream, declaration_).partition(first, count);
-  const detail::Staging staging{const_cast<Real*>(values), declaration_.components(),
-                                extent(detail::internal, run.shape())};
-  for_each_element(stream, "meshpack: load a field", run, detail::LoadField{run, staging});
+void Variable::from_rows(detail::Internal, const Stream& stream, Fields& fields, int first,
+                         int count, const Real* values) const {
+  const Pack pack = fields.pack(stream, declaration_).partition(first, count);
+  const detail::FileRows rows{const_cast<Real*>(values), declaration_.components(),
+                              extent(detail::internal, pack.shape())};
+  for_each_element(stream, "meshpack: load a field", pack, detail::LoadFieldRows{pack, rows});
 }
 
 }  // namespace meshpack

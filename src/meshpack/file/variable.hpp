@@ -9,18 +9,18 @@
 namespace meshpack {
 namespace detail {
 
-/// Where a run of blocks goes on its way to a file: `[block, component, k, j, i]`, without ghosts.
-struct Staging {
+/// Where some blocks go on their way to a file: `[block, component, k, j, i]`, without ghosts.
+struct FileRows {
   Real* values;
   int components;
   Index3 extent;
 
-  MESHPACK_INLINE Real& operator()(const Pack& run, const Cell& cell, int component) const {
+  MESHPACK_INLINE Real& operator()(const Pack& pack, const Cell& cell, int component) const {
     const Index3 n = extent;
     const std::size_t array =
-        std::size_t{1} * (cell.block - run.first_block()) * components + component;
+        std::size_t{1} * (cell.block - pack.first_block()) * components + component;
     return values[array * (n[0] * n[1] * n[2]) +
-                  dot(cell.index - run.shape().ghosts, {1, n[0], n[0] * n[1]})];
+                  dot(cell.index - pack.shape().ghosts, {1, n[0], n[0] * n[1]})];
   }
 };
 
@@ -37,7 +37,7 @@ struct OfState {
 
 /// Zero on blocks without storage, where a function of the pack would have nothing to read.
 template <class Function>
-struct WhereStored {
+struct WhereAllocated {
   using Result = AsVec<std::invoke_result_t<Function, Pack, Cell>>;
   Function function;
 
@@ -47,15 +47,15 @@ struct WhereStored {
 };
 
 template <class Function>
-struct StageDerived {
+struct DeriveRows {
   Function function;
-  Pack run;
-  Staging staging;
+  Pack pack;
+  FileRows rows;
 
   MESHPACK_INLINE void operator()(const Cell& cell) const {
-    const auto values = function(run, cell);
+    const auto values = function(pack, cell);
     MESHPACK_UNROLL
-    for (int n = 0; n < values.size; ++n) staging(run, cell, n) = values[n];
+    for (int n = 0; n < values.size; ++n) rows(pack, cell, n) = values[n];
   }
 };
 
@@ -81,7 +81,7 @@ class Variable {
   template <std::invocable<const Pack&, const Cell&> Function>
   static Variable computed(const Field& declaration, const Field& source,
                            const Function& function) {
-    return of_cells(declaration, source, detail::WhereStored<Function>{function});
+    return of_cells(declaration, source, detail::WhereAllocated<Function>{function});
   }
 
   const Field& declaration() const { return declaration_; }
@@ -89,31 +89,31 @@ class Variable {
   /// staggered. Where a component has no element, it holds zero.
   Index3 extent(detail::Internal, const BlockShape& shape) const;
   /// Queues the values of `count` blocks from `first` into device memory.
-  void stage(detail::Internal, const Stream& stream, Fields& fields, int first, int count,
-             Real* values) const;
+  void to_rows(detail::Internal, const Stream& stream, Fields& fields, int first, int count,
+               Real* values) const;
   /// The inverse, for a field. Blocks without storage are skipped.
-  void load(detail::Internal, const Stream& stream, Fields& fields, int first, int count,
-            const Real* values) const;
+  void from_rows(detail::Internal, const Stream& stream, Fields& fields, int first, int count,
+                 const Real* values) const;
 
  private:
-  using Stager = std::function<void(const Stream&, const Pack& run, const detail::Staging&)>;
-  Variable(Field declaration, int results, Field source, Stager stager);
+  using RowWriter = std::function<void(const Stream&, const Pack& pack, const detail::FileRows&)>;
+  Variable(Field declaration, int results, Field source, RowWriter write_rows);
   static void check_source(const Field& declaration, const Field& source, int inputs);
 
   template <class Function>
   static Variable of_cells(const Field& declaration, const Field& source,
                            const Function& function) {
     return {declaration, std::invoke_result_t<Function, Pack, Cell>::size, source,
-            [function](const Stream& stream, const Pack& run, const detail::Staging& staging) {
-              for_each_cell(stream, "meshpack: derive a variable", run,
-                            detail::StageDerived<Function>{function, run, staging});
+            [function](const Stream& stream, const Pack& pack, const detail::FileRows& rows) {
+              for_each_cell(stream, "meshpack: derive a variable", pack,
+                            detail::DeriveRows<Function>{function, pack, rows});
             }};
   }
 
   Field declaration_;
   Field source_;
   int fractions_ = 0;
-  Stager stager_;
+  RowWriter write_rows_;
 };
 
 }  // namespace meshpack

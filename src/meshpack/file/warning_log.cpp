@@ -6,7 +6,7 @@ namespace meshpack::detail {
 
 void WarningLog::warn(const std::string& text) {
   ++count_;
-  if (speaks_) std::fputs(("warning: " + text + "\n").c_str(), stderr);
+  if (prints_) std::fputs(("warning: " + text + "\n").c_str(), stderr);
 }
 
 std::string WarningLog::count_text() const {

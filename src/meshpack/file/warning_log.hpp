@@ -10,7 +10,7 @@ namespace meshpack::detail {
 /// Prints warnings from rank 0, and counts them. Every rank gives the same ones.
 class WarningLog {
  public:
-  explicit WarningLog(const Communicator& ranks) : speaks_(ranks.rank() == 0) {}
+  explicit WarningLog(const Communicator& ranks) : prints_(ranks.rank() == 0) {}
 
   void warn(const std::string& text);
   /// Only the first on each subject, since a run would repeat it with every output.
@@ -23,7 +23,7 @@ class WarningLog {
   std::string count_text() const;
 
  private:
-  bool speaks_;
+  bool prints_;
   int count_ = 0;
   std::set<std::string> subjects_;
 };

@@ -87,15 +87,15 @@ bool may_write(const std::filesystem::path& path, std::int64_t bytes) {
   return access(path.c_str(), W_OK) == 0 && within_size_limit(bytes);
 }
 
-DiskRoom::DiskRoom(std::filesystem::path path)
+DiskReservation::DiskReservation(std::filesystem::path path)
     : path_(std::move(path)),
       descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
   if (descriptor_ < 0) throw Error(system_reason(errno));
 }
 
-DiskRoom::~DiskRoom() { close(descriptor_); }
+DiskReservation::~DiskReservation() { close(descriptor_); }
 
-void DiskRoom::reserve(std::int64_t bytes) {
+void DiskReservation::reserve(std::int64_t bytes) {
   const off_t size = lseek(descriptor_, 0, SEEK_END);
   if (!within_size_limit(size + bytes)) throw Error(system_reason(EFBIG));
 #ifdef FALLOC_FL_KEEP_SIZE
@@ -113,13 +113,13 @@ void DiskRoom::reserve(std::int64_t bytes) {
     throw Error(system_reason(ENOSPC));
 }
 
-void DiskRoom::start_flush() const {
+void DiskReservation::start_flush() const {
 #ifdef SYNC_FILE_RANGE_WRITE
   sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
 #endif
 }
 
-void DiskRoom::release() {
+void DiskReservation::release() {
   if (ftruncate(descriptor_, lseek(descriptor_, 0, SEEK_END)) != 0)
     throw Error(system_reason(errno));
 }

@@ -59,13 +59,13 @@ class PendingWrites {
 bool may_write(const std::filesystem::path& path, std::int64_t bytes);
 
 /// Room on the disk for a file that another writer fills.
-class DiskRoom {
+class DiskReservation {
  public:
   /// Creates the file, or empties it.
-  explicit DiskRoom(std::filesystem::path path);
-  ~DiskRoom();
-  DiskRoom(const DiskRoom&) = delete;
-  DiskRoom& operator=(const DiskRoom&) = delete;
+  explicit DiskReservation(std::filesystem::path path);
+  ~DiskReservation();
+  DiskReservation(const DiskReservation&) = delete;
+  DiskReservation& operator=(const DiskReservation&) = delete;
 
   /// Throws the bare reason unless the file can grow by this much. Its size does not change.
   void reserve(std::int64_t bytes);

@@ -20,7 +20,7 @@ constexpr int bar_width = 20;
 constexpr int shortest_side = 192;
 constexpr int map_colors = 256;
 
-struct Ruler {
+struct PlotAxis {
   std::string name;
   std::vector<Tick> ticks;
   int least_label_width = 0;
@@ -33,12 +33,12 @@ struct Ruler {
   int room() const { return label_gap + label_width() + name_room; }
 };
 
-Ruler position_ruler(const MeshSpec& spec, int axis, int pixels) {
+PlotAxis position_axis(const MeshSpec& spec, int axis, int pixels) {
   const Scale scale(spec.lower[axis], spec.upper[axis]);
-  Ruler ruler{fmt::format("x{}", axis + 1), scale.ticks(max(pixels / 64, 3))};
-  if (ruler.label_width() > 50)
-    ruler.ticks = scale.ticks(max(pixels / (ruler.label_width() + 20), 2));
-  return ruler;
+  PlotAxis plot_axis{fmt::format("x{}", axis + 1), scale.ticks(max(pixels / 64, 3))};
+  if (plot_axis.label_width() > 50)
+    plot_axis.ticks = scale.ticks(max(pixels / (plot_axis.label_width() + 20), 2));
+  return plot_axis;
 }
 
 void draw_frame(Canvas& canvas, const Rectangle& area) {
@@ -47,28 +47,30 @@ void draw_frame(Canvas& canvas, const Rectangle& area) {
   for (const int y : {top - 1, bottom}) canvas.fill({left, y, right, y + 1}, ink);
 }
 
-void draw_ruler_below(Canvas& canvas, const Rectangle& area, const Ruler& ruler) {
+void draw_axis_below(Canvas& canvas, const Rectangle& area, const PlotAxis& plot_axis) {
   const double y = area.bottom + label_gap + 7;
-  for (const Tick& tick : ruler.ticks) {
+  for (const Tick& tick : plot_axis.ticks) {
     const int x = area.left - 1 + static_cast<int>(std::lround(tick.fraction * (area.width() + 1)));
     canvas.fill({x, area.bottom, x + 1, area.bottom + 1 + tick_length}, ink);
     canvas.write(tick.label, {x + 0.5, y}, {.anchor = 0.5}, ink);
   }
-  canvas.write(ruler.name, {area.left + area.width() / 2.0, y + 26}, {.anchor = 0.5}, ink);
+  canvas.write(plot_axis.name, {area.left + area.width() / 2.0, y + 26}, {.anchor = 0.5}, ink);
 }
 
 /// `side` is -1 for the left and 1 for the right.
-void draw_ruler_beside(Canvas& canvas, const Rectangle& area, const Ruler& ruler, int side) {
-  const int edge = side < 0 ? area.left - 1 : area.right + 1;
-  const int end = edge + side * tick_length;
-  const double x = edge + side * label_gap;
-  for (const Tick& tick : ruler.ticks) {
+void draw_axis_beside(Canvas& canvas, const Rectangle& area, const PlotAxis& plot_axis, int side) {
+  const int border = side < 0 ? area.left - 1 : area.right + 1;
+  const int end = border + side * tick_length;
+  const double x = border + side * label_gap;
+  for (const Tick& tick : plot_axis.ticks) {
     const int y = area.bottom - static_cast<int>(std::lround(tick.fraction * (area.height() + 1)));
-    canvas.fill({min(edge, end), y, max(edge, end), y + 1}, ink);
+    canvas.fill({min(border, end), y, max(border, end), y + 1}, ink);
     canvas.write(tick.label, {x, y + 0.5}, {.anchor = side < 0 ? 1.0 : 0.0}, ink);
   }
-  const double height = min<double>(12, 12 * (area.height() + 20) / TextStyle().width(ruler.name));
-  canvas.write(ruler.name, {x + side * (ruler.label_width() + 20), area.top + area.height() / 2.0},
+  const double height =
+      min<double>(12, 12 * (area.height() + 20) / TextStyle().width(plot_axis.name));
+  canvas.write(plot_axis.name,
+               {x + side * (plot_axis.label_width() + 20), area.top + area.height() / 2.0},
                {.height = height, .anchor = 0.5, .upwards = true}, ink);
 }
 
@@ -91,8 +93,8 @@ class Plot {
       const double part = size[axis] / max(size[plane.across], size[plane.up]);
       return max(static_cast<int>(std::lround(plot_pixels * part)), shortest_side);
     };
-    const Ruler left = position_ruler(spec_, plane.up, pixels(plane.up));
-    const Ruler values{name_, scale_.ticks(max(pixels(plane.up) / 64, 4)), value_room};
+    const PlotAxis left = position_axis(spec_, plane.up, pixels(plane.up));
+    const PlotAxis values{name_, scale_.ticks(max(pixels(plane.up) / 64, 4)), value_room};
     const Rectangle area = place(left, pixels(plane.across), pixels(plane.up));
     const Rectangle bar{area.right + bar_gap, area.top, area.right + bar_gap + bar_width,
                         area.bottom};
@@ -106,7 +108,7 @@ class Plot {
     for (int y = bar.top; y < bar.bottom; ++y)
       canvas.fill({bar.left, y, bar.right, y + 1}, color((bar.bottom - y - 0.5) / bar.height()));
     draw_frame(canvas, bar);
-    draw_ruler_beside(canvas, bar, values, 1);
+    draw_axis_beside(canvas, bar, values, 1);
     annotate(canvas, area, left);
     return canvas.image();
   }
@@ -117,7 +119,7 @@ class Plot {
     const auto inside = [](double fraction) {
       return (inset + fraction * (height - 2 * inset)) / height;
     };
-    Ruler left{name_, scale_.ticks(10), value_room};
+    PlotAxis left{name_, scale_.ticks(10), value_room};
     for (Tick& tick : left.ticks) tick.fraction = inside(tick.fraction);
     const Rectangle area = place(left, plot_pixels, height);
     Canvas canvas = blank(area, area.right + name_room);
@@ -152,7 +154,7 @@ class Plot {
     return palette_[std::lround(fraction * (map_colors - 1))];
   }
 
-  static Rectangle place(const Ruler& left, int width, int height) {
+  static Rectangle place(const PlotAxis& left, int width, int height) {
     constexpr int top = 52;
     return {left.room(), top, left.room() + width, top + height};
   }
@@ -197,10 +199,10 @@ class Plot {
     }
   }
 
-  void annotate(Canvas& canvas, const Rectangle& area, const Ruler& left) const {
+  void annotate(Canvas& canvas, const Rectangle& area, const PlotAxis& left) const {
     draw_frame(canvas, area);
-    draw_ruler_beside(canvas, area, left, -1);
-    draw_ruler_below(canvas, area, position_ruler(spec_, slice_.plane.across, area.width()));
+    draw_axis_beside(canvas, area, left, -1);
+    draw_axis_below(canvas, area, position_axis(spec_, slice_.plane.across, area.width()));
     canvas.write(title(), {area.left + 1.0, area.top / 2.0}, title_style, ink);
 
     const auto fits = [&](double value) { return fits_scale(value, picture_.log_scale); };

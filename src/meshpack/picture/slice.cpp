@@ -96,8 +96,8 @@ void sample_own_blocks(const Stream& stream, Fields& fields, const Picture& pict
     for (std::size_t n = 0, end = 0; n < patches.size(); n = end) {  // a launch for each run of ids
       end = n + 1;
       while (end < patches.size() && patches[end].id == patches[end - 1].id + 1) ++end;
-      picture.variable.stage(internal, stream, fields, patches[n].id - mesh.first_id(),
-                             static_cast<int>(end - n), on_device.data() + n * block);
+      picture.variable.to_rows(internal, stream, fields, patches[n].id - mesh.first_id(),
+                               static_cast<int>(end - n), on_device.data() + n * block);
     }
     copy_bytes(stream, on_host.data(), on_device.data(), patches.size() * block * sizeof(Real));
     const bool needs_a_look = !all_finite(stream, on_device.data(), patches.size() * block);

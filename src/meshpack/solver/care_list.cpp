@@ -58,7 +58,7 @@ void list_blocks_near_marks(const Stream& stream, const CareList& list,
                             const NeighborhoodPack& marks) {
   const Mesh& mesh = marks.pack().mesh();
   if (mesh.blocks() == 0) return;
-  Kokkos::parallel_for("meshpack: list blocks near trouble",
+  Kokkos::parallel_for("meshpack: list blocks near troubled cells",
                        teams<64>(stream, min(mesh.blocks(), 4 * few_teams())),
                        ListBlocksNearMarks{list, marks, mesh.blocks() == mesh.total_blocks()});
 }

@@ -40,11 +40,11 @@ void check_choices(Fields& fields, const Field& field, const SolverOptions& opti
                       auxiliary.name()));
     }
   }
-  const int ghosts = kernels.ghosts_needed(options.scheme.reconstruction);
-  if (ghosts == 0) throw Error("this is not a Reconstruction");
-  if (fields.mesh().spec().ghosts < ghosts) {
+  const int depth = kernels.ghosts_needed(options.scheme.reconstruction);
+  if (depth == 0) throw Error("this is not a Reconstruction");
+  if (fields.mesh().spec().ghosts < depth) {
     throw InputError(fmt::format("this reconstruction needs {} ghost layers, and the mesh has {}",
-                                 ghosts, fields.mesh().spec().ghosts));
+                                 depth, fields.mesh().spec().ghosts));
   }
   if (!(options.cfl > 0) || !std::isfinite(options.cfl))
     throw InputError("the CFL number must be positive");

@@ -163,7 +163,7 @@ struct MeasureRates {
 /// Numbers a cell along the curve: less than all others if its state is not finite, after those if
 /// only its rate is not, and last if it is sound.
 template <class Law>
-struct RankFault {
+struct OrderFaults {
   NewState<Law> cells;
   Real total_cells;
 

@@ -13,17 +13,17 @@ template <class Numerics>
 struct InterfaceFlux {
   using State = typename Numerics::State;
   Numerics numerics;
-  bool heeds_marks;
+  bool uses_marks;
 
   MESHPACK_INLINE State operator()(const Cell& cell, int axis) const {
-    const auto flux = numerics.flux_by_itself(cell, axis, heeds_marks);
+    const auto flux = numerics.flux_by_itself(cell, axis, uses_marks);
     return load_state<State>(flux.values, 1);
   }
 };
 
 /// Marks the cells whose new state is not admissible.
 template <class Law>
-struct MarkTrouble {
+struct MarkTroubledCells {
   BlockWork work;
   NewState<Law> cells;
 
@@ -41,7 +41,7 @@ struct MarkTrouble {
 
 /// Redoes the cells at and beside marks, and the edges of the marked ones.
 template <class Numerics>
-struct RedoTrouble {
+struct RedoTroubledCells {
   using Flux = typename Numerics::Flux;
   BlockWork work;
   Numerics numerics;
@@ -65,11 +65,11 @@ struct RedoTrouble {
   MESHPACK_INLINE void redo_cell(const Cell& cell) const {
     const Stage& stage = numerics.stage;
     const BlockShape& shape = stage.out.shape();
-    Real trouble = stage.marks(cell);
+    Real marks_around = stage.marks(cell);
     for (int axis = 0; axis < 3; ++axis)
-      trouble +=
+      marks_around +=
           stage.marks(cell - next_along(shape, axis)) + stage.marks(cell + next_along(shape, axis));
-    if (!(trouble > 0)) return;
+    if (!(marks_around > 0)) return;
 
     Flux fluxes[6] = {};
     MESHPACK_NO_UNROLL
@@ -88,10 +88,10 @@ struct RedoTrouble {
     const BlockShape& shape = stage.out.shape();
     const int across[2] = {(along + 1) % 3, (along + 2) % 3};
     const Index3 back[2] = {-next_along(shape, across[0]), -next_along(shape, across[1])};
-    Real trouble = 0;
+    Real marks_around = 0;
     for (int n = 0; n < 4; ++n)
-      trouble += stage.marks(cell + (n % 2) * back[0] + (n / 2) * back[1]);
-    if (!(trouble > 0)) return;
+      marks_around += stage.marks(cell + (n % 2) * back[0] + (n / 2) * back[1]);
+    if (!(marks_around > 0)) return;
 
     Flux fluxes[4] = {};
     Real in_cells[4];

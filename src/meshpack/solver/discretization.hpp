@@ -128,7 +128,7 @@ struct Discretization : NewState<Law, Metric> {
         return Kokkos::abs(w[0] * max_speed(law, axis, w, at));
       };
       set_normal(ideal, axis,
-                 drift_of(ideal[0], min(fast_flow(sides.lower), fast_flow(sides.upper))));
+                 upwind_weight(ideal[0], min(fast_flow(sides.lower), fast_flow(sides.upper))));
     }
     if constexpr (Diffuses<Law>) {
       const FaceGradients<State> primitives(

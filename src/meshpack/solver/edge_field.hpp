@@ -11,18 +11,19 @@
 
 namespace meshpack::detail {
 
-/// No flux moves the normal field, so that place of the induction gets the face's *drift*: the sign
-/// of the flow, which fades to zero below a thousandth of `fast_flow`, the mass flux at the signal
-/// speed. The bare sign would let rounding errors in a fluid at rest choose the upwind side.
-MESHPACK_INLINE Real drift_of(Real mass_flux, Real fast_flow) {
+/// No flux moves the normal field, so that place of the induction gets the face's *upwind weight*:
+/// the sign of the flow, which fades to zero below a thousandth of `fast_flow`, the mass flux at
+/// the signal speed. The bare sign would let rounding errors in a fluid at rest choose the upwind
+/// side.
+MESHPACK_INLINE Real upwind_weight(Real mass_flux, Real fast_flow) {
   const Real slow_flow = max(fast_flow / 1024, Kokkos::Experimental::norm_min_v<Real>);
   const Real ratio = min<Real>(max<Real>(fast_divide(mass_flux, slow_flow), -1), 1);
   return ratio * Kokkos::abs(ratio);
 }
 
-/// The value on the side that a drift comes from; with no drift, the mean.
-MESHPACK_INLINE Real upwind(Real drift, Real below, Real above) {
-  return Real(0.5) * mul_add(drift, below - above, below + above);
+/// The value on the side that the flow comes from; with a weight of zero, the mean.
+MESHPACK_INLINE Real upwind(Real weight, Real below, Real above) {
+  return Real(0.5) * mul_add(weight, below - above, below + above);
 }
 
 /// The electric field on the four faces around a cell's lower edge.

@@ -30,13 +30,13 @@ MESHPACK_INLINE void take_upper_edges(const Team& team, const FaceStage& faces, 
   Box rest = with_upper_sides(edges.elements(), edges.shape(), piece);
   MESHPACK_UNROLL
   for (int normal = 2; normal >= 0; --normal) {
-    Box sheet = rest;
-    sheet.lower[normal] = end[normal];
+    Box plane = rest;
+    plane.lower[normal] = end[normal];
     rest.upper[normal] = piece.upper[normal];
-    if (sheet.size() == 0) continue;
+    if (plane.size() == 0) continue;
     const int a = (normal + 1) % 3;
     const int b = (normal + 2) % 3;
-    for_each_index<Iterations::ordered>(team, sheet, [&](const Index3& index) {
+    for_each_index<Iterations::ordered>(team, plane, [&](const Index3& index) {
       const Cell owner = faces.inner.owner({block, index}, edges.shape());
       const Vec<2> values{edges(owner, a), edges(owner, b)};
       if (index[a] < end[a]) edges({block, index}, a) = values[0];

@@ -49,7 +49,7 @@ class LawKernels {
   virtual LevelLauncher admissible_prolongation(const FindAuxiliary& auxiliary) const = 0;
 
   virtual void march(const Stream& stream, const Stage& stage, const BlockList& list) const = 0;
-  virtual void interface_fluxes(const Stream& stream, const Stage& stage, bool heeds_marks,
+  virtual void interface_fluxes(const Stream& stream, const Stage& stage, bool uses_marks,
                                 const TransferRange& transfers,
                                 const Endpoints& endpoints) const = 0;
   virtual void mark_trouble(const Stream& stream, const Stage& stage) const = 0;
@@ -62,7 +62,7 @@ class LawKernels {
 
   // These look at `stage.out`.
   virtual void measure(const Stream& stream, const Stage& stage) const = 0;
-  /// The least `RankFault`. Collective.
+  /// The least `OrderFaults`. Collective.
   virtual Real first_fault(const Stream& stream, const Stage& stage) const = 0;
   /// What the law's `diagnose` says of a conserved state; empty if it has none.
   virtual std::string diagnose(std::span<const Real> conserved) const = 0;
@@ -108,17 +108,17 @@ class KernelsOf : public LawKernels {
     });
   }
 
-  void interface_fluxes(const Stream& stream, const Stage& stage, bool heeds_marks,
+  void interface_fluxes(const Stream& stream, const Stage& stage, bool uses_marks,
                         const TransferRange& transfers, const Endpoints& endpoints) const override {
     average_fluxes(stream, transfers, endpoints,
-                   InterfaceFlux<AnyMethod>{{{law_, stage}, methods_}, heeds_marks});
+                   InterfaceFlux<AnyMethod>{{{law_, stage}, methods_}, uses_marks});
   }
 
   void mark_trouble([[maybe_unused]] const Stream& stream,
                     [[maybe_unused]] const Stage& stage) const override {
     if constexpr (Judges<Law>) {
       queue(stream, "meshpack: mark troubled cells",
-            MarkTrouble<Law>{{stage.out, 1024, stage.care}, {law_, stage}});
+            MarkTroubledCells<Law>{{stage.out, 1024, stage.care}, {law_, stage}});
     }
   }
 
@@ -126,7 +126,7 @@ class KernelsOf : public LawKernels {
                     [[maybe_unused]] const Stage& stage) const override {
     if constexpr (Judges<Law>) {
       queue(stream, "meshpack: redo troubled cells",
-            RedoTrouble<AnyMethod>{{stage.out, 1024, stage.care}, {{law_, stage}, methods_}});
+            RedoTroubledCells<AnyMethod>{{stage.out, 1024, stage.care}, {{law_, stage}, methods_}});
     }
   }
 
@@ -155,7 +155,7 @@ class KernelsOf : public LawKernels {
   Real first_fault(const Stream& stream, const Stage& stage) const override {
     return min_over_cells(
         stream, "meshpack: find a fault", stage.out,
-        RankFault<Law>{{law_, stage}, static_cast<Real>(stage.out.mesh().total_cells())});
+        OrderFaults<Law>{{law_, stage}, static_cast<Real>(stage.out.mesh().total_cells())});
   }
 
   std::string diagnose([[maybe_unused]] std::span<const Real> conserved) const override {

@@ -91,16 +91,17 @@ struct PiecewiseParabolic {
 
   MESHPACK_INLINE FaceValues<Real> operator()(const Vec<5>& w) const {
     const Real center = w[2];
-    const Real bend_below = mul_add(-2, w[1], w[0] + w[2]);
-    const Real bend = mul_add(-2, w[2], w[1] + w[3]);
-    const Real bend_above = mul_add(-2, w[3], w[2] + w[4]);
-    const Real down = center - face(w[1], w[2], bend_below, bend);
-    const Real up = face(w[2], w[3], bend, bend_above) - center;
+    const Real curvature_below = mul_add(-2, w[1], w[0] + w[2]);
+    const Real curvature = mul_add(-2, w[2], w[1] + w[3]);
+    const Real curvature_above = mul_add(-2, w[3], w[2] + w[4]);
+    const Real down = center - face(w[1], w[2], curvature_below, curvature);
+    const Real up = face(w[2], w[3], curvature, curvature_above) - center;
 
-    const Real own_bend = 6 * (up - down);
-    const Real quotient =
-        fast_divide(limited(own_bend, slack, bend, bend_below, bend_above), own_bend);
-    const Real ratio = Kokkos::abs(own_bend) > least_divisor ? quotient : 0;
+    const Real own_curvature = 6 * (up - down);
+    const Real quotient = fast_divide(
+        limited(own_curvature, curvature_limit, curvature, curvature_below, curvature_above),
+        own_curvature);
+    const Real ratio = Kokkos::abs(own_curvature) > least_divisor ? quotient : 0;
     const bool monotone = (down * up > 0) & ((center - w[1]) * (w[3] - center) > 0);
     const Real monotone_down = smaller(down, 2 * up);
     const Real monotone_up = smaller(up, 2 * down);
@@ -109,15 +110,15 @@ struct PiecewiseParabolic {
   }
 
  private:
-  static constexpr Real slack = 1.25;
+  static constexpr Real curvature_limit = 1.25;
   static constexpr Real least_divisor = Kokkos::Experimental::norm_min_v<Real>;
 
   /// The fourth-order value between two cells, flattened if it is an extremum that is not smooth.
-  MESHPACK_INLINE static Real face(Real a, Real b, Real bend_a, Real bend_b) {
-    const Real bends = bend_a + bend_b;
-    const Real flattened = limited(bends, 2 * slack, bend_a, bend_b);
-    const bool extremum = Kokkos::abs(bends) > 6 * Kokkos::abs(b - a);
-    return mul_add(0.5, a + b, -((extremum ? flattened : bends) * Real(1.0 / 12)));
+  MESHPACK_INLINE static Real face(Real a, Real b, Real curvature_a, Real curvature_b) {
+    const Real curvature_sum = curvature_a + curvature_b;
+    const Real flattened = limited(curvature_sum, 2 * curvature_limit, curvature_a, curvature_b);
+    const bool extremum = Kokkos::abs(curvature_sum) > 6 * Kokkos::abs(b - a);
+    return mul_add(0.5, a + b, -((extremum ? flattened : curvature_sum) * Real(1.0 / 12)));
   }
 };
 
@@ -133,18 +134,18 @@ struct WenoZ {
         exponent_bits & Kokkos::bit_cast<Bits>((Kokkos::abs(d[0]) + Kokkos::abs(d[3])) +
                                                (Kokkos::abs(d[1]) + Kokkos::abs(d[2])));
     d = Kokkos::bit_cast<Real>(2 * bits_of_one - exponent) * d;
-    const Real rough_below = roughness(d[1] - d[0], mul_add(3, d[1], -d[0]));
-    const Real rough = roughness(d[2] - d[1], d[1] + d[2]);
-    const Real rough_above = roughness(d[2] - d[3], mul_add(3, d[2], -d[3]));
-    const Real tau = rough_below - rough_above;
-    const Real outer = rough_below * rough_above;
-    const Real all = outer * rough;
+    const Real beta_below = smoothness_indicator(d[1] - d[0], mul_add(3, d[1], -d[0]));
+    const Real beta = smoothness_indicator(d[2] - d[1], d[1] + d[2]);
+    const Real beta_above = smoothness_indicator(d[2] - d[3], mul_add(3, d[2], -d[3]));
+    const Real tau = beta_below - beta_above;
+    const Real outer = beta_below * beta_above;
+    const Real all = outer * beta;
     const auto weight = [&](Real tau_by_others) {
       return mul_add(tau_by_others, tau_by_others, all * all);
     };
-    const Real below = weight(tau * rough * rough_above);
+    const Real below = weight(tau * beta * beta_above);
     const Real middle = 6 * weight(tau * outer);
-    const Real above = weight(tau * rough * rough_below);
+    const Real above = weight(tau * beta * beta_below);
 
     const Real lower_sum = mul_add(3, below, above + middle);
     const Real upper_sum = mul_add(3, above, below + middle);
@@ -162,11 +163,11 @@ struct WenoZ {
   using Bits = std::conditional_t<MESHPACK_SINGLE_PRECISION, std::int32_t, std::int64_t>;
   static constexpr Bits bits_of_one = std::bit_cast<Bits>(Real(1));
   static constexpr Bits exponent_bits = std::bit_cast<Bits>(std::numeric_limits<Real>::infinity());
-  static constexpr Real least_roughness = MESHPACK_SINGLE_PRECISION ? 2e-6 : 1e-20;
+  static constexpr Real least_indicator = MESHPACK_SINGLE_PRECISION ? 2e-6 : 1e-20;
 
   /// Four times the smoothness indicator of Jiang and Shu (1996).
-  MESHPACK_INLINE static Real roughness(Real bend, Real slope) {
-    return mul_add(Real(13.0 / 3) * bend, bend, mul_add(slope, slope, least_roughness));
+  MESHPACK_INLINE static Real smoothness_indicator(Real curvature, Real slope) {
+    return mul_add(Real(13.0 / 3) * curvature, curvature, mul_add(slope, slope, least_indicator));
   }
 
   /// Three times each stencil's change from the cell's value to its upper face, by its weight. The

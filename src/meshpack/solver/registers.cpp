@@ -14,13 +14,13 @@ Registers::Registers(const Field& solution, const SolverOptions& options, const 
         stages.push_back(field.scratch(fmt::format("{} after stage {}", field.name(), rule.out)));
     }
   };
-  const auto workspace = [&](const char* what, Centering centering, bool ghosts) {
-    return Field::workspace(internal, solution.name() + what, centering, ghosts);
+  const auto workspace = [&](const char* what, Centering centering, bool has_ghosts) {
+    return Field::workspace(internal, solution.name() + what, centering, has_ghosts);
   };
   const bool keeps_base = corrects && rules.back().out == 0;
 
   declare(solution, states);
-  if (corrects) marks = workspace(" in trouble", Centering::cell, true);
+  if (corrects) marks = workspace("'s troubled cells", Centering::cell, true);
   if (keeps_base) {
     FieldProperties fluid = solution.properties();
     fluid.scalars = 0;

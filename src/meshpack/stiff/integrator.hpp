@@ -122,9 +122,9 @@ class ImplicitMatrix {
       constexpr Real root_of_rounding = MESHPACK_SINGLE_PRECISION ? 0x1p-12 : 0x1p-26;
       const Real least_size = options.absolute_tolerance / options.relative_tolerance;
       for (int j = 0; j < N; ++j) {
-        Vec<N> nudged = y;
-        nudged[j] += root_of_rounding * max(Kokkos::abs(y[j]), least_size);
-        const Vec<N> column = c / (nudged[j] - y[j]) * (system.rate(nudged) - rate);
+        Vec<N> perturbed = y;
+        perturbed[j] += root_of_rounding * max(Kokkos::abs(y[j]), least_size);
+        const Vec<N> column = c / (perturbed[j] - y[j]) * (system.rate(perturbed) - rate);
         for (int i = 0; i < N; ++i) entries_[i * N + j] = (i == j) - column[i];
       }
     }
