@@ -15,7 +15,7 @@ from programs import BenchmarkError, Build, execute, find
 from scaling import scaling
 
 LAUNCHER = "mpirun --allow-run-as-root --oversubscribe --bind-to core:overload-allowed -n {ranks}"
-OWN_PROGRAMS = ("own_scheme", "stencils", "packs", "remesh",
+OWN_PROGRAMS = ("own_scheme", "stencils", "packs", "sums", "remesh",
                 "streams", "tasks", "particles", "dump")
 SECTIONS = ("hydro", "mhd", "methods", "scaling", "replay", "adaptive", "sparse", *OWN_PROGRAMS)
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <random>
@@ -10,10 +11,11 @@
 namespace meshpack::test {
 namespace {
 
-double exact_sum_of(const std::vector<double>& values) {
+template <class T = double>
+T exact_sum_of(const std::vector<double>& values) {
   detail::ExactSum sum{};
   for (const double value : values) sum.add(value);
-  return sum.value();
+  return sum.value<T>();
 }
 
 TEST(ExactSum, LeavesJustTheValueThatNothingCancelsInAnyOrder) {
@@ -41,6 +43,38 @@ TEST(ExactSum, KeepsWhatAFloatingSumRoundsAway) {
   EXPECT_EQ(exact_sum_of(values), 1 + 0x1p-48);
   EXPECT_EQ(exact_sum_of({}), 0);
   EXPECT_EQ(exact_sum_of({2, std::numeric_limits<double>::quiet_NaN()}), 2);
+}
+
+TEST(ExactSum, RoundsAsOneAdditionDoes) {
+  std::mt19937_64 random(6);
+  for (int trial = 0; trial < 20000; ++trial) {
+    const double a = std::bit_cast<double>(random());
+    const double b = std::ldexp(std::uniform_real_distribution(-1.0, 1.0)(random) * a,
+                                -static_cast<int>(random() % 60));
+    if (!std::isfinite(a)) continue;
+    ASSERT_EQ(exact_sum_of({a, b}), a + b) << std::hexfloat << a << ' ' << b;
+    const double in_range = std::ldexp(a, static_cast<int>(random() % 290) - 160 - std::ilogb(a));
+    ASSERT_EQ(exact_sum_of<float>({in_range}), static_cast<float>(in_range)) << in_range;
+  }
+}
+
+TEST(ExactSum, BreaksTiesByItsLastBitAndRoundsToAFloatOnlyOnce) {
+  EXPECT_EQ(exact_sum_of({1, 0x1p-53}), 1);
+  EXPECT_EQ(exact_sum_of({1 + 0x1p-52, 0x1p-53}), 1 + 0x1p-51);
+  for (int exponent = -1074; exponent < -53; ++exponent) {
+    const double tiny = std::ldexp(1, exponent);
+    ASSERT_EQ(exact_sum_of({-1, -0x1p-53, -tiny}), -1 - 0x1p-52) << exponent;
+    ASSERT_EQ(exact_sum_of({1 + 0x1p-52, 0x1p-53, -tiny}), 1 + 0x1p-52) << exponent;
+    ASSERT_EQ(exact_sum_of<float>({1, 0x1p-24, tiny}), 1 + 0x1p-23F) << exponent;
+  }
+}
+
+TEST(ExactSum, OverflowsOnlyIfItsResultDoes) {
+  constexpr double largest = std::numeric_limits<double>::max();
+  EXPECT_EQ(exact_sum_of({largest, largest, -largest}), largest);
+  EXPECT_EQ(exact_sum_of({largest, 0x1p970, -0x1p-1074}), largest);
+  EXPECT_EQ(exact_sum_of({largest, 0x1p970}), std::numeric_limits<double>::infinity());
+  EXPECT_EQ(exact_sum_of({-largest, -largest}), -std::numeric_limits<double>::infinity());
 }
 
 }  // namespace

@@ -2,20 +2,39 @@
 
 #include <meshpack/driver/history_columns.hpp>
 #include <meshpack/driver/solvers.hpp>
-#include <meshpack/driver/user_kernels.hpp>
+#include <meshpack/field/reductions.hpp>
 #include <meshpack/file/history.hpp>
 
 namespace meshpack::detail {
+namespace {
+
+struct ComponentInCell {
+  Pack pack;
+
+  MESHPACK_INLINE Real operator()(const Cell& cell, int component) const {
+    return pack.geometry(cell).cell_volume() * pack.load_or_zero<1>(cell, component)[0];
+  }
+};
+
+HistoryColumns totals_of_components(const Field& field) {
+  HistoryColumns columns;
+  for (int n = 0; n < field.components(); ++n) columns.names.push_back(field.component_name(n));
+  columns.measure = [field](const Stream& stream, Fields& all) {
+    const Pack pack = all.pack(stream, field);
+    std::vector<Real> totals(field.components());
+    reduce_groups<Reduction::sum>(stream, "meshpack: history", pack, ComponentInCell{pack}, totals);
+    return totals;
+  };
+  return columns;
+}
+
+}  // namespace
 
 std::vector<HistoryColumns> history_columns(const Declarations& program) {
   if (!program.history.empty()) return program.history;
   std::vector<HistoryColumns> columns;
   for (const Field& field : program.fields) {
-    for (int n = 0; n < field.components() && field.has(Property::conserved); ++n) {
-      columns.push_back({{field.component_name(n)}, [=](const Stream& stream, Fields& all) {
-                           return integrate<Vec<1>>(stream, all, field, n, Component{});
-                         }});
-    }
+    if (field.has(Property::conserved)) columns.push_back(totals_of_components(field));
   }
   return columns;
 }

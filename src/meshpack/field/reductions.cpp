@@ -1,30 +1,19 @@
-#include <cmath>
+#include <fmt/core.h>
 
+#include <meshpack/core/error.hpp>
 #include <meshpack/field/reductions.hpp>
 
 namespace meshpack::detail {
 
-double identity_of(Reduction operation) {
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  return operation == Reduction::sum ? 0 : operation == Reduction::min ? infinity : -infinity;
-}
-
-void combine_in_curve_order(const Stream& stream, const Communicator& ranks, Reduction operation,
-                            const PinnedView<double**>& partials, std::span<Real> result) {
-  stream.wait();
-  const std::vector<double> all = ranks.all_gather<double>({partials.data(), partials.size()});
-  for (std::size_t column = 0; column < result.size(); ++column) {
-    double total = identity_of(operation);
-    double lost = 0;  // what a sum has rounded away, which would otherwise grow with the mesh
-    for (std::size_t n = column; n < all.size(); n += result.size()) {
-      const double next = combine(operation, total, all[n]);
-      const double absorbed = next - total;
-      lost += (total - (next - absorbed)) + (all[n] - absorbed);
-      total = next;
-    }
-    result[column] = static_cast<Real>(
-        operation == Reduction::sum && std::isfinite(lost) ? total + lost : total);
+int groups_to_fill(const Real* result, std::size_t size, int group_size, bool takes_group) {
+  if (size > 0 && !result)
+    throw Error("reduce_over_cells was given a result view that has not been allocated");
+  const int values = count_as_int("reduce_over_cells", size);
+  if (takes_group ? values % group_size != 0 : values != group_size) {
+    throw Error(fmt::format("reduce_over_cells has {} results{}, but a view of {} for them",
+                            group_size, takes_group ? " for each n" : "", values));
   }
+  return values / group_size;
 }
 
 }  // namespace meshpack::detail

@@ -1,89 +1,58 @@
 #pragma once
 
 #include <concepts>
-#include <limits>
 #include <span>
 #include <string>
 #include <type_traits>
 
-#include <meshpack/comm/communicator.hpp>
-#include <meshpack/exec/memory.hpp>
-#include <meshpack/field/loops.hpp>
+#include <meshpack/algorithm/operands.hpp>
+#include <meshpack/field/collective_future.hpp>
+#include <meshpack/field/reduction_kernel.hpp>
 
 namespace meshpack {
 namespace detail {
 
-/// The value that changes nothing under a reduction.
-double identity_of(Reduction operation);
-
-/// A NaN on either side is the result, so that none is lost.
-MESHPACK_INLINE double combine(Reduction operation, double a, double b) {
-  if (operation == Reduction::sum) return a + b;
-  return a != a ? a : operation == Reduction::min ? min(a, b) : max(a, b);
-}
-
-/// Waits for the stream, then combines every rank's partial results, one row a team, in curve
-/// order.
-void combine_in_curve_order(const Stream& stream, const Communicator& ranks, Reduction operation,
-                            const PinnedView<double**>& partials, std::span<Real> result);
-
-template <Reduction Operation, class Body>
-struct CellReduction {
-  using Values = AsVec<std::invoke_result_t<Body, Cell>>;
-
-  PackWork work;
+/// A `body(cell)` as the only group of a reduction.
+template <class Body>
+struct OnlyGroup {
   Body body;
-  double identity;  // a float would round too much over a block
-  double* partials;
 
-  MESHPACK_FLATTEN KOKKOS_FUNCTION void operator()(const Team& team) const {
-    Vec<Values::size, double> mine;
-    for (int n = 0; n < Values::size; ++n) mine[n] = identity;
-    const int block = work.block(team.league_rank());
-    const auto include = [&](const Cell& cell) {
-      const Values values = as_vec(body(Cell{cell}));
-      MESHPACK_UNROLL
-      for (int n = 0; n < Values::size; ++n) mine[n] = combine(Operation, mine[n], values[n]);
-    };
-    for_cells_of<Iterations::ordered>(team, block, work.piece(team.league_rank()), include);
-
-    // A fixed tree over a team of fixed size, so the order of additions never varies.
-    const int rank = team.team_rank();
-    auto* const shared =
-        static_cast<double*>(team.team_shmem().get_shmem(team.team_size() * sizeof(double)));
-    MESHPACK_UNROLL
-    for (int n = 0; n < Values::size; ++n) {
-      shared[rank] = mine[n];
-      for (int half = team.team_size() / 2; half > 0; half /= 2) {
-        team.team_barrier();
-        if (rank < half) shared[rank] = combine(Operation, shared[rank], shared[rank + half]);
-      }
-      if (rank == 0) partials[std::size_t{1} * team.league_rank() * Values::size + n] = shared[0];
-      team.team_barrier();
-    }
+  MESHPACK_INLINE AsVec<std::decay_t<std::invoke_result_t<Body, Cell>>> operator()(const Cell& cell,
+                                                                                   int) const {
+    return as_vec(body(Cell{cell}));
   }
 };
+
+/// Reduces as many groups as `results` has room for. Collective; waits for the device.
+template <Reduction Operation, class Body>
+void reduce_groups(const Stream& stream, const std::string& label, const Pack& pack,
+                   const Body& body, std::span<Real> results) {
+  MemoryPool memory;
+  const int groups = static_cast<int>(results.size()) / GroupValues<Body>::size;
+  queue_reduction<Operation>(stream, memory, label, pack, groups, body)
+      .wait_for_results(pack.mesh().communicator(), results);
+}
 
 template <Reduction Operation, class Body>
 auto reduce_cells(const Stream& stream, const std::string& label, const Pack& pack,
                   const Body& body) {
-  using Kernel = CellReduction<Operation, Body>;
-  typename Kernel::Values result;
-  const PackWork work(pack, pack.shape().interior(), 8192);
-  const auto partials = allocate<PinnedView<double**>>(stream, label, work.teams(), result.size);
-  const Kernel kernel{work, body, identity_of(Operation), partials.data()};
-  if (work.teams() > 0) {
-    auto policy = teams<PackWork::threads>(stream, work.teams());
-    policy.set_scratch_size(0, Kokkos::PerTeam((PackWork::threads + 1) * sizeof(double)));
-    Kokkos::parallel_for(label, policy, kernel);
-  }
-  combine_in_curve_order(stream, pack.mesh().communicator(), Operation, partials, result.values);
+  GroupValues<OnlyGroup<Body>> result;
+  reduce_groups<Operation>(stream, label, pack, OnlyGroup<Body>{body}, result.values);
   if constexpr (is_real_vec<std::invoke_result_t<Body, Cell>>) {
     return result;
   } else {
     return result[0];
   }
 }
+
+/// A scalar or vector of Reals that kernels can write.
+template <class View>
+concept ResultView =
+    KernelView<View> && (View::rank() <= 1) && std::same_as<typename View::value_type, Real>;
+
+/// How many groups of `group_size` fill a result. Throws unless they do, or if several would and
+/// the body takes no group.
+int groups_to_fill(const Real* result, std::size_t size, int group_size, bool takes_group);
 
 template <class Density>
 struct TimesVolume {
@@ -99,8 +68,9 @@ struct TimesVolume {
 }  // namespace detail
 
 /// The sum of `body(cell)`, a number or a Vec, over the interior cells of the pack's blocks on all
-/// ranks. Its bits do not depend on the count of ranks or threads. Collective; waits for the
-/// device.
+/// ranks. It is the exact sum of the values, rounded once, so its bits depend on neither ranks,
+/// threads nor the size of blocks. Infinities and NaN count as in any sum, and a zero is +0.
+/// Collective; waits for the device.
 template <std::invocable<Cell> Body>
 auto sum_over_cells(const Stream& stream, const std::string& label, const Pack& pack,
                     const Body& body) {
@@ -126,6 +96,43 @@ template <std::invocable<Cell> Body>
 auto max_over_cells(const Stream& stream, const std::string& label, const Pack& pack,
                     const Body& body) {
   return detail::reduce_cells<Reduction::max>(stream, label, pack, body);
+}
+
+/// Queues the sum, minimum or maximum of `body(cell)`, with the bits that the calls above give. It
+/// does not block, and reuses the pool's memory. Reading the future is collective.
+template <Reduction Operation = Reduction::sum, std::invocable<Cell> Body>
+CollectiveFuture reduce_over_cells(const Stream& stream, MemoryPool& memory,
+                                   const std::string& label, const Pack& pack, const Body& body) {
+  return {detail::queue_reduction<Operation>(stream, memory, label, pack, 1,
+                                             detail::OnlyGroup<Body>{body}),
+          memory, pack.mesh().communicator()};
+}
+
+/// The same for `body(cell, n)`, with a result, or a Vec of them, for each n below `count`. They
+/// share one kernel and one all-reduce, and the calls for one cell may run at the same time.
+template <Reduction Operation = Reduction::sum, std::invocable<Cell, int> Body>
+CollectiveFuture reduce_over_cells(const Stream& stream, MemoryPool& memory,
+                                   const std::string& label, const Pack& pack, int count,
+                                   const Body& body) {
+  return {detail::queue_reduction<Operation>(stream, memory, label, pack, count, body), memory,
+          pack.mesh().communicator()};
+}
+
+/// Either of these into a contiguous scalar or vector view, for later work on `stream`. Its size
+/// gives the count. Collective. On one rank it does not block, and can be part of a Recording; on
+/// several it blocks as `CollectiveFuture::values` does.
+template <Reduction Operation = Reduction::sum, detail::ResultView Result, class Body>
+  requires std::invocable<Body, Cell> || std::invocable<Body, Cell, int>
+void reduce_over_cells(const Stream& stream, MemoryPool& memory, const std::string& label,
+                       const Pack& pack, const Result& result, const Body& body) {
+  constexpr bool takes_group = !std::invocable<Body, Cell>;
+  using Groups = std::conditional_t<takes_group, Body, detail::OnlyGroup<Body>>;
+  Real* const first = detail::contiguous_data("reduce_over_cells", result);
+  const int groups =
+      detail::groups_to_fill(first, result.size(), detail::GroupValues<Groups>::size, takes_group);
+  detail::store_results(
+      detail::queue_reduction<Operation>(stream, memory, label, pack, groups, Groups{body}), memory,
+      pack.mesh().communicator(), first);
 }
 
 }  // namespace meshpack

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <functional>
+#include <iterator>
 
 #include <meshpack/exec/memory.hpp>
 #include <meshpack/solver/repair_ledger.hpp>
@@ -48,13 +49,13 @@ void RepairLedger::gather(const Stream& stream) {
 
 RepairTotals RepairLedger::totals(const Stream& stream, const Communicator& ranks) {
   gather(stream);
-  RepairTotals all{{ranks.all_reduce(own_.cells.repaired, Reduction::sum),
-                    ranks.all_reduce(own_.cells.redone, Reduction::sum)},
-                   own_.added};
-  if (all.cells.repaired == 0) return all;
-  for (ExactSum& sum : all.added) {
-    ranks.all_reduce(internal, sum.digits, Reduction::sum);
-    sum.carry();
+  std::vector<std::int64_t> words{own_.cells.repaired, own_.cells.redone};
+  for (const ExactSum& sum : own_.added) std::ranges::copy(sum.digits, std::back_inserter(words));
+  ranks.all_reduce(internal, words, Reduction::sum);
+  RepairTotals all{{words[0], words[1]}, own_.added};
+  for (std::size_t n = 0; n < all.added.size(); ++n) {
+    std::copy_n(&words[2 + n * ExactSum::size], ExactSum::size, all.added[n].digits);
+    all.added[n].carry();
   }
   return all;
 }

@@ -1,0 +1,134 @@
+#pragma once
+
+#include <string>
+#include <type_traits>
+
+#include <meshpack/field/loops.hpp>
+#include <meshpack/field/reduction_totals.hpp>
+
+namespace meshpack::detail {
+
+/// What `body(cell, group)` gives, as a Vec.
+template <class Body>
+using GroupValues = AsVec<std::invoke_result_t<Body, Cell, int>>;
+
+/// Adds `body(cell, group)` of each cell to the group's totals.
+template <Reduction Operation, class Body>
+struct CellReduction {
+  using Total = TotalOf<Operation>;
+  using Partial = typename Total::Partial;
+  static constexpr int size = GroupValues<Body>::size;
+
+  /// On the host, the values of a piece stay in the first cache.
+  static constexpr int piece_cells =
+      device_is_host ? min(max(2048 / size, 64), largest_batch) : 4096;
+  /// How many values a GPU's team merges at a time, which bounds its scratch.
+  static constexpr int width = min(size, 4);
+  static constexpr std::size_t scratch_bytes = PackWork::threads * width * sizeof(Partial);
+
+  PackWork work;
+  ReductionPlan plan;
+  Body body;
+  Total* copies;
+
+  MESHPACK_FLATTEN KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const ReductionPlan::Job job = plan.job(team.league_rank());
+    if constexpr (device_is_host) {
+      add_in_batches(team, job, copies + job.first_total);
+    } else {
+      add_in_registers(team, job, copies + job.first_total);
+    }
+  }
+
+  /// Calls `take(values)` for each cell of a piece.
+  template <class Take>
+  MESHPACK_INLINE void evaluate(const Team& team, int piece, const Box& box, int group,
+                                const Take& take) const {
+    for_cells_of<Iterations::ordered>(team, work.block(piece), box, [&](const Cell& cell) {
+      const GroupValues<Body> values = as_vec(body(cell, group));
+      take(Operation == Reduction::min ? -values : values);
+    });
+  }
+
+  MESHPACK_INLINE void add_in_batches(const Team& team, const ReductionPlan::Job& job,
+                                      Total* totals) const {
+    // The padding keeps the rows out of each other's sets of the cache.
+    alignas(64) double batches[size][piece_cells + 8];
+    for (int piece = job.first_piece; piece < job.end_piece;) {
+      std::size_t filled = 0;
+      for (; piece < job.end_piece; ++piece) {
+        const Box box = work.piece(piece);
+        if (filled + box.size() > piece_cells) break;
+        evaluate(team, piece, box, job.group, [&](const GroupValues<Body>& values) {
+          MESHPACK_UNROLL
+          for (int n = 0; n < size; ++n) batches[n][filled] = values[n];
+          ++filled;
+        });
+      }
+      for (int n = 0; n < size; ++n) totals[n].add_batch({batches[n], filled});
+    }
+  }
+
+  MESHPACK_INLINE void add_in_registers(const Team& team, const ReductionPlan::Job& job,
+                                        Total* totals) const {
+    Partial mine[size];
+    for (int piece = job.first_piece; piece < job.end_piece; ++piece) {
+      evaluate(team, piece, work.piece(piece), job.group, [&](const GroupValues<Body>& values) {
+        MESHPACK_UNROLL
+        for (int n = 0; n < size; ++n) mine[n].add(values[n], totals[n]);
+      });
+    }
+
+    auto* const shared =
+        static_cast<Partial*>(team.team_shmem().get_shmem(std::size_t{scratch_bytes}));
+    MESHPACK_UNROLL
+    for (int first = 0; first < size; first += width) {
+      const int count = min(size - first, int{width});
+      MESHPACK_UNROLL
+      for (int n = 0; n < width; ++n) {
+        if (first + n < size) shared[team.team_rank() * count + n] = mine[first + n];
+      }
+      merge_team(team, shared, count, totals + first);
+    }
+  }
+
+  /// Each thread has put `count` partials side by side. They meet in a tree, so that a team makes
+  /// only a few atomic additions. Its size is a power of two.
+  MESHPACK_INLINE static void merge_team(const Team& team, Partial* shared, int count,
+                                         Total* totals) {
+    MESHPACK_NO_UNROLL
+    for (int half = team.team_size() / 2 * count; half >= count; half /= 2) {
+      team.team_barrier();
+      MESHPACK_NO_UNROLL
+      for (int n = team.team_rank(); n < half; n += team.team_size()) {
+        Partial merged = shared[n];
+        merged.add(Partial{shared[n + half]}, totals[n % count]);
+        shared[n] = merged;
+      }
+    }
+    team.team_barrier();
+    MESHPACK_NO_UNROLL
+    for (int n = team.team_rank(); n < count; n += team.team_size()) shared[n].flush(totals[n]);
+    team.team_barrier();
+  }
+};
+
+/// Queues this rank's part of the reduction of `body(cell, group)`, for each group below `groups`.
+template <Reduction Operation, class Body>
+DeviceTotals queue_reduction(const Stream& stream, MemoryPool& memory, const std::string& label,
+                             const Pack& pack, int groups, const Body& body) {
+  using Kernel = CellReduction<Operation, Body>;
+  const PackWork work(pack, pack.shape().interior(), Kernel::piece_cells);
+  const ReductionPlan plan(stream, work.teams(), Kernel::piece_cells, groups, Kernel::size);
+  DeviceTotals totals(stream, memory, Operation, plan);
+  const Kernel kernel{work, plan, body, reinterpret_cast<TotalOf<Operation>*>(totals.copies())};
+  if (plan.teams() > 0) {
+    auto policy = teams<PackWork::threads>(stream, plan.teams());
+    if (!device_is_host)
+      policy.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_bytes + alignof(double)));
+    Kokkos::parallel_for(label, policy, kernel);
+  }
+  return totals;
+}
+
+}  // namespace meshpack::detail
