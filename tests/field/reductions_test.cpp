@@ -207,6 +207,12 @@ TEST(Reductions, FeedLaterKernelsWithoutAllocatingOrWaiting) {
     EXPECT_EQ(counter.counts().allocations, 0);
     EXPECT_EQ(counter.counts().fences, 0);
   }
+  if (on.fields.mesh().communicator().size() == 1 && Recording::supported) {
+    const Recording recording(stream, queue);
+    Kokkos::deep_copy(stream.space(), second, 0);
+    recording.launch(stream);
+    recording.launch(stream);
+  }
   EXPECT_EQ(read_back(stream, memory, first).get(), 192);
   EXPECT_EQ(read_back(stream, memory, second).get(), 1);
 }

@@ -10,14 +10,15 @@ namespace meshpack::detail {
 
 /// What `body(cell, group)` gives, as a Vec.
 template <class Body>
-using GroupValues = AsVec<std::invoke_result_t<Body, Cell, int>>;
+using GroupValues = AsVec<std::decay_t<std::invoke_result_t<Body, Cell, int>>>;
 
 /// Adds `body(cell, group)` of each cell to the group's totals.
 template <Reduction Operation, class Body>
 struct CellReduction {
   using Total = TotalOf<Operation>;
   using Partial = typename Total::Partial;
-  static constexpr int size = GroupValues<Body>::size;
+  using Values = GroupValues<Body>;
+  static constexpr int size = Values::size;
 
   /// On the host, the values of a piece stay in the first cache.
   static constexpr int piece_cells =
@@ -40,14 +41,9 @@ struct CellReduction {
     }
   }
 
-  /// Calls `take(values)` for each cell of a piece.
-  template <class Take>
-  MESHPACK_INLINE void evaluate(const Team& team, int piece, const Box& box, int group,
-                                const Take& take) const {
-    for_cells_of<Iterations::ordered>(team, work.block(piece), box, [&](const Cell& cell) {
-      const GroupValues<Body> values = as_vec(body(cell, group));
-      take(Operation == Reduction::min ? -values : values);
-    });
+  MESHPACK_INLINE Values values_of(const Cell& cell, int group) const {
+    const Values values = as_vec(body(cell, group));
+    return Operation == Reduction::min ? -values : values;
   }
 
   MESHPACK_INLINE void add_in_batches(const Team& team, const ReductionPlan::Job& job,
@@ -59,7 +55,8 @@ struct CellReduction {
       for (; piece < job.end_piece; ++piece) {
         const Box box = work.piece(piece);
         if (filled + box.size() > piece_cells) break;
-        evaluate(team, piece, box, job.group, [&](const GroupValues<Body>& values) {
+        for_cells_of<Iterations::ordered>(team, work.block(piece), box, [&](const Cell& cell) {
+          const Values values = values_of(cell, job.group);
           MESHPACK_UNROLL
           for (int n = 0; n < size; ++n) batches[n][filled] = values[n];
           ++filled;
@@ -72,12 +69,12 @@ struct CellReduction {
   MESHPACK_INLINE void add_in_registers(const Team& team, const ReductionPlan::Job& job,
                                         Total* totals) const {
     Partial mine[size];
-    for (int piece = job.first_piece; piece < job.end_piece; ++piece) {
-      evaluate(team, piece, work.piece(piece), job.group, [&](const GroupValues<Body>& values) {
-        MESHPACK_UNROLL
-        for (int n = 0; n < size; ++n) mine[n].add(values[n], totals[n]);
-      });
-    }
+    const auto add = [&](const Values& values) {
+      MESHPACK_UNROLL
+      for (int n = 0; n < size; ++n) mine[n].add(values[n], totals[n]);
+    };
+    for (int piece = job.first_piece; piece < job.end_piece; ++piece)
+      evaluate_piece(team, piece, job.group, add);
 
     auto* const shared =
         static_cast<Partial*>(team.team_shmem().get_shmem(std::size_t{scratch_bytes}));
@@ -90,6 +87,33 @@ struct CellReduction {
       }
       merge_team(team, shared, count, totals + first);
     }
+  }
+
+  /// No load can pass the branch in an addition. So for few values, which would leave memory idle,
+  /// a thread reads a cell in each half of the piece before it adds either.
+  template <class Add>
+  MESHPACK_INLINE void evaluate_piece(const Team& team, int piece, int group,
+                                      const Add& add) const {
+    const Box box = work.piece(piece);
+    const Index3 extent = box.extent();
+    Index3 offset{};
+    if constexpr (size <= 2) {
+      if (extent[2] % 2 == 0)
+        offset[2] = extent[2] / 2;
+      else if (extent[1] % 2 == 0)
+        offset[1] = extent[1] / 2;
+      else if (extent[0] % 2 == 0)
+        offset[0] = extent[0] / 2;
+    }
+    const bool in_pairs = offset != Index3{};
+    const auto add_cells = [&](const Cell& cell) {
+      const Values first = values_of(cell, group);
+      const Values second = in_pairs ? values_of(cell + offset, group) : Values{};
+      add(first);
+      if (in_pairs) add(second);
+    };
+    for_cells_of<Iterations::ordered>(team, work.block(piece), {box.lower, box.upper - offset},
+                                      add_cells);
   }
 
   /// Each thread has put `count` partials side by side. They meet in a tree, so that a team makes

@@ -98,7 +98,7 @@ auto max_over_cells(const Stream& stream, const std::string& label, const Pack& 
   return detail::reduce_cells<Reduction::max>(stream, label, pack, body);
 }
 
-/// Queues the sum, minimum or maximum of `body(cell)`, with the bits that the calls above give. It
+/// Queues what `sum_over_cells`, `min_over_cells` or `max_over_cells` does, with the same bits. It
 /// does not block, and reuses the pool's memory. Reading the future is collective.
 template <Reduction Operation = Reduction::sum, std::invocable<Cell> Body>
 CollectiveFuture reduce_over_cells(const Stream& stream, MemoryPool& memory,
