@@ -51,4 +51,4 @@ meshpack_expect_failure(particle_integer "particles 'dust', integer column 2: ou
 meshpack_expect_failure(particle_block "particles 'dust', block 4: out of range")
 meshpack_expect_failure(particle_cell "'dust', block 1, index (1, 2, 0): not an interior cell")
 
-meshpack_expect_failure(tree_after_remesh "the block with id 5 (level 0, position (1, 1, 0))")
+meshpack_expect_failure(tree_after_remesh "against the 2:1 balance")

@@ -237,8 +237,12 @@ void particle_cell(Scene& s, bool wrong) { read_particle(s, 0, 0, 0, first_cell 
 void tree_after_remesh(Scene& s, bool wrong) {
   const detail::BlockTree& tree = s.mesh.tree(detail::internal);
   std::vector<BlockKey> keys(tree.keys().begin(), tree.keys().end());
-  if (wrong) std::swap(keys[2], keys[3]);
-  Scene{Mesh(s.mesh, {tree, keys}, {4, 1})}.refine_first_block();
+  for (int splits = 0; wrong && splits < 2; ++splits) {
+    const BlockKey last = keys.back();
+    keys.pop_back();
+    for (int n = 0; n < 4; ++n) keys.push_back(last.child({n % 2, n / 2, 0}));
+  }
+  Scene{Mesh(s.mesh, {tree, keys}, {static_cast<int>(keys.size()), 1})}.refine_first_block();
 }
 
 }  // namespace meshpack::test

@@ -170,6 +170,8 @@ TEST(TileLoop, RefusesWhatItCannotRead) {
               ThrowsMessage<Error>(HasSubstr("Reach::all")));
   EXPECT_THAT([&] { run(ghosts, fields.neighborhood(stream, pair, Reach::all), out); },
               ThrowsMessage<Error>(HasSubstr("'pair' has 2 components")));
+  EXPECT_THAT([&] { run(ghosts, all.on(stream, BlockSet::on_level(fields.mesh(), 0)), out); },
+              ThrowsMessage<Error>(HasSubstr("BlockSet")));
   EXPECT_THAT(([&] { run_tile_loop<FaceStencil<Vec<2>, 4>>(ghosts, all, out); }),
               ThrowsMessage<InputError>(HasSubstr("4 ghost layers")));
 }

@@ -85,7 +85,7 @@ TEST_F(StiffStep, PowerLawCoolingFollowsItsExactSolution) {
   }
 }
 
-TEST_F(StiffStep, SpeciesSumToOneWithTheSameBitsOnOneRankOrInPartitions) {
+TEST_F(StiffStep, SpeciesSumToOneWithTheSameBitsOnOneRankOrInPartitionsAndSets) {
   const RobertsonWithJacobian law{};
   const auto react = [&](Fields& all, bool block_by_block) {
     const Field species = all.add(stream, "species", {.components = 3});
@@ -94,8 +94,10 @@ TEST_F(StiffStep, SpeciesSumToOneWithTheSameBitsOnOneRankOrInPartitions) {
     });
     const Pack pack = all.pack(stream, species);
     if (!block_by_block) advance_stiff(stream, memory, pack, law, 1).check();
-    for (int block = 0; block_by_block && block < pack.blocks(); ++block)
+    for (int block = 0; block_by_block && block < pack.blocks(); block += 2)
       EXPECT_EQ(advance_stiff(stream, memory, pack.partition(block, 1), law, 1).failures(), 0);
+    const BlockSet odd(all.mesh(), [&](int block) { return block_by_block && block % 2 == 1; });
+    advance_stiff(stream, memory, pack.on(stream, odd), law, 1).check();
     return all_values(all, species);
   };
   Fields alone(Mesh(Communicator(), two_levels()));

@@ -1,15 +1,11 @@
-#include <set>
-
 #include <gmock/gmock.h>
 
-#include <meshpack/mesh/refinement.hpp>
+#include <meshpack/mesh/mesh.hpp>
 
 #include "support/meshes.hpp"
 
 namespace meshpack::test {
 namespace {
-
-using detail::BlockTree;
 
 TEST(MeshSpec, RefusesWhatCannotBeBuilt) {
   const auto expect_refusal = [](const MeshSpec& spec, const char* cause) {
@@ -73,89 +69,6 @@ TEST(Partition, NoRankCarriesMoreThanItsShareAndOneBlock) {
     EXPECT_EQ(partition.first(ranks - 1) + partition.count(ranks - 1), std::ssize(costs));
     EXPECT_LE(partition.heaviest_load(costs), total / ranks + 9);
   }
-}
-
-/// The blocks that overlap the thin layer beyond block `id` in a direction, by trying them all.
-std::set<int> neighbors_by_search(const MeshSpec& spec, const BlockTree& tree, int id,
-                                  const Index3& direction) {
-  std::set<int> found;
-  for (int other = 0; other < tree.size(); ++other) {
-    bool overlaps = true;
-    for (int axis = 0; axis < 3 && overlaps; ++axis) {
-      if (!spec.active(axis)) continue;
-      const std::int64_t width = std::int64_t{1} << (spec.max_level - tree.key(id).level);
-      const std::int64_t other_width = std::int64_t{1} << (spec.max_level - tree.key(other).level);
-      const std::int64_t period = std::int64_t{spec.root_blocks()[axis]} << spec.max_level;
-      std::int64_t lower =
-          tree.key(id).position[axis] * width + (direction[axis] > 0 ? width : direction[axis]);
-      if (spec.periodic(axis)) lower = (lower + period) % period;
-      const std::int64_t start = tree.key(other).position[axis] * other_width;
-      overlaps = lower < start + other_width && lower + (direction[axis] == 0 ? width : 1) > start;
-    }
-    if (overlaps) found.insert(other);
-  }
-  return found;
-}
-
-void check_tree(const MeshSpec& spec, const BlockTree& tree) {
-  double volume = 0;
-  for (int id = 0; id < tree.size(); ++id) {
-    volume += std::pow(tree.halves().size(), -tree.key(id).level);
-    ASSERT_TRUE(id == 0 || detail::precedes_on_curve(tree.key(id - 1), tree.key(id)));
-    ASSERT_EQ(tree.find(tree.key(id)), id);
-    for (const Index3& direction : detail::directions_within(Reach::all, spec.block_shape())) {
-      const std::set<int> expected = neighbors_by_search(spec, tree, id, direction);
-      for (const int other : expected)
-        ASSERT_LE(std::abs(tree.key(other).level - tree.key(id).level), 1);
-      std::set<int> found;
-      tree.for_each_neighbor(id, direction,
-                             [&](int other, const BlockKey&) { found.insert(other); });
-      ASSERT_EQ(found, expected);
-    }
-  }
-  ASSERT_NEAR(volume, Box({{}, spec.root_blocks()}).size(), 1e-12);
-}
-
-TEST(BlockTree, StaysBalancedAndFindsTheNeighborsThatASearchDoes) {
-  std::mt19937 random(11);
-  std::int64_t merges = 0;
-  for (int trial = 0; trial < 12; ++trial) {
-    MeshSpec spec = random_spec(random, {"periodic", "outflow"}, 3);
-    spec.regions.clear();
-    BlockTree tree(spec);
-    for (int round = 0; round < 6; ++round) {
-      std::vector<Tag> wishes(tree.size(), round % 3 == 2 ? Tag::coarsen : Tag::keep);
-      if (tree.size() < 150) wishes[pick(random, 0, tree.size() - 1)] = Tag::refine;
-      const std::vector<Tag> tags = detail::settle_tags(spec, tree, wishes);
-      for (int id = 0; id < tree.size(); ++id) {
-        if (wishes[id] == Tag::refine && tree.key(id).level < 3) {
-          ASSERT_EQ(tags[id], Tag::refine);
-        }
-        ASSERT_TRUE(tags[id] != Tag::coarsen || wishes[id] == Tag::coarsen);
-      }
-      merges += std::ranges::count(tags, Tag::coarsen);
-      tree = detail::apply_tags(tree, tags).tree;
-      ASSERT_NO_FATAL_FAILURE(check_tree(spec, tree));
-    }
-  }
-  EXPECT_GT(merges, 50);
-}
-
-TEST(BlockTree, RefinesToTwentyFiveLevelsAcrossAPeriodicCornerAndBack) {
-  MeshSpec spec = periodic_spec({12, 8, 1}, {4, 4, 1}, 25);
-  spec.regions = {{{0, 0, 0}, {1e-9, 1e-9, 1}, 25}};
-  BlockTree tree = detail::initial_tree(spec);
-  EXPECT_EQ(tree.finest_level(), 25);
-  check_tree(spec, tree);
-  const auto coarsened = [&] {
-    return detail::apply_tags(
-               tree, detail::settle_tags(spec, tree, std::vector(tree.size(), Tag::coarsen)))
-        .tree;
-  };
-  EXPECT_EQ(coarsened().size(), tree.size());
-  spec.regions.clear();
-  for (int round = 0; round < 25; ++round) tree = coarsened();
-  EXPECT_EQ(tree.size(), 6);
 }
 
 }  // namespace

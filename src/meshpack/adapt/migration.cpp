@@ -1,56 +1,90 @@
 #include <algorithm>
 #include <map>
 
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+
 #include <meshpack/adapt/migration.hpp>
 #include <meshpack/field/field_store.hpp>
 
 namespace meshpack::detail {
 namespace {
 
-/// The earlier blocks that a new one is made from: itself, its parent, or its children.
+/// How the blocks of two meshes are related.
 struct Ancestry {
   const Mesh& before;
   const Mesh& after;
-  const std::vector<int>& origins;
+  const TreeChange& change;
+  std::vector<TreeChange::Origin> origins = change.origins(after.first_id(), after.blocks());
 
-  int first(int id) const { return origins[id]; }
-  int last(int id) const {
-    return first(id) + (level_change(id) < 0 ? before.tree(internal).halves().size() - 1 : 0);
+  int siblings() const { return change.tree().siblings(); }
+  /// How many earlier blocks a new one is made from.
+  int sources(const TreeChange::Origin& origin) const {
+    return origin.level_change < 0 ? siblings() : 1;
   }
-  int level_change(int id) const { return after.key(id).level - before.key(first(id)).level; }
-  bool stays(int id) const {
-    return level_change(id) == 0 && before.owns(first(id)) && after.owns(id);
+  /// What one of this rank's new blocks was among its earlier ones, or -1.
+  int survivor(int block) const {
+    const auto [id, level_change] = origins[block];
+    return level_change == 0 && before.owns(id) ? id - before.first_id() : -1;
+  }
+
+  /// The new blocks that this rank sends values to or receives them for, in curve order.
+  std::vector<int> concerned(Centering centering) const {
+    std::vector<int> ids;
+    for (int block = 0; block < after.blocks(); ++block) {
+      if (survivor(block) < 0) ids.push_back(after.first_id() + block);
+    }
+    const auto add_remote = [&](const TreeChange::Fate& fate) {
+      for (int id = fate.id; id < fate.id + (fate.level_change > 0 ? siblings() : 1); ++id) {
+        if (!after.owns(id)) ids.push_back(id);
+      }
+    };
+    if (before.communicator().size() == 1) return ids;
+    std::ranges::for_each(change.fates(before.first_id(), before.blocks()), add_remote);
+    for (const int id : before.topology(internal).halo()) {
+      if (centering != Centering::cell && change.fate(id).level_change > 0)
+        add_remote(change.fate(id));
+    }
+    std::ranges::sort(ids);
+    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+    return ids;
   }
 };
 
 /// The earlier blocks that hold elements of a new one. Beside a refined block's parent these are
 /// the parent's finer neighbours, whose values on the surface are kept.
-std::vector<PlacedBlock> earlier_holders(const Ancestry& blocks, int id, Centering centering) {
-  const Mesh& before = blocks.before;
-  std::vector<PlacedBlock> holders;
-  for (int old = blocks.first(id); old <= blocks.last(id); ++old)
-    holders.push_back({old, before.key(old)});
-  if (centering == Centering::cell || blocks.level_change(id) <= 0) return holders;
-  for (const Index3& direction : directions_within(Reach::all, before.block_shape())) {
-    before.tree(internal).for_each_neighbor(blocks.first(id), direction,
-                                            [&](int other, const BlockKey& key) {
-                                              if (key.level == blocks.after.key(id).level)
-                                                holders.push_back({other, key});
-                                            });
+void find_earlier_holders(const Ancestry& blocks, const PlacedBlock& to, Centering centering,
+                          std::vector<PlacedBlock>& holders) {
+  const TreeChange::Origin origin = blocks.change.origin(to.id);
+  holders.clear();
+  if (origin.level_change < 0) {
+    for_each_in(blocks.change.tree().halves(), [&](const Index3& half) {
+      holders.push_back({origin.id + static_cast<int>(holders.size()), to.key.child(half)});
+    });
+    return;
   }
-  return holders;
+  holders.push_back({origin.id, origin.level_change > 0 ? to.key.parent() : to.key});
+  if (centering == Centering::cell || origin.level_change == 0) return;
+  const Topology::Neighbors parent = blocks.before.topology(internal).around(origin.id);
+  for (const Index3& direction : directions_within(Reach::all, blocks.before.block_shape())) {
+    parent.for_each(direction, [&](int other, const BlockKey& key) {
+      if (key.level == to.key.level) holders.push_back({other, key});
+    });
+  }
 }
 
-TransferList migration_transfers(const Ancestry& blocks, Centering centering) {
+void plan_migration(const Stream& stream, const Ancestry& blocks, Centering centering,
+                    TransferPlan& plan) {
   const BlockShape& shape = blocks.after.block_shape();
-  TransferList list(blocks.before, blocks.after);
+  TransferList& list = plan.draft(blocks.before, blocks.after);
+  std::vector<PlacedBlock> holders;
   std::vector<Share> shares;
-  for (int id = 0; id < blocks.after.total_blocks(); ++id) {
-    if (blocks.stays(id)) continue;
-    const PlacedBlock to{id, blocks.after.key(id)};
-    const std::vector<PlacedBlock> holders = earlier_holders(blocks, id, centering);
-    const auto is_here = [&](const PlacedBlock& holder) { return blocks.before.owns(holder.id); };
-    if (!blocks.after.owns(id) && std::ranges::none_of(holders, is_here)) continue;
+  for (const int id : blocks.concerned(centering)) {
+    const PlacedBlock to{id, blocks.after.topology(internal).key(id)};
+    find_earlier_holders(blocks, to, centering, holders);
+    if (centering == Centering::cell) {
+      for (const PlacedBlock& holder : holders) list.add(holder, to, shape.interior());
+      continue;
+    }
     shares.clear();
     for (int component = 0; component < placements(centering); ++component) {
       deal_out(shape, centering, component, to.key,
@@ -59,13 +93,22 @@ TransferList migration_transfers(const Ancestry& blocks, Centering centering) {
     for (const Share& share : shares)
       list.add_elements(holders[share.holder], to, share.box, share.component);
   }
-  return list;
+  plan.upload(stream);
 }
 
 /// The ghosts that prolongation takes its slopes from.
 GhostScope scope_for_slopes(Centering centering) {
   if (centering == Centering::cell) return {Reach::faces, true};
-  return {Reach::all, false, centering, Depth::rim, true};
+  return {Reach::all, false, centering, Depth::one_layer, true};
+}
+
+/// The blocks that split. By the 2:1 balance, the coarser ones beside them are among them.
+std::shared_ptr<const SharedSet> splitting_blocks(const Mesh& mesh, const TreeChange& change) {
+  BitString splitting(mesh.total_blocks());
+  for (const Splice& splice : change.splices()) {
+    if (splice.removed == 1) splitting.set(splice.at);
+  }
+  return std::make_shared<SharedSet>(SharedSet{mesh, splitting, splitting});
 }
 
 constexpr int no_storage = -1;
@@ -78,20 +121,21 @@ std::vector<int> inherited_idleness(const FieldStore::Stored& stored, const Ance
   }
   const std::vector<int> all = blocks.before.communicator().all_gather<int>(mine);
   std::vector<int> inherited;
-  for (int id = blocks.after.first_id(); blocks.after.owns(id); ++id) {
-    inherited.push_back(*std::max_element(&all[blocks.first(id)], &all[blocks.last(id)] + 1));
-  }
+  inherited.reserve(blocks.origins.size());
+  for (const TreeChange::Origin& origin : blocks.origins)
+    inherited.push_back(std::ranges::max(std::span(&all[origin.id], blocks.sources(origin))));
   return inherited;
 }
 
 }  // namespace
 
-void Migration::run(const Stream& stream, const Mesh& next, const std::vector<int>& origins,
-                    Real time, bool keep_values) {
+void Migration::run(const Stream& stream, const Mesh& next, const TreeChange& change, Real time,
+                    bool keep_values) {
+  const Kokkos::Profiling::ScopedRegion region("meshpack: move blocks");
   Fields& fields = exchanger_.fields();
   FieldStore& store = fields.store(internal);
   const Mesh present = fields.mesh();
-  const Ancestry blocks{present, next, origins};
+  const Ancestry blocks{present, next, change};
 
   std::map<Centering, std::vector<Field>> moving;
   std::map<Field, std::vector<int>> idleness;
@@ -102,43 +146,39 @@ void Migration::run(const Stream& stream, const Mesh& next, const std::vector<in
       idleness[stored.field] = inherited_idleness(stored, blocks);
   }
   const auto wanted = [&](const Field& field, int block) {
-    return !field.has(Property::sparse) || idleness.at(field)[block] != no_storage;
+    return idleness.at(field)[block] != no_storage;
   };
-  std::vector<int> survivors;
-  for (int id = next.first_id(); next.owns(id); ++id) {
-    survivors.push_back(blocks.stays(id) ? origins[id] - present.first_id() : -1);
-  }
+  std::vector<int> survivors(next.blocks());
+  for (int block = 0; block < next.blocks(); ++block) survivors[block] = blocks.survivor(block);
 
   // Everything that can run out of memory comes before anything changes.
   store.reserve(stream, survivors, wanted);
   // Synchronizing can change last bits, which a move between ranks alone must not do.
-  bool refines = false;
-  for (int id = 0; id < next.total_blocks() && !refines; ++id)
-    refines = blocks.level_change(id) > 0;
+  const auto splitting = change.refines() ? splitting_blocks(present, change) : nullptr;
   std::vector<GhostFill*> slopes;
   for (const auto& [centering, group] : moving) {
-    if (!convoys_.contains(centering)) convoys_.try_emplace(centering, exchanger_.new_mailbox());
-    Convoy& convoy = convoys_.at(centering);
+    Mover& mover = movers_.try_emplace(centering, exchanger_.network()).first->second;
     const Pack old_blocks = fields.pack(stream, group);
-    convoy.plan.rebuild(stream, migration_transfers(blocks, centering));
+    plan_migration(stream, blocks, centering, mover.plan);
     const int variables = variables_per_transfer(old_blocks);
-    present.communicator().agree([&] {
-      convoy.mailbox.prepare(stream, convoy.plan, variables);
-      grow_to(stream, convoy.held, "blocks in a remesh", convoy.plan.held_cells() * variables);
+    Transport::connect(present.communicator(), {mover.mailbox.transport()}, [&] {
+      mover.mailbox.reserve(stream, mover.plan, variables);
+      grow_to(stream, mover.held, "blocks in a remesh", mover.plan.held_cells() * variables);
     });
-    if (refines)
-      slopes.push_back(&exchanger_.ghost_fill(stream, old_blocks, scope_for_slopes(centering)));
+    if (!splitting) continue;
+    slopes.push_back(
+        &exchanger_.ghost_fill(stream, old_blocks, scope_for_slopes(centering), splitting));
   }
   for (GhostFill* fill : slopes) {
     fill->start(stream, {.value = time});
     sync_wait(fill->finish(stream));
   }
   for (const auto& [centering, group] : moving) {
-    Convoy& convoy = convoys_.at(centering);
+    Mover& mover = movers_.at(centering);
     PackTransfers transfers(stream, fields, exchanger_.rules(), fields.pack(stream, group), true);
     transfers.time = {.value = time};
-    convoy.mailbox.send(stream, std::cref(transfers));
-    transfers(stream, convoy.plan.local(), convoy.held.data());
+    mover.mailbox.send(stream, std::cref(transfers));
+    transfers(stream, mover.plan.local(), mover.held.data());
   }
 
   store.relocate(stream, next, survivors, wanted);
@@ -147,17 +187,17 @@ void Migration::run(const Stream& stream, const Mesh& next, const std::vector<in
                            [](int count) { return max(count, 0); });
   }
   for (const auto& [centering, group] : moving) {
-    Convoy& convoy = convoys_.at(centering);
+    Mover& mover = movers_.at(centering);
     const Pack new_blocks = fields.pack(stream, group);
-    copy_transfers(stream, convoy.plan.unholding(), {new_blocks, convoy.held.data()});
-    sync_wait(convoy.mailbox.finish(stream, new_blocks));
+    copy_transfers(stream, mover.plan.unholding(), {new_blocks, mover.held.data()});
+    sync_wait(mover.mailbox.finish(stream, new_blocks));
     if (centering != Centering::face) continue;
     for (int block = 0; block < next.blocks(); ++block) {
-      if (blocks.level_change(next.first_id() + block) > 0)
-        convoy.refined.add(next.block_shape(), block, next.block_shape().interior());
+      if (blocks.origins[block].level_change > 0)
+        mover.refined.add(next.block_shape(), block, next.block_shape().interior());
     }
-    convoy.refined.upload(stream);
-    convoy.refined.preserve_divergence(stream, new_blocks);
+    mover.refined.upload(stream);
+    mover.refined.preserve_divergence(stream, new_blocks);
   }
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <vector>
 
 #include <meshpack/exchange/exchanger.hpp>
 
@@ -14,14 +13,14 @@ class Migration {
  public:
   explicit Migration(Exchanger& exchanger) : exchanger_(exchanger) {}
 
-  /// `origins` is as in ChangedTree. Collective.
-  void run(const Stream& stream, const Mesh& next, const std::vector<int>& origins, Real time,
+  /// `change` leads from the present mesh's tree to that of `next`. Collective.
+  void run(const Stream& stream, const Mesh& next, const TreeChange& change, Real time,
            bool keep_values);
 
  private:
   /// What moves the fields of one centring.
-  struct Convoy {
-    explicit Convoy(Mailbox its_mailbox) : mailbox(std::move(its_mailbox)) {}
+  struct Mover {
+    explicit Mover(Network& network) : mailbox(network) {}
 
     Mailbox mailbox;
     TransferPlan plan;
@@ -30,7 +29,7 @@ class Migration {
   };
 
   Exchanger& exchanger_;
-  std::map<Centering, Convoy> convoys_;
+  std::map<Centering, Mover> movers_;
 };
 
 }  // namespace meshpack::detail

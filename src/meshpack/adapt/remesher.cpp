@@ -3,18 +3,22 @@
 #include <numeric>
 #include <optional>
 
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+
 #include <meshpack/adapt/migration.hpp>
 #include <meshpack/adapt/remesher.hpp>
 #include <meshpack/mesh/invariants.hpp>
+#include <meshpack/mesh/streaks.hpp>
 
 namespace meshpack {
 namespace {
 
-/// Every rank's request, for all blocks.
+/// What all ranks ask for.
 struct Wishes {
-  std::vector<Tag> tags;
-  std::vector<double> costs;  // empty if they are all equal
-  bool has_tags;              // or else no rank gave any, and all blocks are kept
+  bool has_tags;  // or else no rank gave any, and all blocks are kept
+  detail::Nodes splits{};
+  detail::BitString coarsening;
+  std::vector<double> costs{};  // empty if they are all equal
 };
 
 Wishes gather_wishes(const Mesh& mesh, const RemeshRequest& request) {
@@ -23,17 +27,25 @@ Wishes gather_wishes(const Mesh& mesh, const RemeshRequest& request) {
       (request.tags.empty() || request.tags.size() == blocks) &&
       (request.costs.empty() || request.costs.size() == blocks) &&
       std::ranges::all_of(request.costs, [](double cost) { return cost > 0 && cost < 1e290; });
-  std::int64_t on_any_rank[]{!sound, !request.tags.empty(), !request.costs.empty()};
+  const std::span<const Tag> tags = sound ? request.tags : std::span<const Tag>();
+  const detail::Nodes splits = detail::splits_for(mesh, tags);
+  detail::BitString coarsening(mesh.blocks());
+  for (int block = 0; block < std::ssize(tags); ++block) {
+    if (tags[block] == Tag::coarsen) coarsening.set(block);
+  }
+  std::int64_t on_any_rank[]{!sound, !request.tags.empty(), !request.costs.empty(),
+                             !splits.empty()};
   mesh.communicator().all_reduce(detail::internal, on_any_rank, Reduction::max);
-  const auto [unsound, has_tags, has_costs] = on_any_rank;
+  const auto [unsound, has_tags, has_costs, has_splits] = on_any_rank;
   if (unsound != 0)
     throw Error(
         "a remesh takes one tag and one positive, finite cost for each of a rank's blocks, or "
         "none");
 
-  std::vector<Tag> tags(request.tags.begin(), request.tags.end());
-  tags.resize(blocks, Tag::keep);
-  Wishes all{mesh.communicator().all_gather<Tag>(tags), {}, has_tags != 0};
+  Wishes all{.has_tags = has_tags != 0,
+             .coarsening = has_tags != 0 ? mesh.gather(detail::internal, coarsening)
+                                         : detail::BitString(mesh.total_blocks())};
+  if (has_splits != 0) detail::share_nodes(mesh.communicator(), splits, all.splits);
   if (has_costs != 0) {
     std::vector<double> costs(request.costs.begin(), request.costs.end());
     costs.resize(blocks, 1);
@@ -42,16 +54,23 @@ Wishes gather_wishes(const Mesh& mesh, const RemeshRequest& request) {
   return all;
 }
 
-std::vector<double> inherited_costs(const std::vector<double>& costs,
-                                    const std::vector<int>& origins, const std::vector<Tag>& tags,
-                                    int siblings) {
+detail::Partition partition_after(const detail::TreeChange& change,
+                                  const std::vector<double>& costs, int ranks) {
+  const detail::BlockTree& tree = change.tree();
+  if (costs.empty()) return {tree.size(), ranks};
   std::vector<double> inherited;
-  inherited.reserve(origins.size());
-  for (const int origin : origins) {
-    const int count = tags[origin] == Tag::coarsen ? siblings : 1;
-    inherited.push_back(std::accumulate(&costs[origin], &costs[origin] + count, 0.0) / count);
+  inherited.reserve(tree.size());
+  for (const auto& [id, level_change] : change.origins(0, tree.size())) {
+    const int count = level_change < 0 ? tree.siblings() : 1;
+    inherited.push_back(std::accumulate(&costs[id], &costs[id] + count, 0.0) / count);
   }
-  return inherited;
+  return {inherited, ranks};
+}
+
+bool is_worth_balancing(const Mesh& mesh, const std::vector<double>& costs) {
+  return !costs.empty() &&
+         detail::Partition(costs, mesh.communicator().size()).heaviest_load(costs) <=
+             0.95 * mesh.partition(detail::internal).heaviest_load(costs);
 }
 
 }  // namespace
@@ -71,6 +90,7 @@ class Remesher::State {
     std::vector<Tag> tags(blocks, Tag::keep);
     if (criteria.empty()) return tags;
 
+    const Kokkos::Profiling::ScopedRegion region("meshpack: tag");
     detail::grow_to(stream, verdicts_, "verdicts", blocks);
     detail::grow_to(stream, verdicts_on_host_, "verdicts on the host", blocks);
     std::fill_n(verdicts_on_host_.data(), blocks, 0);
@@ -96,74 +116,59 @@ class Remesher::State {
   }
 
   bool remesh(const Stream& stream, const RemeshRequest& request) {
+    const Kokkos::Profiling::ScopedRegion region("meshpack: remesh");
     const Mesh mesh = ghosts_.fields().mesh();
     Wishes wishes = gather_wishes(mesh, request);
-    if (counted_mesh_ != mesh) set_counters(std::vector<int>(mesh.total_blocks()));
+    if (counted_mesh_ != mesh) count_from({mesh.total_blocks(), options_.derefine_count});
     // They count only once nothing can fail, so a remesh that is tried again gives the same mesh.
-    std::vector<int> counted = coarsen_counts_;
-    if (wishes.has_tags) hold_back_coarsening(wishes.tags, counted);
-    const bool changed = grant(stream, mesh, std::move(wishes), request, counted);
-    coarsen_counts_ = std::move(counted);
+    detail::Streaks counted = *coarsening_streaks_;
+    if (wishes.has_tags) wishes.coarsening = counted.extend(std::move(wishes.coarsening));
+    const bool changed = grant(stream, mesh, wishes, request, counted);
+    coarsening_streaks_ = std::move(counted);
     counted_mesh_ = ghosts_.fields().mesh();
     return changed;
   }
 
   std::vector<int> counters() const {
     const Mesh& mesh = ghosts_.fields().mesh();
-    return counted_mesh_ == mesh ? coarsen_counts_ : std::vector<int>(mesh.total_blocks());
+    return counted_mesh_ == mesh ? coarsening_streaks_->counts()
+                                 : std::vector<int>(mesh.total_blocks());
   }
 
-  void set_counters(std::vector<int> counters) {
-    const Mesh& mesh = ghosts_.fields().mesh();
-    if (std::ssize(counters) != mesh.total_blocks())
+  void set_counters(const std::vector<int>& counters) {
+    if (std::ssize(counters) != ghosts_.fields().mesh().total_blocks())
       throw Error("a Remesher takes one counter for each of all blocks of its mesh");
-    coarsen_counts_ = std::move(counters);
-    counted_mesh_ = mesh;
-    refused_.clear();
+    count_from({counters, options_.derefine_count});
   }
 
  private:
-  /// Leaves `counters` as those of the new mesh's blocks.
-  bool grant(const Stream& stream, const Mesh& mesh, Wishes wishes, const RemeshRequest& request,
-             std::vector<int>& counters) {
-    // Blocks that may not coarsen go on wishing to, step after step; the answer is the same.
-    if (wishes.tags == refused_ && wishes.costs.empty()) return false;
-    const std::vector<Tag> tags =
-        detail::settle_tags(mesh.spec(), mesh.tree(detail::internal), wishes.tags);
-    const bool same_blocks = std::ranges::count(tags, Tag::keep) == mesh.total_blocks();
-    const int ranks = mesh.communicator().size();
-    if (same_blocks && (wishes.costs.empty() ||
-                        detail::Partition(wishes.costs, ranks).heaviest_load(wishes.costs) >
-                            0.95 * mesh.partition(detail::internal).heaviest_load(wishes.costs))) {
-      refused_ = std::move(wishes.tags);
+  void count_from(detail::Streaks streaks) {
+    coarsening_streaks_ = std::move(streaks);
+    counted_mesh_ = ghosts_.fields().mesh();
+    refused_ = detail::BitString(counted_mesh_->total_blocks());
+  }
+
+  /// Leaves `streaks` as those of the new mesh's blocks.
+  bool grant(const Stream& stream, const Mesh& mesh, const Wishes& wishes,
+             const RemeshRequest& request, detail::Streaks& streaks) {
+    const Communicator& ranks = mesh.communicator();
+    detail::Nodes nodes = wishes.splits;
+    // Blocks that may not coarsen go on wishing to, step after step; the answer is the same, and a
+    // split can only forbid more.
+    if (wishes.coarsening != refused_)
+      detail::share_nodes(ranks, detail::merges_for(mesh, wishes.coarsening, nodes), nodes);
+    if (nodes.empty() && !is_worth_balancing(mesh, wishes.costs)) {
+      refused_ = wishes.coarsening;
       return false;
     }
 
-    auto [tree, origins] = detail::apply_tags(mesh.tree(detail::internal), tags);
-    detail::Partition partition =
-        wishes.costs.empty()
-            ? detail::Partition(tree.size(), ranks)
-            : detail::Partition(inherited_costs(wishes.costs, origins, tags, tree.halves().size()),
-                                ranks);
-    const Mesh next(mesh, std::move(tree), std::move(partition));
+    const detail::TreeChange change(mesh.tree(detail::internal), nodes);
+    const Mesh next(mesh, change, partition_after(change, wishes.costs, ranks.size()));
     if (detail::checks_requested()) detail::check_invariants(next);
-    migration_.run(stream, next, origins, request.time, request.keep_values);
-
-    std::vector<int> counts;
-    counts.reserve(origins.size());
-    for (const int origin : origins)
-      counts.push_back(tags[origin] == Tag::keep ? counters[origin] : 0);
-    counters = std::move(counts);
-    refused_.clear();
+    migration_.run(stream, next, change, request.time, request.keep_values);
+    streaks.follow(change.splices());
+    refused_ = detail::BitString(next.total_blocks());
     return true;
-  }
-
-  void hold_back_coarsening(std::vector<Tag>& tags, std::vector<int>& counters) const {
-    for (std::size_t id = 0; id < tags.size(); ++id) {
-      int& count = counters[id];
-      count = tags[id] == Tag::coarsen ? min(count + 1, options_.derefine_count) : 0;
-      if (tags[id] == Tag::coarsen && count < options_.derefine_count) tags[id] = Tag::keep;
-    }
   }
 
   GhostExchange& ghosts_;
@@ -171,10 +176,9 @@ class Remesher::State {
   detail::Migration migration_;
   DeviceView<int*> verdicts_;
   PinnedView<int*> verdicts_on_host_;
-  // Every rank counts for all blocks, so a count is wherever its block goes.
   std::optional<Mesh> counted_mesh_;
-  std::vector<int> coarsen_counts_;
-  std::vector<Tag> refused_;  // the last wishes that changed nothing on that mesh
+  std::optional<detail::Streaks> coarsening_streaks_;
+  detail::BitString refused_;  // the last wishes to coarsen that changed nothing on that mesh
 };
 
 Remesher::Remesher(GhostExchange& ghosts, const RemeshOptions& options)
@@ -208,8 +212,7 @@ void Remesher::refine_initially(const Stream& stream, const std::function<void()
 
 std::vector<int> Remesher::counters() const { return state_->counters(); }
 
-void Remesher::set_counters(std::vector<int> counters) {
-  state_->set_counters(std::move(counters));
-}
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
+void Remesher::set_counters(std::vector<int> counters) { state_->set_counters(counters); }
 
 }  // namespace meshpack

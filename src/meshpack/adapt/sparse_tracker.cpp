@@ -8,11 +8,7 @@
 namespace meshpack {
 namespace detail {
 
-/// A mask has one bit for each of the 27 directions, numbered like `all_directions()`.
-MESHPACK_INLINE std::uint32_t direction_bit(const Index3& direction) {
-  return 1U << (13 + dot(direction, {1, 3, 9}));
-}
-
+/// A mask is a set of directions.
 struct SurveyValues {
   Pack pack;
   const Real* thresholds;
@@ -47,17 +43,17 @@ using detail::Supplier;
 std::vector<Supplier> suppliers_of(const Mesh& mesh, int id,
                                    const std::vector<Index3>& directions) {
   std::vector<Supplier> suppliers{{id, detail::direction_bit({})}};
-  const BlockKey& own = mesh.key(id);
+  const detail::Topology::Neighbors block = mesh.topology(detail::internal).around(id);
+  const BlockKey& own = block.key;
   for (const Index3& direction : directions) {
-    mesh.tree(detail::internal)
-        .for_each_neighbor(id, direction, [&](int other, const BlockKey& key) {
-          // A coarser block that lies off an edge or a corner may share a whole face with this one.
-          Index3 back = -direction;
-          for (int axis = 0; axis < 3 && key.level < own.level; ++axis) {
-            back[axis] = static_cast<int>(own.parent().position[axis] - key.position[axis]);
-          }
-          suppliers.push_back({other, detail::direction_bit(back)});
-        });
+    block.for_each(direction, [&](int other, const BlockKey& key) {
+      // A coarser block that lies off an edge or a corner may share a whole face with this one.
+      Index3 back = -direction;
+      for (int axis = 0; axis < 3 && key.level < own.level; ++axis) {
+        back[axis] = static_cast<int>(own.parent().position[axis] - key.position[axis]);
+      }
+      suppliers.push_back({other, detail::direction_bit(back)});
+    });
   }
   return suppliers;
 }
@@ -68,7 +64,8 @@ bool touches_a_users_boundary(const Mesh& mesh, int id) {
     if (!mesh.spec().active(end / 2) || name == "periodic" || name == "outflow" ||
         name == "reflecting")
       continue;
-    if (mesh.tree(detail::internal).face(id, end / 2, end % 2 == 1) == detail::BlockTree::outside)
+    if (mesh.topology(detail::internal).around(id).face(end / 2, end % 2 == 1) ==
+        detail::Contact::outside)
       return true;
   }
   return false;

@@ -40,6 +40,16 @@ struct Box {
 
 namespace detail {
 
+/// Calls `visit(index)` for each index of a box, with x1 fastest, and divides nothing.
+template <class Visit>
+void for_each_in(const Box& box, const Visit& visit) {
+  for (int k = box.lower[2]; k < box.upper[2]; ++k) {
+    for (int j = box.lower[1]; j < box.upper[1]; ++j) {
+      for (int i = box.lower[0]; i < box.upper[0]; ++i) visit(Index3{i, j, k});
+    }
+  }
+}
+
 /// The indices that are in both boxes.
 MESHPACK_INLINE constexpr Box intersection(Box a, const Box& b) {
   for (int axis = 0; axis < 3; ++axis) {

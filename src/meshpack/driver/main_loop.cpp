@@ -66,7 +66,8 @@ MainLoop::MainLoop(Simulation& simulation, const Settings& settings, std::option
               settings.exec.packs),
       ghosts_(fields_, {.device_aware_mpi = settings.exec.device_aware_mpi}),
       remesher_(ghosts_, {.derefine_count = settings.mesh.derefine_count}),
-      particles_(fields_, program_.particles) {
+      particles_(fields_, program_.particles,
+                 {.device_aware_mpi = settings.exec.device_aware_mpi}) {
   const ScopedRegion region("meshpack: set up");
   for (const Field& field : program_.fields) fields_.add(stream_, field);
   if (settings.mesh.sparse_margin > 0) sparse_.emplace(fields_, settings.mesh.sparse_margin);

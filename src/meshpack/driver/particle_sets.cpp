@@ -6,9 +6,11 @@
 
 namespace meshpack::detail {
 
-ParticleSets::ParticleSets(Fields& fields, const std::vector<DeclaredParticles>& declared)
+ParticleSets::ParticleSets(Fields& fields, const std::vector<DeclaredParticles>& declared,
+                           const ExchangeOptions& options)
     : fields_(fields), declared_(declared) {
-  for (const DeclaredParticles& particles : declared) sets_.emplace_back(fields, particles.species);
+  for (const DeclaredParticles& particles : declared)
+    sets_.emplace_back(fields, particles.species, options);
 }
 
 ParticleSet& ParticleSets::find(const Species& species) {

@@ -13,7 +13,8 @@ namespace meshpack::detail {
 class ParticleSets {
  public:
   /// Both must outlive it. Collective.
-  ParticleSets(Fields& fields, const std::vector<DeclaredParticles>& declared);
+  ParticleSets(Fields& fields, const std::vector<DeclaredParticles>& declared,
+               const ExchangeOptions& options);
 
   ParticleSet& find(const Species& species);
   std::vector<ParticleSet*> all();

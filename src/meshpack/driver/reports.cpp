@@ -51,10 +51,10 @@ std::string plan_text(const Settings& settings, const Declarations& program, con
   std::string text =
       fmt::format("mesh: {} x {} x {} root cells, in {} blocks of {} x {} x {}\n", spec.cells[0],
                   spec.cells[1], spec.cells[2], tree.size(), block[0], block[1], block[2]);
-  std::map<int, int> by_level;
-  for (const BlockKey& key : tree.keys()) ++by_level[key.level];
-  for (const auto& [level, count] : by_level)
-    text += fmt::format("  level {}: {} blocks\n", level, count);
+  for (int level = 0; level <= tree.finest_level(); ++level) {
+    if (tree.blocks_on(level) > 0)
+      text += fmt::format("  level {}: {} blocks\n", level, tree.blocks_on(level));
+  }
   if (settings.mesh.adaptive) text += "  adaptive refinement will add to these\n";
 
   const int most = (tree.size() - 1) / ranks + 1;

@@ -65,27 +65,25 @@ void deal_out(const BlockShape& shape, Centering centering, int component, const
 
 Box reach_of(const BlockShape& shape, Centering centering, int component, Depth depth) {
   const Index3 between = stagger(shape, centering, component);
-  const Index3 layers = depth == Depth::all   ? shape.ghosts
-                        : depth == Depth::rim ? shape.refinement() - Index3{1, 1, 1} - between
-                                              : Index3{};
+  const Index3 layers = depth == Depth::all         ? shape.ghosts
+                        : depth == Depth::one_layer ? shape.refinement() - Index3{1, 1, 1} - between
+                                                    : Index3{};
   return {shape.interior().lower - layers, shape.interior().upper + between + layers};
 }
 
-void ElementSources::add(const Mesh& mesh, int id, Centering centering, Depth depth,
-                         TransferList* shared, TransferList& direct, TransferList& prolonged) {
-  const BlockShape& shape = mesh.block_shape();
-  const PlacedBlock to{id, mesh.key(id)};
-  holders_ = {to};
+void ElementSources::add(const BlockShape& shape, const Topology::Neighbors& block,
+                         Centering centering, Depth depth, TransferList* shared,
+                         TransferList& direct, TransferList* prolonged) {
+  const PlacedBlock to{block.id, block.key};
+  holders_.assign(1, to);
   // A block's place in its parent, and two bits for what lies in each direction, fix the geometry.
   std::uint64_t signature = 0;
   for (const std::int64_t position : to.key.position.values)
     signature = 2 * signature + (position & 1);
-  const Index3 span = shape.refinement() - Index3{1, 1, 1};
-  const Box directions{-span, shape.refinement()};
-  for (int n = 0; n < directions.size(); ++n) {
-    if (directions[n] == Index3{}) continue;
+  if (directions_.empty()) directions_ = directions_within(Reach::all, shape);
+  for (const Index3& direction : directions_) {
     int kind = 0;
-    mesh.tree(internal).for_each_neighbor(id, directions[n], [&](int other, const BlockKey& key) {
+    block.for_each(direction, [&](int other, const BlockKey& key) {
       holders_.push_back({other, key});
       kind = 2 + key.level - to.key.level;
     });
@@ -110,8 +108,8 @@ void ElementSources::add(const Mesh& mesh, int id, Centering centering, Depth de
   }
   for (const Share& share : arrangement.ghosts) {
     const PlacedBlock& from = holders_[share.holder];
-    (from.key.level < to.key.level ? prolonged : direct)
-        .add_elements(from, to, share.box, share.component);
+    TransferList* const list = from.key.level < to.key.level ? prolonged : &direct;
+    if (list) list->add_elements(from, to, share.box, share.component);
   }
 }
 

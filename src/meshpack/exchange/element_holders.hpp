@@ -27,7 +27,7 @@ void deal_out(const BlockShape& shape, Centering centering, int component, const
 /// How far a fill reaches beyond a block's own elements.
 enum class Depth {
   none,
-  rim,  ///< one layer, along the axes on which a component is not staggered
+  one_layer,  ///< along the axes on which a component is not staggered
   all
 };
 
@@ -39,9 +39,10 @@ Box reach_of(const BlockShape& shape, Centering centering, int component, Depth 
 class ElementSources {
  public:
   /// Adds the transfers into a block: from the owners of its own elements to `shared`, and from the
-  /// holders of its ghosts to `direct` and `prolonged`. One object serves one centring and depth.
-  void add(const Mesh& mesh, int id, Centering centering, Depth depth, TransferList* shared,
-           TransferList& direct, TransferList& prolonged);
+  /// holders of its ghosts to `direct` and `prolonged`. Null lists are left out. One object serves
+  /// one centring and depth.
+  void add(const BlockShape& shape, const Topology::Neighbors& block, Centering centering,
+           Depth depth, TransferList* shared, TransferList& direct, TransferList* prolonged);
 
  private:
   struct Arrangement {
@@ -50,6 +51,7 @@ class ElementSources {
   };
 
   std::unordered_map<std::uint64_t, Arrangement> known_;
+  std::vector<Index3> directions_;
   std::vector<PlacedBlock> holders_;
 };
 

@@ -155,13 +155,12 @@ void RefinedBoxes::add(const BlockShape& shape, int block, Box cells) {
 
 void RefinedBoxes::upload(const Stream& stream) {
   table_.assign(stream, added_);
-  count_ = static_cast<int>(added_.size());
+  range_ = range_of(added_, table_.device());
   added_.clear();
 }
 
 void RefinedBoxes::preserve_divergence(const Stream& stream, const Pack& faces) const {
-  for_each_transfer<64>(stream, "meshpack: preserve divergence", {table_.device(), count_},
-                        PreserveDivergence{faces});
+  for_each_transfer<64>(stream, "meshpack: preserve divergence", range_, PreserveDivergence{faces});
 }
 
 }  // namespace meshpack::detail

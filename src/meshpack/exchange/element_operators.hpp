@@ -15,7 +15,7 @@ void restrict_elements(const Stream& stream, const TransferRange& transfers,
                        const Endpoints& endpoints);
 
 /// Queues transfers of the kind `prolongation`: minmod slopes within a coarse face or edge, which
-/// keep its mean, and linear interpolation between them. It reads the source's rim.
+/// keep its mean, and linear interpolation between them. It reads one ghost layer of the source.
 void prolong_elements(const Stream& stream, const TransferRange& transfers,
                       const Endpoints& endpoints);
 
@@ -35,7 +35,7 @@ class RefinedBoxes {
  private:
   std::vector<Transfer> added_;
   Table<Transfer> table_{"refined boxes"};
-  int count_ = 0;
+  TransferRange range_{};
 };
 
 }  // namespace meshpack::detail

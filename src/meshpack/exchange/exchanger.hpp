@@ -13,7 +13,7 @@ namespace meshpack::detail {
 /// One round that takes mean fluxes from fine blocks into the ghosts of a carrier on coarse ones.
 class FluxRound {
  public:
-  explicit FluxRound(Mailbox mailbox) : mailbox_(std::move(mailbox)) {}
+  explicit FluxRound(Network& network) : mailbox_(network) {}
 
   void prepare(const Stream& stream, const TransferPlan& plan, const Pack& carrier);
   Task<> run(const Stream& stream, const FluxLauncher& launcher);
@@ -28,7 +28,7 @@ class FluxRound {
 /// remeshes. The solver and the remesher use it directly. Its calls are collective.
 class Exchanger {
  public:
-  Exchanger(Fields& fields, bool device_aware_mpi);
+  Exchanger(Fields& fields, const ExchangeOptions& options);
 
   Fields& fields() const { return *fields_; }
   FieldRules& rules() { return rules_; }
@@ -40,28 +40,32 @@ class Exchanger {
   bool observing = false;
 
   /// These are ready on `stream`, and good until packs go stale or the rules change.
-  GhostFill& ghost_fill(const Stream& stream, const Pack& pack, const GhostScope& scope);
+  /// A fill covers the pack's set, or `set` if one is given.
+  GhostFill& ghost_fill(const Stream& stream, const Pack& pack, GhostScope scope,
+                        std::shared_ptr<const SharedSet> set = nullptr);
   FluxRound& flux_round(const Stream& stream, const Pack& carrier);
 
   /// Starts the messages of every fill in flight, so that ranks may finish them in any order.
   Task<> post_all();
-  /// A mailbox whose messages cannot be taken for any other's.
-  Mailbox new_mailbox();
+  Network& network() { return network_; }
 
  private:
   template <class Plan>
   struct ForMesh {
     std::optional<Mesh> mesh;
+    std::shared_ptr<const SharedSet> set;
     Plan plan;
   };
 
   void check_owner(const Pack& pack) const;
   void forget_removed_fields();
+  /// Sets of the same blocks get the same number, on all ranks.
+  int number_of(const std::shared_ptr<const SharedSet>& set);
 
   Fields* fields_;
-  Communicator ranks_;
-  bool device_aware_mpi_;
-  int mailboxes_ = 0;
+  Network network_;
+  std::vector<std::shared_ptr<const SharedSet>> sets_;  // by number
+  int last_replaced_set_ = 0;
   FieldRules rules_;
   GhostValidity validity_;
   std::map<GhostScope, ForMesh<GhostPlan>> ghost_plans_;

@@ -8,7 +8,7 @@
 namespace meshpack {
 
 GhostExchange::GhostExchange(Fields& fields, const ExchangeOptions& options)
-    : exchanger_(std::make_unique<detail::Exchanger>(fields, options.device_aware_mpi)) {}
+    : exchanger_(std::make_unique<detail::Exchanger>(fields, options)) {}
 
 GhostExchange::~GhostExchange() = default;
 
@@ -78,7 +78,7 @@ detail::GhostFill& GhostExchange::start_fill(const Stream& stream, const GhostTa
   steps.start(stream, {.value = time});
   for (const Field& field : target.pack_.fields()) {
     exchanger_->validity().forget(field);
-    if (target.reach_ == Reach::faces)
+    if (target.reach_ == Reach::faces && !target.pack_.set(detail::internal))
       exchanger_->validity().note_fill(field, exchanger_->now(time));
   }
   return steps;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include <meshpack/comm/network.hpp>
 #include <meshpack/exchange/field_rules.hpp>
 #include <meshpack/exchange/flux_correction.hpp>
 #include <meshpack/field/fields.hpp>
@@ -16,7 +17,8 @@ class GhostFill;
 }  // namespace detail
 
 /// The ghosts that a fill sets. Pass a Pack for all of its ghosts, or a NeighborhoodPack for those
-/// that it points at.
+/// that it points at. With a pack `on` a BlockSet, they are those of its blocks, and some ghosts of
+/// the coarser blocks beside them; every rank then passes the set that the same call has made.
 class GhostTarget {
  public:
   GhostTarget(const Pack& whole) : pack_(whole) {}
@@ -29,11 +31,6 @@ class GhostTarget {
   Pack pack_;
   Reach reach_ = Reach::all;
   bool in_place_ = false;
-};
-
-struct ExchangeOptions {
-  /// Hand device memory to MPI, instead of staging messages in pinned host memory.
-  bool device_aware_mpi = false;
 };
 
 /// Fills ghost cells from neighbours of any rank and level and from boundary conditions, and

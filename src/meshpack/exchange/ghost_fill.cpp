@@ -32,7 +32,8 @@ void PackTransfers::operator()(const Stream& stream, const TransfersByKind& tran
 
 void GhostFill::prepare(const Stream& stream, Fields& fields, const FieldRules& rules,
                         const GhostPlan& plan, const Pack& pack) {
-  if (pack_.current() && rules_revision_ == rules.revision()) return;
+  if (pack_.current() && plan_revision_ == plan.revision() && rules_revision_ == rules.revision())
+    return;
   const Mesh& mesh = pack.mesh();
   // Ranks in the middle of the domain must refuse an unknown name too, or they would wait for ever.
   for (int end = 0; end < 6 && scope_.depth != Depth::none; ++end) {
@@ -48,13 +49,15 @@ void GhostFill::prepare(const Stream& stream, Fields& fields, const FieldRules& 
     }
   }
   transfers_ = PackTransfers(stream, fields, rules, pack, mesh.tree(internal).has_interfaces());
-  mesh.communicator().agree([&] {
-    shared_.prepare(stream, plan.shared(), variables_per_transfer(pack));
-    direct_.prepare(stream, plan.direct(), variables_per_transfer(pack));
-    prolonged_.prepare(stream, plan.prolonged(), variables_per_transfer(pack));
-  });
+  Transport::connect(mesh.communicator(),
+                     {shared_.transport(), direct_.transport(), prolonged_.transport()}, [&] {
+                       shared_.reserve(stream, plan.shared(), variables_per_transfer(pack));
+                       direct_.reserve(stream, plan.direct(), variables_per_transfer(pack));
+                       prolonged_.reserve(stream, plan.prolonged(), variables_per_transfer(pack));
+                     });
   plan_ = &plan;
-  pack_ = pack;
+  pack_ = pack.partition(0, mesh.blocks());  // which holds on to no set
+  plan_revision_ = plan.revision();
   rules_revision_ = rules.revision();
   in_flight_ = false;
 }
@@ -74,8 +77,8 @@ void GhostFill::start_phase(const Stream& stream, Mailbox& mailbox, const Transf
 }
 
 Task<> GhostFill::complete(const Stream& stream) {
-  co_await direct_
-      .post();  // a rank of fine blocks alone sends in the first phase, and receives nothing
+  // A rank of fine blocks alone sends in the first phase, and receives nothing.
+  co_await direct_.post();
   if (scope_.reach == Reach::all) apply_boundaries(stream);
   if (pack_.mesh().tree(internal).has_interfaces()) {
     start_phase(stream, prolonged_, plan_->prolonged());

@@ -40,11 +40,9 @@ class PackTransfers {
 /// allocate nothing and never wait for the device on one rank.
 class GhostFill {
  public:
-  GhostFill(const GhostScope& scope, Mailbox shared, Mailbox direct, Mailbox prolonged)
-      : scope_(scope),
-        shared_(std::move(shared)),
-        direct_(std::move(direct)),
-        prolonged_(std::move(prolonged)) {}
+  /// Collective.
+  GhostFill(const GhostScope& scope, Network& network)
+      : scope_(scope), shared_(network), direct_(network), prolonged_(network) {}
 
   /// Gets ready for a pack and a plan, unless it is ready.
   void prepare(const Stream& stream, Fields& fields, const FieldRules& rules, const GhostPlan& plan,
@@ -54,9 +52,7 @@ class GhostFill {
   /// the blocks whose neighbours are all on their level and rank.
   void start(const Stream& stream, const BoundaryTime& time);
   /// The first phase's incoming messages.
-  const std::vector<TransferPlan::Message>& messages() const {
-    return plan_->direct().receives().each;
-  }
+  const std::vector<TransferPlan::Message>& messages() const { return plan_->direct().receives(); }
   bool try_post() { return first_mailbox().try_post(); }
   Task<> post() { return first_mailbox().post(); }
   Task<> receive(const Stream& stream, int message) {
@@ -85,6 +81,7 @@ class GhostFill {
   Mailbox direct_;
   Mailbox prolonged_;
   const GhostPlan* plan_ = nullptr;
+  int plan_revision_ = -1;
   int rules_revision_ = -1;
   Pack pack_;
   PackTransfers transfers_;

@@ -6,48 +6,30 @@
 namespace meshpack::detail {
 namespace {
 
+using Around = Topology::Neighbors;
+
 constexpr int cells_per_boundary_patch = 1024;
 
-/// This rank's blocks and their neighbours, in curve order: all whose ghosts concern this rank.
-std::vector<int> blocks_near_rank(const Mesh& mesh, const std::vector<Index3>& directions) {
-  std::vector<int> ids;
-  for (int id = mesh.first_id(); mesh.owns(id); ++id) {
-    ids.push_back(id);
-    if (mesh.blocks() == mesh.total_blocks()) continue;
-    for (const Index3& direction : directions) {
-      mesh.tree(internal).for_each_neighbor(id, direction, [&](int other, const BlockKey&) {
-        if (!mesh.owns(other)) ids.push_back(other);
-      });
-    }
-  }
-  std::ranges::sort(ids);
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-  return ids;
+bool is_at_end(const Around& block, int axis, int outward) {
+  return block.face(axis, outward > 0) == Contact::outside;
 }
 
-bool is_at_end(const Mesh& mesh, int id, int axis, int outward) {
-  return mesh.spec().active(axis) && !mesh.spec().periodic(axis) &&
-         mesh.tree(internal).face(id, axis, outward > 0) == BlockTree::outside;
-}
-
-bool touches_an_end(const Mesh& mesh, int id) {
+bool touches_an_end(const Around& block) {
   bool touches = false;
-  for (int axis = 0; axis < 3; ++axis) {
-    touches = touches || is_at_end(mesh, id, axis, -1) || is_at_end(mesh, id, axis, 1);
-  }
+  for (int axis = 0; axis < 3; ++axis)
+    touches = touches || is_at_end(block, axis, -1) || is_at_end(block, axis, 1);
   return touches;
 }
 
 /// The ghosts that a condition sets at one end of a block. With edges and corners the axes take
 /// turns, and each covers all that the neighbours and the earlier axes have filled.
-Box boundary_box(const Mesh& mesh, int id, int axis, int outward, int component,
+Box boundary_box(const BlockShape& shape, const Around& block, int axis, int outward, int component,
                  const GhostScope& scope) {
-  const BlockShape shape = mesh.block_shape();
   Box box = shape.region(outward * static_cast<Axis>(axis));
   for (int other = 0; other < 3 && scope.reach == Reach::all; ++other) {
     if (other == axis) continue;
-    if (other < axis || !is_at_end(mesh, id, other, -1)) box.lower[other] -= shape.ghosts[other];
-    if (other < axis || !is_at_end(mesh, id, other, 1)) box.upper[other] += shape.ghosts[other];
+    if (other < axis || !is_at_end(block, other, -1)) box.lower[other] -= shape.ghosts[other];
+    if (other < axis || !is_at_end(block, other, 1)) box.upper[other] += shape.ghosts[other];
   }
   const Index3 between = stagger(shape, scope.centering, component);
   box.upper += between;
@@ -55,75 +37,133 @@ Box boundary_box(const Mesh& mesh, int id, int axis, int outward, int component,
   return intersection(box, reach_of(shape, scope.centering, component, scope.depth));
 }
 
-}  // namespace
-
-void GhostPlan::rebuild(const Stream& stream, const Mesh& mesh, const GhostScope& scope) {
-  const BlockShape shape = mesh.block_shape();
-  const std::vector<Index3> directions = directions_within(scope.reach, shape);
-  const bool fills_inner = !device_is_host && scope.centering == Centering::cell &&
-                           scope.reach == Reach::all && !scope.in_place;
-  if (fills_inner) inner_.rebuild(stream, mesh);
-  TransferList shared(mesh, mesh);
-  TransferList direct(mesh, mesh);
-  TransferList prolonged(mesh, mesh);
-  for (const int id : blocks_near_rank(mesh, directions)) {
-    if (scope.centering != Centering::cell) {
-      if (scope.in_place && is_inner(mesh, id)) continue;
-      element_sources_.add(mesh, id, scope.centering, scope.depth,
-                           scope.synchronizes ? &shared : nullptr, direct, prolonged);
-      continue;
+/// The parts of such a box that continue no prolonged ghosts, which a block outside a set lacks.
+std::vector<Box> parts_not_prolonged(const BlockShape& shape, const Around& block, int axis,
+                                     const Index3& between, const Box& box) {
+  const Box own{shape.ghosts, shape.interior().upper + between};
+  std::vector<Box> parts;
+  for_each_in({{-1, -1, -1}, {2, 2, 2}}, [&](Index3 side) {
+    if (side[axis] != 0) return;
+    Box part = box;
+    for (int other = 0; other < 3; ++other) {
+      if (other == axis) continue;
+      const int cuts[]{box.lower[other], own.lower[other], own.upper[other], box.upper[other]};
+      part.lower[other] = cuts[side[other] + 1];
+      part.upper[other] = cuts[side[other] + 2];
+      if (side[other] != 0 && is_at_end(block, other, side[other])) side[other] = 0;
     }
-    if (fills_inner && is_inner(mesh, id)) continue;
-    const PlacedBlock to{id, mesh.key(id)};
-    // A boundary condition at an edge or a corner reads the block's own ghosts.
-    const bool reads_in_place =
-        scope.in_place && mesh.owns(id) && !(scope.reach == Reach::all && touches_an_end(mesh, id));
-    for (const Index3& direction : directions) {
-      mesh.tree(internal).for_each_neighbor(id, direction, [&](int other, const BlockKey& key) {
-        if (reads_in_place && key.level == to.key.level && mesh.owns(other)) return;
-        (key.level < to.key.level ? prolonged : direct)
-            .add({other, key}, to, shape.region(direction));
-      });
-    }
-  }
-  if (scope.synchronizes) shared_.rebuild(stream, std::move(shared));
-  direct_.rebuild(stream, std::move(direct));
-  prolonged_.rebuild(stream, std::move(prolonged));
-  plan_boundaries(stream, mesh, scope);
-  if (scope.centering == Centering::face && scope.depth == Depth::all)
-    plan_refined_boxes(stream, mesh);
+    if (block.contact(side) != Contact::coarser) parts.push_back(part);
+  });
+  std::erase_if(parts, [](const Box& part) { return part.size() == 0; });
+  return parts;
 }
 
-void GhostPlan::plan_refined_boxes(const Stream& stream, const Mesh& mesh) {
+/// The ghosts in one direction, worked out once for all blocks.
+struct GhostRegion {
+  Index3 direction;
+  std::uint32_t bit;
+  Box box;
+};
+
+std::vector<GhostRegion> ghost_regions(Reach reach, const BlockShape& shape) {
+  std::vector<GhostRegion> regions;
+  for (const Index3& direction : directions_within(reach, shape))
+    regions.push_back({direction, direction_bit(direction), shape.region(direction)});
+  return regions;
+}
+
+}  // namespace
+
+void GhostPlan::rebuild(const Stream& stream, const Mesh& mesh, const GhostScope& scope,
+                        const SharedSet* set) {
+  ++revision_;
   const BlockShape& shape = mesh.block_shape();
-  for (const Index3& direction : directions_within(Reach::all, shape)) {
-    for (int block = 0; block < mesh.blocks(); ++block) {
-      if (mesh.tree(internal).neighbor(mesh.first_id() + block, direction) == BlockTree::coarser)
-        refined_.add(shape, block, shape.region(direction));
+  const std::vector<GhostRegion> regions = ghost_regions(scope.reach, shape);
+  const bool fills_inner = !device_is_host && scope.centering == Centering::cell &&
+                           scope.reach == Reach::all && !scope.in_place && !set;
+  if (fills_inner) inner_.rebuild(stream, mesh);
+  TransferList* const shared = scope.synchronizes ? &shared_.draft(mesh, mesh) : nullptr;
+  TransferList& direct = direct_.draft(mesh, mesh);
+  TransferList& all_prolonged = prolonged_.draft(mesh, mesh);
+  mesh.topology(internal).for_each_near([&](const Around& block) {
+    const bool own = mesh.owns(block.id);
+    if (own && block.irregular == 0 && (scope.in_place || fills_inner)) return;
+    if (set && !set->with_coarser[block.id]) return;
+    TransferList* const prolonged = !set || set->members[block.id] ? &all_prolonged : nullptr;
+    if (scope.centering != Centering::cell) {
+      return element_sources_.add(shape, block, scope.centering, scope.depth, shared, direct,
+                                  prolonged);
+    }
+    // A boundary condition at an edge or a corner reads the block's own ghosts.
+    const bool reads_in_place =
+        scope.in_place && own && !(scope.reach == Reach::all && touches_an_end(block));
+    const std::uint32_t wanted = reads_in_place ? block.irregular : ~0U;
+    const PlacedBlock to{block.id, block.key};
+    for (const GhostRegion& region : regions) {
+      if ((wanted & region.bit) == 0) continue;
+      block.for_each(region.direction, [&](int other, const BlockKey& key) {
+        TransferList* const list = key.level < to.key.level ? prolonged : &direct;
+        if (list && (own || mesh.owns(other))) list->add({other, key}, to, region.box);
+      });
+    }
+  });
+  if (shared) shared_.upload(stream);
+  direct_.upload(stream);
+  prolonged_.upload(stream);
+  plan_boundaries(stream, mesh, scope, set);
+  if (scope.centering == Centering::face && scope.depth == Depth::all)
+    plan_refined_boxes(stream, mesh, set);
+}
+
+void GhostPlan::plan_refined_boxes(const Stream& stream, const Mesh& mesh, const SharedSet* set) {
+  const std::vector<GhostRegion> regions = ghost_regions(Reach::all, mesh.block_shape());
+  for (int id = mesh.first_id(); mesh.owns(id); ++id) {
+    const Around block = mesh.topology(internal).around(id);
+    if (block.irregular == 0 || (set && !set->members[id])) continue;
+    for (const GhostRegion& region : regions) {
+      if (block.contact(region.direction) == Contact::coarser)
+        refined_.add(mesh.block_shape(), id - mesh.first_id(), region.box);
     }
   }
   refined_.upload(stream);
 }
 
-void GhostPlan::plan_boundaries(const Stream& stream, const Mesh& mesh, const GhostScope& scope) {
-  std::map<std::pair<int, std::string>, std::vector<BoundaryPatch>>
-      passes;  // by turn and condition
-  for (int block = 0; block < mesh.blocks(); ++block) {
-    const int id = mesh.first_id() + block;
-    for (int end = 0; end < 6; ++end) {
+void GhostPlan::plan_boundaries(const Stream& stream, const Mesh& mesh, const GhostScope& scope,
+                                const SharedSet* set) {
+  const MeshSpec& spec = mesh.spec();
+  const BlockShape& shape = mesh.block_shape();
+  std::map<std::pair<int, std::string>, std::vector<BoundaryPatch>> passes;  // by turn and name
+  std::vector<std::pair<int, std::vector<BoundaryPatch>*>> ends;
+  for (int end = 0; end < 6; ++end) {
+    const int axis = end / 2;
+    if (!spec.active(axis) || spec.periodic(axis)) continue;
+    ends.emplace_back(
+        end, &passes[{scope.reach == Reach::all ? axis : 0, spec.boundaries[axis][end % 2]}]);
+  }
+  for (int id = mesh.first_id(); mesh.owns(id) && !ends.empty(); ++id) {
+    const Around block = mesh.topology(internal).around(id);
+    if (block.irregular == 0 || (set && !set->with_coarser[id])) continue;
+    for (const auto& [end, patches] : ends) {
       const int axis = end / 2;
       const int outward = end % 2 == 0 ? -1 : 1;
-      if (!is_at_end(mesh, id, axis, outward)) continue;
-      const std::pair turn(scope.reach == Reach::all ? axis : 0,
-                           mesh.spec().boundaries[axis][end % 2]);
+      if (!is_at_end(block, axis, outward)) continue;
       for (int component = 0; component < placements(scope.centering); ++component) {
-        const BoxPieces pieces(boundary_box(mesh, id, axis, outward, component, scope),
-                               cells_per_boundary_patch);
-        for (int n = 0; n < pieces.size(); ++n)
-          passes[turn].push_back({block, axis, outward, component, pieces[n]});
+        const auto add = [&, &to = *patches](const Box& part) {
+          const BoxPieces pieces(part, cells_per_boundary_patch);
+          for (int n = 0; n < pieces.size(); ++n)
+            to.push_back({id - mesh.first_id(), axis, outward, component, pieces[n]});
+        };
+        const Box box = boundary_box(shape, block, axis, outward, component, scope);
+        if (!set || set->members[id]) {
+          add(box);
+        } else {
+          const Index3 between = stagger(shape, scope.centering, component);
+          std::ranges::for_each(parts_not_prolonged(shape, block, axis, between, box), add);
+        }
       }
     }
   }
+  std::erase_if(passes, [](const auto& pass) { return pass.second.empty(); });
 
   std::vector<BoundaryPatch> all;
   for (const auto& [turn, patches] : passes) all.insert(all.end(), patches.begin(), patches.end());
@@ -145,20 +185,20 @@ void GhostPlan::make_visible(const Stream& stream) const {
   boundary_patches_.make_visible(stream);
 }
 
-TransferList flux_transfers(const Mesh& mesh) {
-  TransferList list(mesh, mesh);
-  if (!mesh.tree(internal).has_interfaces()) return list;
-  const std::vector<Index3> directions = directions_within(Reach::faces, mesh.block_shape());
-  for (const int id : blocks_near_rank(mesh, directions)) {
-    const PlacedBlock to{id, mesh.key(id)};
-    for (const Index3& direction : directions) {
-      const int axis = direction[0] != 0 ? 0 : direction[1] != 0 ? 1 : 2;
-      mesh.tree(internal).for_each_neighbor(id, direction, [&](int other, const BlockKey& key) {
-        if (key.level > to.key.level) list.add_flux({other, key}, to, axis, direction[axis] > 0);
+void plan_fluxes(const Stream& stream, const Mesh& mesh, TransferPlan& plan) {
+  TransferList& list = plan.draft(mesh, mesh);
+  const std::vector<GhostRegion> faces = ghost_regions(Reach::faces, mesh.block_shape());
+  mesh.topology(internal).for_each_near([&](const Around& block) {
+    if (block.irregular == 0) return;
+    for (const GhostRegion& face : faces) {
+      if (block.contact(face.direction) != Contact::finer) continue;
+      const int axis = face.direction[0] != 0 ? 0 : face.direction[1] != 0 ? 1 : 2;
+      block.for_each(face.direction, [&](int other, const BlockKey& key) {
+        list.add_flux({other, key}, {block.id, block.key}, axis, face.direction[axis] > 0);
       });
     }
-  }
-  return list;
+  });
+  plan.upload(stream);
 }
 
 }  // namespace meshpack::detail

@@ -19,6 +19,7 @@ struct GhostScope {
   Centering centering = Centering::cell;
   Depth depth = Depth::all;
   bool synchronizes = false;  ///< whether shared elements first take their owners' values
+  int set = -1;               ///< the Exchanger's number for a set of blocks, or all blocks
 
   friend auto operator<=>(const GhostScope&, const GhostScope&) = default;
 };
@@ -37,7 +38,12 @@ class GhostPlan {
     BoundaryPatches patches;
   };
 
-  void rebuild(const Stream& stream, const Mesh& mesh, const GhostScope& scope);
+  /// With a set, it fills the members, and of the coarser blocks beside them what their slopes
+  /// read.
+  void rebuild(const Stream& stream, const Mesh& mesh, const GhostScope& scope,
+               const SharedSet* set);
+  /// How often it has been built.
+  int revision() const { return revision_; }
   void make_visible(const Stream& stream) const;
 
   /// Before the phases: from the owners of shared elements to their other holders.
@@ -54,9 +60,11 @@ class GhostPlan {
   const std::vector<BoundaryPass>& boundary_passes() const { return boundary_passes_; }
 
  private:
-  void plan_boundaries(const Stream& stream, const Mesh& mesh, const GhostScope& scope);
-  void plan_refined_boxes(const Stream& stream, const Mesh& mesh);
+  void plan_boundaries(const Stream& stream, const Mesh& mesh, const GhostScope& scope,
+                       const SharedSet* set);
+  void plan_refined_boxes(const Stream& stream, const Mesh& mesh, const SharedSet* set);
 
+  int revision_ = 0;
   ElementSources element_sources_;
   TransferPlan shared_;
   TransferPlan direct_;
@@ -67,7 +75,7 @@ class GhostPlan {
   std::vector<BoundaryPass> boundary_passes_;
 };
 
-/// The transfers that take mean fluxes from fine blocks to their coarse neighbours.
-TransferList flux_transfers(const Mesh& mesh);
+/// Plans the transfers that take mean fluxes from fine blocks to their coarse neighbours.
+void plan_fluxes(const Stream& stream, const Mesh& mesh, TransferPlan& plan);
 
 }  // namespace meshpack::detail

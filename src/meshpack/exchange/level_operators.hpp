@@ -141,6 +141,7 @@ using LevelLauncher =
 
 template <class Operator>
 struct RestrictTransfer {
+  static constexpr bool thread_has_siblings = false;
   Operator restrict_cells;
   LevelArguments arguments;
 
@@ -187,6 +188,7 @@ concept KnowsItsCell = requires(const Operator& prolong, Cross<typename Operator
 template <class Operator>
 struct ProlongTransfer {
   using State = typename Operator::State;
+  static constexpr bool thread_has_siblings = true;
   Operator prolong;
   LevelArguments arguments;
 
@@ -279,11 +281,20 @@ struct ProlongTransfer {
   }
 };
 
+/// Queues a RestrictTransfer or a ProlongTransfer.
+template <class Kernel>
+void cross_levels(const Stream& stream, const char* label, const TransferRange& transfers,
+                  const Kernel& kernel) {
+  const Box siblings{{}, kernel.arguments.source.pack().shape().refinement()};
+  for_each_transfer(stream, label, transfers, kernel,
+                    Kernel::thread_has_siblings ? siblings.size() : 1);
+}
+
 template <template <class> class Kernel, class Operator>
 LevelLauncher level_launcher(const char* label, const Operator& level_operator) {
   return
       [=](const Stream& stream, const TransferRange& transfers, const LevelArguments& arguments) {
-        for_each_transfer(stream, label, transfers, Kernel<Operator>{level_operator, arguments});
+        cross_levels(stream, label, transfers, Kernel<Operator>{level_operator, arguments});
       };
 }
 

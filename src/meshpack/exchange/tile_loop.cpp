@@ -14,6 +14,8 @@ void check_tile_loop(const NeighborhoodPack& in, const Pack& out, int components
                             field.name()));
   }
   if (in.pack().mesh() != out.mesh()) throw Error("a tile loop needs two packs on one mesh");
+  if (in.pack().set(internal) || out.set(internal))
+    throw Error("a tile loop needs whole packs, not ones on a BlockSet");
   if (components > field.components()) {
     throw Error(fmt::format("field '{}' has {} components, but the tile loop's State has {}",
                             field.name(), field.components(), components));

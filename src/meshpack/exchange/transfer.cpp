@@ -42,6 +42,13 @@ struct CopyTransfer {
   }
 };
 
+TransferRange range_of(std::span<const Transfer> transfers, const Transfer* first) {
+  std::int64_t cells = 0;
+  for (const Transfer& one : transfers) cells += Box{{}, one.extent}.size();
+  const auto count = static_cast<int>(transfers.size());
+  return {first, count, static_cast<int>(cells / max(count, 1))};
+}
+
 void copy_transfers(const Stream& stream, const TransferRange& transfers,
                     const Endpoints& endpoints) {
   for_each_transfer(stream, "meshpack: copy boxes", transfers, CopyTransfer{endpoints});

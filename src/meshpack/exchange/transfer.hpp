@@ -1,6 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
+#include <climits>
 #include <cstdint>
+#include <span>
 
 #include <meshpack/field/pack.hpp>
 #include <meshpack/field/team_loop.hpp>
@@ -34,7 +38,11 @@ struct Transfer {
 struct TransferRange {
   const Transfer* first;
   int count;
+  int mean_cells = INT_MAX;  ///< of one
 };
+
+/// Of these transfers, whose copy on the device starts at `first`.
+TransferRange range_of(std::span<const Transfer> transfers, const Transfer* first);
 
 /// The values of one variable at one end of a transfer, indexed from the box's lower corner.
 struct Patch {
@@ -101,12 +109,14 @@ struct TransferLoop {
   }
 };
 
-/// Queues one kernel that calls `body(team, transfer)` for each transfer.
+/// Queues one kernel that calls `body(team, transfer)` for each transfer. Small blocks have small
+/// transfers, so a team has only the threads that a mean one can use.
 template <int Threads = 128, class Body>
 void for_each_transfer(const Stream& stream, const char* label, const TransferRange& transfers,
-                       const Body& body) {
+                       const Body& body, int cells_per_thread = 1) {
   if (transfers.count == 0) return;
-  Kokkos::parallel_for(label, teams<Threads>(stream, transfers.count),
+  const unsigned threads = std::clamp(transfers.mean_cells / cells_per_thread, 32, Threads);
+  Kokkos::parallel_for(label, teams<Threads>(stream, transfers.count, std::bit_ceil(threads)),
                        TransferLoop<Body>{transfers.first, body});
 }
 

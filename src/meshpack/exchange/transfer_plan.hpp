@@ -20,8 +20,8 @@ struct PlacedBlock {
 /// concern this rank are ignored.
 class TransferList {
  public:
-  TransferList(Mesh source, Mesh destination)
-      : source_(std::move(source)), destination_(std::move(destination)) {}
+  /// Empties it, and keeps its memory. The meshes must live until the plan is built.
+  void start(const Mesh& source, const Mesh& destination);
 
   /// Fills what `from` covers of a box on `to`, by copy, restriction or prolongation.
   void add(const PlacedBlock& from, const PlacedBlock& to, const Box& box);
@@ -33,19 +33,25 @@ class TransferList {
 
  private:
   friend class TransferPlan;
-  struct Entry {
-    TransferKind kind;
-    Transfer transfer;
+  /// The transfers between this rank and one rank.
+  struct Route {
+    std::array<std::vector<Transfer>, transfer_kinds> by_kind;
+    std::int64_t cells = 0;
   };
 
+  Index3 corner_distance(const BlockKey& from, const BlockKey& to) const;
+  Box footprint(const BlockKey& finer, const BlockKey& to) const;
   void append(TransferKind kind, const PlacedBlock& from, const PlacedBlock& to, const Box& box,
               int axis);
 
-  Mesh source_;
-  Mesh destination_;
-  std::vector<Entry> local_;
-  std::map<int, std::vector<Entry>> sends_;  // by rank
-  std::map<int, std::vector<Entry>> receives_;
+  const Mesh* source_ = nullptr;
+  const Mesh* destination_ = nullptr;
+  BlockShape shape_{};
+  Index3 refinement_{};
+  Index3 half_block_{};  // on an inactive axis, the whole
+  Route local_;
+  std::map<int, Route> sends_;  // by rank
+  std::map<int, Route> receives_;
 };
 
 /// Transfers sorted for one kernel of each kind.
@@ -65,25 +71,20 @@ class TransferPlan {
  public:
   struct Message {
     int rank;
-    std::int64_t offset;  ///< in the send or receive buffer, in cells
     std::int64_t cells;
-    TransferRange unpacking;  ///< of an incoming message
+    TransferRange unpacking;  ///< of an incoming one, whose buffer is that message alone
   };
 
-  /// The messages in one direction, which lie back to back in one buffer.
-  struct Messages {
-    std::vector<Message> each;
-    std::int64_t cells = 0;
-  };
-
+  /// The list for the next `upload`, empty. The meshes must live until then.
+  TransferList& draft(const Mesh& source, const Mesh& destination);
   /// Does not wait for kernels that use the previous plan.
-  void rebuild(const Stream& stream, TransferList list);
+  void upload(const Stream& stream);
   void make_visible(const Stream& stream) const { table_.make_visible(stream); }
 
-  /// From this rank's blocks into the send buffer.
+  /// From this rank's blocks into the outgoing messages, which lie back to back.
   const TransfersByKind& packing() const { return packing_; }
-  const Messages& sends() const { return sends_; }
-  const Messages& receives() const { return receives_; }
+  const std::vector<Message>& sends() const { return sends_; }
+  const std::vector<Message>& receives() const { return receives_; }
 
   /// Between this rank's blocks. If the two meshes differ, they go into a buffer of `held_cells()`,
   /// and `unholding()` copies them from there.
@@ -92,11 +93,12 @@ class TransferPlan {
   const TransferRange& unholding() const { return unholding_; }
 
  private:
+  TransferList list_;
   Table<Transfer> table_{"transfers"};
   TransfersByKind packing_;
   TransfersByKind local_;
-  Messages sends_;
-  Messages receives_;
+  std::vector<Message> sends_;
+  std::vector<Message> receives_;
   std::int64_t held_cells_ = 0;
   TransferRange unholding_{};
 };

@@ -51,6 +51,11 @@ bool is_recording(const Stream& stream);
 /// A token that expires when the stream's Recording is gone and its launches have finished.
 std::weak_ptr<void> recording_lifetime(const Stream& stream);
 
+/// Lets the device copy from and to host memory without blocking, and says whether it needs
+/// undoing. Copies work either way.
+bool pin_host_memory(void* data, std::size_t bytes);
+void unpin_host_memory(void* data) noexcept;
+
 enum class MemoryKind { device, pinned };
 inline constexpr const char* pool_label = "meshpack::MemoryPool";
 

@@ -208,6 +208,19 @@ void detail::copy_bytes(const Stream& stream, void* to, const void* from, std::s
                "queueing a copy");
 }
 
+bool detail::pin_host_memory(void* data, std::size_t bytes) {
+  const DeviceScope scope(Stream().device());
+  const NativeStatus status =
+      MESHPACK_NATIVE(HostRegister)(data, bytes, MESHPACK_NATIVE(HostRegisterPortable));
+  if (status == MESHPACK_NATIVE(Success)) return true;
+  std::ignore = MESHPACK_NATIVE(GetLastError)();  // or the next launch would report it
+  return false;
+}
+
+void detail::unpin_host_memory(void* data) noexcept {
+  std::ignore = MESHPACK_NATIVE(HostUnregister)(data);
+}
+
 std::size_t detail::device_memory_bytes() {
   const DeviceScope scope(Stream().device());
   std::size_t unused = 0;

@@ -52,6 +52,10 @@ void detail::copy_bytes(const Stream&, void* to, const void* from, std::size_t b
   if (bytes > 0) std::memcpy(to, from, bytes);
 }
 
+bool detail::pin_host_memory(void*, std::size_t) { return false; }
+
+void detail::unpin_host_memory(void*) noexcept {}
+
 std::size_t detail::device_memory_bytes() { return host_memory_bytes(); }
 
 }  // namespace meshpack

@@ -126,6 +126,10 @@ void detail::copy_bytes(const Stream& stream, void* to, const void* from, std::s
   });
 }
 
+bool detail::pin_host_memory(void*, std::size_t) { return false; }
+
+void detail::unpin_host_memory(void*) noexcept {}
+
 std::size_t detail::device_memory_bytes() {
   return queue_of(Stream()).get_device().get_info<sycl::info::device::global_mem_size>();
 }

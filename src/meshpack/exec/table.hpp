@@ -32,11 +32,19 @@ class Table {
   /// Replaces the contents with `make(0)` ... `make(size - 1)`. If that throws, nothing changes.
   template <class Make>
   void build(const Stream& stream, std::size_t size, const Make& make) {
+    write(stream, size, [&](Entry* entries) {
+      for (std::size_t n = 0; n < size; ++n) construct(entries[n], make, n);
+    });
+  }
+
+  /// The same with one call of `set(entries)`, which sets them all, unless there are none.
+  template <class Set>
+  void write(const Stream& stream, std::size_t size, const Set& set) {
     release_finished(stream);
     std::unique_ptr<Generation> next = size > 0 ? take_generation(stream, size) : nullptr;
     if (next) {
       next->size = size;
-      for (std::size_t n = 0; n < size; ++n) construct(next->host(n), make, n);
+      set(next->host.data());
       if (mirrored_)
         copy_bytes(stream, next->device.data(), next->host.data(), size * sizeof(Entry));
       next->uploaded.record(stream);
@@ -50,7 +58,7 @@ class Table {
   }
 
   void assign(const Stream& stream, const std::vector<Entry>& entries) {
-    build(stream, entries.size(), [&](std::size_t n) { return entries[n]; });
+    write(stream, entries.size(), [&](Entry* first) { std::ranges::copy(entries, first); });
   }
 
   /// Lets go of what earlier builds held, as far as the device has finished with it.
@@ -121,16 +129,23 @@ class Table {
       return generation;
     }
     // Pinned memory is slow to allocate, and a table that has changed once will change again.
-    return new_generation(stream, current_ ? 2 * size : size);
+    constexpr std::size_t least = (std::size_t{1} << 16) / sizeof(Entry);
+    const bool has_changed = current_ || !retired_.empty();
+    return new_generation(stream, has_changed ? std::max(2 * size, least) : size);
   }
 
   std::unique_ptr<Generation> new_generation(const Stream& stream, std::size_t capacity) const {
     auto generation = std::make_unique<Generation>();
-    // Without SequentialHostInit the entries would be destroyed inside a parallel region, and an
-    // inner view that frees its data there deadlocks.
-    generation->host = PinnedView<Entry*>(
-        Kokkos::view_alloc(Kokkos::SequentialHostInit, mirrored_ ? label_ + " mirror" : label_),
-        capacity);
+    const std::string label = mirrored_ ? label_ + " mirror" : label_;
+    if constexpr (std::is_trivially_copyable_v<Entry>) {
+      generation->host =
+          PinnedView<Entry*>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), capacity);
+    } else {
+      // Without SequentialHostInit the entries would be destroyed inside a parallel region, and an
+      // inner view that frees its data there deadlocks.
+      generation->host =
+          PinnedView<Entry*>(Kokkos::view_alloc(Kokkos::SequentialHostInit, label), capacity);
+    }
     if (mirrored_) {
       generation->device = allocate<DeviceView<Entry*>>(stream, label_, capacity);
     } else if constexpr (device_is_host) {

@@ -40,8 +40,8 @@ void FieldStore::add(const Stream& stream, const Field& field) {
   const std::string label = fmt::format("fields of {} components", field.components());
   const Box array = field.storage(internal, mesh_.block_shape());
   SlabPool& pool = pools_
-                       .try_emplace({field.components(), array.size()}, label, array,
-                                    field.components(), mesh_.block_shape().ghosts[0])
+                       .try_emplace(pool_key(field), label, array, field.components(),
+                                    mesh_.block_shape().ghosts[0])
                        .first->second;
   const int count = static_cast<int>(std::ranges::count(wanted, true)) + sparse;
   mesh_.communicator().agree([&] { reserve_in(stream, pool, count); });
@@ -78,9 +78,12 @@ void FieldStore::reserve(const Stream& stream, const std::vector<int>& survivors
                          const Wanted& wanted) {
   std::map<std::pair<int, int>, int> growth;  // slots that fall vacant are used again at once
   for (const Stored& stored : stored_) {
+    if (!stored.zeros) {
+      growth[pool_key(stored.field)] += static_cast<int>(survivors.size()) - mesh_.blocks();
+      continue;
+    }
     const Field original = stored.field.original();
-    int& slots = growth[{stored.field.components(),
-                         stored.field.storage(internal, mesh_.block_shape()).size()}];
+    int& slots = growth[pool_key(stored.field)];
     for (int block = 0; block < std::ssize(survivors); ++block) slots += wanted(original, block);
     for (const Slot& slot : stored.slots) slots -= !!slot;
   }
@@ -104,7 +107,7 @@ void FieldStore::relocate(const Stream& stream, const Mesh& mesh, const std::vec
     std::vector<Slot> slots(blocks);
     std::vector<int> missing;
     for (int block = 0; block < blocks; ++block) {
-      if (!wanted(original, block)) continue;
+      if (stored.zeros && !wanted(original, block)) continue;
       if (survivors[block] >= 0) std::swap(slots[block], stored.slots[survivors[block]]);
       if (!slots[block]) missing.push_back(block);
     }
@@ -133,6 +136,10 @@ void FieldStore::reallocate(const Stream& stream, std::map<Field, std::vector<bo
   relocate(stream, mesh_, survivors, wanted);
 }
 
+std::pair<int, int> FieldStore::pool_key(const Field& field) const {
+  return {field.components(), field.storage(internal, mesh_.block_shape()).size()};
+}
+
 void FieldStore::reserve_in(const Stream& stream, SlabPool& pool, int slots) const {
   // An operating system may grant more than it has, and kill the process later.
   const std::size_t limit = min(memory_limit_, device_memory_bytes());
@@ -148,7 +155,7 @@ void FieldStore::reserve_in(const Stream& stream, SlabPool& pool, int slots) con
 Slot FieldStore::take_slot(SlabPool& pool) {
   constexpr std::size_t values_per_team = 1 << 16;
   const Slot slot = pool.acquire();
-  Real* const values = pool.component(slot, 0).data();
+  Real* const values = pool.values(slot);
   const std::size_t size = pool.slot_bytes() / sizeof(Real);
   for (std::size_t first = 0; first < size; first += values_per_team) {
     taken_.push_back({values + first, static_cast<int>(std::min(values_per_team, size - first))});
@@ -172,8 +179,7 @@ void FieldStore::update_watch(const Stream& stream, const Stored& stored,
   std::vector<GhostWatch::Storage> storage;
   for (int block = 0; block < mesh_.blocks(); ++block) {
     if (const Slot& slot = stored.slots[block])
-      storage.push_back(
-          {stored.pool->component(slot, 0).data(), block, kept.empty() || !kept[block]});
+      storage.push_back({stored.pool->values(slot), block, kept.empty() || !kept[block]});
   }
   stored.watch->follow(stream, mesh_, storage);
 }

@@ -34,7 +34,7 @@ class FieldStore {
     std::vector<bool> allocation() const;
   };
 
-  /// Whether a field, never a scratch one, is to have storage on a block.
+  /// Whether a sparse field, never a scratch one, is to have storage on a block.
   using Wanted = std::function<bool(const Field&, int block)>;
 
   explicit FieldStore(Mesh mesh) : mesh_(std::move(mesh)) {}
@@ -68,6 +68,7 @@ class FieldStore {
   void set_memory_limit(std::size_t bytes) { memory_limit_ = bytes; }
 
  private:
+  std::pair<int, int> pool_key(const Field& field) const;
   void reserve_in(const Stream& stream, SlabPool& pool, int slots) const;
   Slot take_slot(SlabPool& pool);
   void zero_taken_slots(const Stream& stream);

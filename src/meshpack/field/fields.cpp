@@ -19,9 +19,8 @@ struct Fields::State {
   PackPolicy policy;
   detail::Table<BlockGeometry> geometry{"block geometry"};
   std::optional<Mesh> mesh_of_geometry;
-  std::map<std::vector<Field>, detail::PackTable<Pack::Block, Pack>> packs;
-  std::map<std::pair<Field, Reach>, detail::PackTable<detail::NeighborhoodEntry, NeighborhoodPack>>
-      neighborhoods;
+  std::map<std::vector<Field>, detail::PackTable> packs;
+  std::map<std::pair<Field, Reach>, detail::NeighborhoodTable> neighborhoods;
 
   const BlockGeometry* geometry_on_device(const Stream& stream) {
     const Mesh& mesh = store.mesh();
@@ -80,6 +79,11 @@ bool Fields::allocated(const Field& field, int block) const {
   return view(field, block).data() != nullptr;
 }
 
+BlockSet Fields::allocated(const Field& field) const {
+  const Stored& stored = state_->store[field];
+  return {mesh(), [&](int block) { return static_cast<bool>(stored.slots[block]); }};
+}
+
 std::vector<Field> Fields::all() const {
   std::vector<Field> fields;
   fields.reserve(state_->store.all().size());
@@ -130,7 +134,7 @@ Pack Fields::pack(const Stream& stream, std::span<const Field> fields) {
     }
     if (std::ranges::count(distinct, field) == 0) distinct.push_back(field);
   }
-  auto& table = state_->packs.try_emplace(distinct, "pack", state_->policy).first->second;
+  auto& table = state_->packs[distinct];
   Pack& handle = table.handle;
   if (handle.current()) {
     table.make_visible(stream);
@@ -146,20 +150,10 @@ Pack Fields::pack(const Stream& stream, std::span<const Field> fields) {
                           : distinct.front().storage(detail::internal, mesh().block_shape());
   const Index3 extent = storage.extent();
   handle.strides_ = {1, extent[0], extent[0] * extent[1]};
-  // Indices count from the first ghost even where none is stored, so the entry then points before
-  // the array.
-  const int unstored = dot(storage.lower, handle.strides_);
-  const auto entry = [&](std::size_t block, std::size_t variable) {
-    const auto& [stored, component] = variables[variable];
-    const detail::Slot& slot = stored->slots[block];
-    Pack::Block array = slot ? stored->pool->component(slot, component) : Pack::Block();
-    if (unstored > 0) array = Pack::Block(array.data() - unstored, array.layout());
-    return array;
-  };
   handle.geometry_ = state_->geometry_on_device(stream);
   handle.blocks_ = mesh().blocks();
   handle.variables_ = static_cast<int>(variables.size());
-  handle.table_ = table.rebuild(stream, handle.blocks_, handle.variables_, entry);
+  handle.table_ = table.rebuild(stream, state_->store, distinct, state_->policy);
   handle.shape_ = mesh().block_shape();
   handle.centering_ = distinct.empty() ? Centering::cell : distinct.front().centering();
   std::vector<const detail::GhostWatch*> watches;
@@ -183,8 +177,7 @@ NeighborhoodPack Fields::neighborhood(const Stream& stream, const Field& field, 
     throw Error(
         fmt::format("'{}' is not a cell field, so it has no neighbourhood pack", field.name()));
   const Pack own = pack(stream, field);
-  auto& table = state_->neighborhoods.try_emplace({field, reach}, "neighborhood", state_->policy)
-                    .first->second;
+  auto& table = state_->neighborhoods[{field, reach}];
   NeighborhoodPack& handle = table.handle;
   if (handle.pack_.current()) {
     table.make_visible(stream);
@@ -202,24 +195,7 @@ NeighborhoodPack Fields::neighborhood(const Stream& stream, const Field& field, 
     }
     directions[column] = direction;
   }
-  std::vector<Index3> own_corners(directions.size());
-  std::ranges::transform(directions, own_corners.begin(),
-                         [&](const Index3& direction) { return shape.region(direction).lower; });
-  const Stored& stored = state_->store[field];
-  const detail::BlockTree& tree = mesh().tree(detail::internal);
-  const int first_id = mesh().first_id();
-  const auto entry = [&](int block, int column) {
-    Index3 corner = own_corners[column];
-    const int neighbor = column > 0 ? tree.neighbor(first_id + block, directions[column]) : -1;
-    // A block without storage has no ghosts for other ranks' values, so it sees none of this
-    // rank's.
-    if (neighbor >= first_id && neighbor - first_id < own.blocks() && stored.slots[block]) {
-      block = neighbor - first_id;
-      corner -= detail::times(directions[column], shape.cells);
-    }
-    return stored.pool->row_from(stored.slots[block] ? stored.slots[block] : stored.zeros, corner);
-  };
-  handle.table_ = table.rebuild(stream, own.blocks(), NeighborhoodPack::columns(reach), entry);
+  handle.table_ = table.rebuild(stream, state_->store, field, directions);
   handle.component_stride_ = shape.padded().size();
   handle.reach_ = reach;
   handle.pack_ = own;

@@ -44,6 +44,8 @@ class Fields {
   /// whose flag is set. Collective. If that changes anything on any rank, every pack goes stale.
   void set_allocation(const Stream& stream, const Field& field, const std::vector<bool>& wanted);
   bool allocated(const Field& field, int block) const;
+  /// The blocks on which a field has storage now.
+  BlockSet allocated(const Field& field) const;
 
   /// In the order in which they were added.
   std::vector<Field> all() const;

@@ -5,7 +5,9 @@
 namespace meshpack::detail {
 
 PackWork::PackWork(const Pack& pack, const Box& region, int cells_per_team)
-    : pieces_(region, cells_per_team), first_block_(pack.first_block()) {
+    : pieces_(region, cells_per_team),
+      chosen_(pack.chosen(internal)),
+      first_block_(pack.first_block()) {
   const Box padded = widened(pack.mesh().block_shape().padded(), pack.shape(), pack.centering());
   if (region.size() > 0 &&
       !(padded.contains(region.lower) && padded.contains(region.upper - Index3{1, 1, 1}))) {

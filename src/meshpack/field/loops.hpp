@@ -18,11 +18,15 @@ class PackWork {
   PackWork(const Pack& pack, const Box& region, int cells_per_team);
 
   int teams() const { return teams_; }
-  MESHPACK_INLINE int block(int team) const { return first_block_ + team / pieces_.size(); }
+  MESHPACK_INLINE int block(int team) const {
+    const int n = team / pieces_.size();
+    return chosen_ ? chosen_[n] : first_block_ + n;
+  }
   MESHPACK_INLINE Box piece(int team) const { return pieces_[team % pieces_.size()]; }
 
  private:
   BoxPieces pieces_;
+  const int* chosen_;
   int first_block_;
   int teams_;
 };

@@ -5,12 +5,13 @@
 namespace meshpack {
 
 namespace detail {
-/// The first row of a direction's region. The others follow with the strides of a block.
-using NeighborhoodEntry = DeviceView<Real*>;
+struct NeighborhoodEntry {
+  const Real* first;  ///< of a direction's region; the rest follows with the strides of a block
+};
 }  // namespace detail
 
-/// Reads one field in and around each block with almost no ghost cells copied. It is a view of
-/// views over (block, direction): an entry points into the interior of a neighbour on the same
+/// Reads one field in and around each block with almost no ghost cells copied. It is a table
+/// over (block, direction): an entry points into the interior of a neighbour on the same
 /// level and rank, or else at the block's own ghosts, which are all that the exchange then fills.
 ///
 /// It reads neighbours in place, so a kernel must not write the field that it reads through one.
@@ -59,13 +60,20 @@ class NeighborhoodPack {
                                   : interior.lower[axis])) *
                 pack_.strides()[axis];
     }
-    return detail::assume_global(table_[cell.block * columns(reach_) + direction].data()) + offset;
+    return detail::assume_global(table_[cell.block * columns(reach_) + direction].first) + offset;
   }
 
   MESHPACK_INLINE std::ptrdiff_t component_stride() const { return component_stride_; }
   /// The field's ordinary pack, for loops and geometry.
   MESHPACK_INLINE const Pack& pack() const { return pack_; }
   MESHPACK_INLINE Reach reach() const { return reach_; }
+
+  /// As `Pack::on`. It still reads around any block.
+  NeighborhoodPack on(const Stream& stream, const BlockSet& blocks) const {
+    NeighborhoodPack part = *this;
+    part.pack_ = pack_.on(stream, blocks);
+    return part;
+  }
 
  private:
   friend class Fields;

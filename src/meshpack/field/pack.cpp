@@ -9,9 +9,28 @@ Pack Pack::partition(int first, int count) const {
     throw Error(fmt::format("a partition of {} blocks from block {} does not fit this rank's {}",
                             count, first, mesh().blocks()));
   }
-  Pack part = *this;
+  Pack part = lease_.origin().set ? with_set({}) : *this;
   part.first_block_ = first;
   part.blocks_ = count;
+  return part;
+}
+
+Pack Pack::on(const Stream& stream, const BlockSet& blocks) const {
+  if (blocks.mesh() != mesh())
+    throw Error("this BlockSet is of another mesh than the pack; make it again after a remesh");
+  Pack part = with_set(blocks);
+  part.chosen_ = blocks.on_device(detail::internal, stream);
+  part.first_block_ = blocks.blocks().empty() ? 0 : blocks.blocks().front();
+  part.blocks_ = static_cast<int>(blocks.blocks().size());
+  return part;
+}
+
+Pack Pack::with_set(const std::optional<BlockSet>& blocks) const {
+  detail::PackOrigin origin = lease_.origin();
+  origin.set = blocks;
+  Pack part = *this;
+  part.lease_ = detail::PackLease(std::move(origin));
+  part.chosen_ = nullptr;
   return part;
 }
 

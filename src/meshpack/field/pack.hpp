@@ -109,9 +109,15 @@ class Pack {
   MESHPACK_INLINE int variables() const { return variables_; }
   MESHPACK_INLINE const BlockShape& shape() const { return shape_; }
   MESHPACK_INLINE const Index3& strides() const { return strides_; }
-  /// The blocks that loops over this pack visit: all of the rank's, unless it is a partition.
-  MESHPACK_INLINE int first_block() const { return first_block_; }
+  /// How many blocks loops over this pack visit: all of the rank's, unless it is a partition or is
+  /// on a BlockSet.
   MESHPACK_INLINE int blocks() const { return blocks_; }
+  /// The n-th of them. On a set, only kernels can ask.
+  MESHPACK_INLINE int block(int n) const { return chosen_ ? chosen_[n] : first_block_ + n; }
+  /// The others follow it, unless the pack is on a set.
+  MESHPACK_INLINE int first_block() const { return first_block_; }
+  /// The set's blocks on the device, or null.
+  const int* chosen(detail::Internal) const { return chosen_; }
   /// Null unless the program has checked files.
   MESHPACK_INLINE const detail::VariableRecord* records(detail::Internal) const { return records_; }
 
@@ -119,6 +125,11 @@ class Pack {
 
   /// The same pack, for loops over `count` blocks from `first`. Blocks keep their numbers.
   Pack partition(int first, int count) const;
+  /// Likewise for loops, reductions and fills over a set of the pack's mesh, ready for work on
+  /// `stream`. Both calls replace any earlier choice of blocks. A kernel can still index all
+  /// blocks.
+  Pack on(const Stream& stream, const BlockSet& blocks) const;
+  const std::optional<BlockSet>& set(detail::Internal) const { return lease_.origin().set; }
   /// The variable that is a field's first component. Throws if the field is not in the pack.
   int variable(const Field& field) const;
   const std::vector<Field>& fields() const { return lease_.origin().fields; }
@@ -133,6 +144,8 @@ class Pack {
 
  private:
   friend class Fields;
+
+  Pack with_set(const std::optional<BlockSet>& blocks) const;
 
   MESHPACK_INLINE const Block& entry(int block, int variable) const {
     if constexpr (detail::file_is_checked) detail::check_variable(records_, block, variable);
@@ -151,6 +164,7 @@ class Pack {
 
   const Block* table_ = nullptr;
   const BlockGeometry* geometry_ = nullptr;
+  const int* chosen_ = nullptr;
   int variables_ = 0;
   int first_block_ = 0;
   int blocks_ = 0;

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include <Kokkos_Core.hpp>
 
 #include <meshpack/core/macros.hpp>
 #include <meshpack/field/field.hpp>
-#include <meshpack/mesh/mesh.hpp>
+#include <meshpack/mesh/block_set.hpp>
 
 namespace meshpack::detail {
 
@@ -20,6 +21,7 @@ struct PackOrigin {
   std::shared_ptr<const std::uint64_t> current_revision;  ///< of the Fields that made the pack
   std::uint64_t revision;                                 ///< its value back then
   std::vector<const GhostWatch*> watches{};  ///< of the fields, if the program has checked files
+  std::optional<BlockSet> set{};             ///< to which the pack is confined
 };
 
 /// Marks one call of a kernel's body on the host. The launch holds the packs and has checked them,

@@ -1,46 +1,52 @@
 #pragma once
 
-#include <string>
-#include <variant>
+#include <cstddef>
+#include <span>
 
-#include <meshpack/exec/view_of_views.hpp>
+#include <meshpack/field/field_store.hpp>
 #include <meshpack/field/fields.hpp>
+
+// The device tables behind packs. A stale one is written again in place, which reuses its memory.
 
 namespace meshpack::detail {
 
-/// One cached pack: a view of views under a policy chosen at run time, and the handle made from it.
-/// A stale one is rebuilt in place, which reuses the table's memory.
-template <class Inner, class Handle>
+/// A view of views over (block, variable), and the Pack that was made from it.
+///
+/// An entry is a byte copy of a view, as on a GPU it would be anyway, so writing the table counts
+/// no references. Under the managed policy that view is the pool's, which shares the slab.
 class PackTable {
  public:
-  PackTable(const std::string& label, PackPolicy policy)
-      : table_(policy == PackPolicy::managed ? Either(ViewOfViews<Inner, Managed, 2>(label))
-                                             : Either(ViewOfViews<Inner, Unmanaged, 2>(label))) {}
-
-  /// Returns the new table's first entry on the device.
-  template <class Make>
-  const Inner* rebuild(const Stream& stream, int rows, int columns, const Make& make) {
-    return std::visit(
-        [&](auto& table) {
-          table.rebuild(stream, rows, columns, make);
-          return table.view().data();
-        },
-        table_);
-  }
-
+  const Pack::Block* rebuild(const Stream& stream, FieldStore& store, std::span<const Field> fields,
+                             PackPolicy policy);
   /// Orders `stream` after the last rebuild, which may have been queued on another.
   void make_visible(const Stream& stream) const {
-    std::visit([&](const auto& table) { table.make_visible(stream); }, table_);
+    table_.make_visible(stream);
     records.make_visible(stream);
   }
 
-  Handle handle;
+  Pack handle;
   Table<VariableRecord> records{"pack records"};  ///< empty unless the program has checked files
 
  private:
-  using Either = std::variant<ViewOfViews<Inner, Managed, 2>, ViewOfViews<Inner, Unmanaged, 2>>;
+  struct Entry {
+    alignas(Pack::Block) std::byte bytes[sizeof(Pack::Block)];
+  };
 
-  Either table_;
+  Table<Entry> table_{"pack"};
+};
+
+/// Addresses over (block, direction), and the NeighborhoodPack that was made from them.
+class NeighborhoodTable {
+ public:
+  /// `directions` has one for each column. A zero stands for the block's interior.
+  const NeighborhoodEntry* rebuild(const Stream& stream, FieldStore& store, const Field& field,
+                                   std::span<const Index3> directions);
+  void make_visible(const Stream& stream) const { table_.make_visible(stream); }
+
+  NeighborhoodPack handle;
+
+ private:
+  Table<NeighborhoodEntry> table_{"neighborhood"};
 };
 
 }  // namespace meshpack::detail

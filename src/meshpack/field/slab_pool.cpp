@@ -68,9 +68,14 @@ DeviceView<Real***> SlabPool::component(const Slot& slot, int component) const {
                          Kokkos::ALL, Kokkos::ALL, Kokkos::ALL);
 }
 
-DeviceView<Real*> SlabPool::row_from(const Slot& slot, const Index3& index) const {
-  return Kokkos::subview(slabs_[slot.slab], std::size_t{1} * slot.index * components_, index[2],
-                         index[1], Kokkos::pair(index[0], extent_[0]));
+const DeviceView<Real***>* SlabPool::components(const Slot& slot) {
+  arrays_.resize(slabs_.size());
+  std::vector<DeviceView<Real***>>& arrays = arrays_[slot.slab];
+  if (arrays.empty()) arrays.resize(slabs_[slot.slab].extent(0));
+  DeviceView<Real***>* const first = &arrays[std::size_t{1} * slot.index * components_];
+  if (first->data()) return first;
+  for (int n = 0; n < components_; ++n) first[n] = component(slot, n);
+  return first;
 }
 
 }  // namespace meshpack::detail

@@ -31,8 +31,11 @@ class SlabPool {
 
   /// One component as `(k, j, i)`, sharing ownership of the slab.
   DeviceView<Real***> component(const Slot& slot, int component) const;
-  /// The first component from a cell to the end of its row, sharing ownership of the slab.
-  DeviceView<Real*> row_from(const Slot& slot, const Index3& index) const;
+  /// All of a slot's, one after another. They are made once, and live as long as the pool.
+  const DeviceView<Real***>* components(const Slot& slot);
+  Real* values(const Slot& slot) const {
+    return slabs_[slot.slab].data() + slot.index * slot_size_;
+  }
 
   std::size_t slot_bytes() const { return slot_size_ * sizeof(Real); }
   std::size_t bytes_reserved() const { return capacity_ * slot_bytes(); }
@@ -47,7 +50,8 @@ class SlabPool {
   int shift_;
   std::size_t slot_size_;
   int capacity_ = 0;
-  std::vector<DeviceView<Real****>> slabs_;  // (slot and component, k, j, i)
+  std::vector<DeviceView<Real****>> slabs_;               // (slot and component, k, j, i)
+  std::vector<std::vector<DeviceView<Real***>>> arrays_;  // of each slab, once they are asked for
   std::vector<Slot> vacant_;
 };
 

@@ -101,20 +101,15 @@ bool same_root_grid(const MeshSpec& spec, const MeshSpec& saved) {
   return same;
 }
 
-/// Refines the roots of a mesh with no regions towards these keys. The result has just those keys
-/// only if they tile the domain in order and in balance.
-detail::BlockTree tree_towards(const MeshSpec& spec, const std::vector<BlockKey>& keys) {
-  detail::BlockTree tree(spec);
-  const detail::BlockTree wanted(tree, keys);
-  while (tree.size() < wanted.size()) {
-    std::vector<Tag> tags(tree.size());
-    for (int id = 0; id < tree.size(); ++id)
-      tags[id] = wanted.find(tree.key(id)) ? Tag::keep : Tag::refine;
-    tags = detail::settle_tags(spec, tree, tags);
-    if (std::ranges::count(tags, Tag::refine) == 0) break;
-    tree = detail::apply_tags(tree, tags).tree;
-  }
+/// None unless the keys tile the domain in order and in balance.
+std::optional<detail::BlockTree> balanced_tree(const MeshSpec& spec,
+                                               const std::vector<BlockKey>& keys) try {
+  detail::BlockTree tree(detail::BlockTree(spec), keys);
+  const auto is_split = [&](const BlockKey& key) { return tree.find(key).split != 0; };
+  if (!tree.same_blocks(detail::refined_tree(spec, is_split))) return {};
   return tree;
+} catch (const Error&) {
+  return {};
 }
 
 void read_sparse_field(const Stream& stream, Fields& fields, const Field& field,
@@ -159,13 +154,10 @@ Mesh CheckpointReader::mesh(const MeshSpec& spec) const {
         fmt::format("it has blocks on level {}, above the limit of {}", finest, spec.max_level));
   }
   spec.validate();
-  MeshSpec plain = spec;
-  plain.regions.clear();
-  detail::BlockTree tree = tree_towards(plain, keys_);
-  if (!std::ranges::equal(tree.keys(), keys_))
-    file_->refuse("its blocks do not form a mesh in 2:1 balance with these boundaries");
-  detail::Partition partition(tree.size(), file_->communicator().size());
-  return {Mesh(file_->communicator(), spec), std::move(tree), std::move(partition)};
+  std::optional<detail::BlockTree> tree = balanced_tree(spec, keys_);
+  if (!tree) file_->refuse("its blocks do not form a mesh in 2:1 balance with these boundaries");
+  detail::Partition partition(tree->size(), file_->communicator().size());
+  return {Mesh(file_->communicator(), spec), std::move(*tree), std::move(partition)};
 }
 
 void CheckpointReader::check_field(const Field& field) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include <meshpack/core/vec.hpp>
 
@@ -25,6 +26,15 @@ struct BlockKey {
 };
 
 namespace detail {
+
+/// The place on the same level in a direction, which may lie outside the domain.
+inline BlockKey shifted(BlockKey key, const Index3& direction) {
+  for (int axis = 0; axis < 3; ++axis) key.position[axis] += direction[axis];
+  return key;
+}
+
+/// "level L, position (I, J, K)", for a message.
+std::string key_text(const BlockKey& key);
 
 /// Z-order, with x3 the most significant axis. It compares positions bit by bit instead of
 /// interleaving them into one number, so it holds for any count of root blocks and of levels.

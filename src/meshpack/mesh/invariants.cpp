@@ -7,37 +7,9 @@
 namespace meshpack::detail {
 namespace {
 
-std::string place_in_tree(const BlockKey& key) {
-  return fmt::format("level {}, position ({}, {}, {})", key.level, key.position[0], key.position[1],
-                     key.position[2]);
-}
-
 [[noreturn]] void broken_at(const BlockTree& tree, int id, const std::string& problem) {
   throw Error(fmt::format("the tree of blocks is broken: the block with id {} ({}) {}", id,
-                          place_in_tree(tree.key(id)), problem));
-}
-
-/// Walks down from `place`, which the blocks from `id` on must tile. Returns the id after them.
-int past_blocks_in(const BlockTree& tree, const BlockKey& place, int id) {
-  if (id == tree.size())
-    broken_at(tree, id - 1, "is the last, and leaves " + place_in_tree(place) + " uncovered");
-  BlockKey ancestor = tree.key(id);
-  if (ancestor == place) return id + 1;
-  while (ancestor.level > place.level) ancestor = ancestor.parent();
-  if (ancestor != place)
-    broken_at(tree, id,
-              "overlaps another, or follows a gap: next on the curve is " + place_in_tree(place));
-  for (int n = 0; n < tree.halves().size(); ++n)
-    id = past_blocks_in(tree, place.child(tree.halves()[n]), id);
-  return id;
-}
-
-void check_cover(const Mesh& mesh) {
-  const BlockTree& tree = mesh.tree(internal);
-  const BlockTree roots(mesh.spec());
-  int id = 0;
-  for (const BlockKey& root : roots.keys()) id = past_blocks_in(tree, root, id);
-  if (id < tree.size()) broken_at(tree, id, "overlaps another, or lies outside the domain");
+                          key_text(tree.key(id)), problem));
 }
 
 /// Each rank looks from its own blocks for much coarser ones, and so all pairs are seen.
@@ -46,16 +18,30 @@ void check_balance(const Mesh& mesh) {
   const std::vector<Index3> directions = directions_within(Reach::all, mesh.block_shape());
   for (int id = mesh.first_id(); mesh.owns(id); ++id) {
     for (const Index3& direction : directions) {
-      std::optional<BlockKey> place = tree.beside(id, direction);
-      for (; place && place->level >= 0; place = place->parent()) {
-        const std::optional<int> other = tree.find(*place);
-        if (!other || tree.key(id).level - place->level <= 1) continue;
-        broken_at(tree, id,
-                  fmt::format("touches the one with id {} ({}), against the 2:1 balance", *other,
-                              place_in_tree(*place)));
-      }
+      const std::optional<BlockTree::Node> other = tree.beside(mesh.key(id), direction);
+      if (!other || mesh.key(id).level - other->level <= 1) continue;
+      broken_at(tree, id,
+                fmt::format("touches the one with id {} ({}), against the 2:1 balance", other->id,
+                            key_text(tree.key(other->id))));
     }
   }
+}
+
+/// A topology that remeshes have patched must say what a search does.
+void check_topology(const Mesh& mesh) {
+  const BlockTree& tree = mesh.tree(internal);
+  const std::vector<Index3> directions = directions_within(Reach::all, mesh.block_shape());
+  mesh.topology(internal).for_each_near([&](const Topology::Neighbors& block) {
+    std::vector<int> stored;
+    std::vector<int> found;
+    for (const Index3& direction : directions) {
+      block.for_each(direction, [&](int id, const BlockKey&) { stored.push_back(id); });
+      tree.for_each_neighbor(tree.keys()[block.id], direction,
+                             [&](int id, const BlockKey&) { found.push_back(id); });
+    }
+    if (stored != found || block.key != tree.keys()[block.id])
+      broken_at(tree, block.id, "has other neighbours than its rank has stored");
+  });
 }
 
 void check_owners(const Mesh& mesh) {
@@ -73,7 +59,7 @@ void check_agreement(const Mesh& mesh) {
   const BlockTree& tree = mesh.tree(internal);
   std::vector<std::int64_t> mine;
   for (int id = 0; id < tree.size(); ++id) {
-    const BlockKey& key = tree.key(id);
+    const BlockKey& key = tree.keys()[id];
     mine.insert(mine.end(),
                 {key.level, key.position[0], key.position[1], key.position[2], mesh.owner(id)});
   }
@@ -94,8 +80,8 @@ void check_agreement(const Mesh& mesh) {
 void check_invariants(const Mesh& mesh) {
   mesh.communicator().agree([&] {
     check_owners(mesh);
-    check_cover(mesh);
     check_balance(mesh);
+    check_topology(mesh);
   });
   check_agreement(mesh);
 }

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include <meshpack/mesh/mesh.hpp>
 #include <meshpack/mesh/refinement.hpp>
 
@@ -10,16 +8,34 @@ Real cells_across(const MeshSpec& spec, int axis, int level) {
   return static_cast<Real>(std::int64_t{spec.cells[axis]} << (spec.active(axis) ? level : 0));
 }
 
+BlockGeometry geometry_at_corner(const MeshSpec& spec, int level) {
+  BlockGeometry result{.level = level};
+  for (int axis = 0; axis < 3; ++axis) {
+    const Real cells = cells_across(spec, axis, level);
+    const Real length = spec.upper[axis] - spec.lower[axis];
+    result.spacing[axis] = length / cells;
+    result.inverse_spacing[axis] = cells / length;
+    result.middle[axis] = spec.lower[axis] + length / 2;
+    result.first_face[axis] = -cells / 2;
+  }
+  return result;
+}
+
 }  // namespace
 
+template <class... History>
 Mesh::Data::Data(Communicator its_ranks, MeshSpec its_spec, detail::BlockTree its_tree,
-                 detail::Partition its_partition)
+                 detail::Partition its_partition, const History&... history)
     : ranks(std::move(its_ranks)),
       spec(std::move(its_spec)),
       shape(spec.block_shape()),
       tree(std::move(its_tree)),
-      partition(std::move(its_partition)) {
-  tree.remember_faces(partition.first(ranks.rank()), partition.count(ranks.rank()));
+      partition(std::move(its_partition)),
+      first_id(partition.first(ranks.rank())),
+      blocks(partition.count(ranks.rank())),
+      topology(tree, first_id, blocks, history...) {
+  for (int level = 0; level <= tree.finest_level(); ++level)
+    origins.push_back(geometry_at_corner(spec, level));
 }
 
 Mesh::Mesh(const Communicator& ranks, const MeshSpec& spec) {
@@ -33,37 +49,46 @@ Mesh::Mesh(const Mesh& earlier, detail::BlockTree tree, detail::Partition partit
     : data_(std::make_shared<Data>(earlier.communicator(), earlier.spec(), std::move(tree),
                                    std::move(partition))) {}
 
+Mesh::Mesh(const Mesh& earlier, const detail::TreeChange& change, detail::Partition partition)
+    : data_(std::make_shared<Data>(earlier.communicator(), earlier.spec(), change.tree(),
+                                   std::move(partition), earlier.data_->topology, change)) {}
+
 std::int64_t Mesh::total_cells() const {
   return std::int64_t{total_blocks()} * block_shape().interior().size();
 }
 
 bool Mesh::has_blocks_of(detail::Internal, const Mesh& other) const {
-  return *this == other || std::ranges::equal(data_->tree.keys(), other.data_->tree.keys());
+  return *this == other || data_->tree.same_blocks(other.data_->tree);
 }
 
-Vec<3> Mesh::spacing(int level) const {
-  Vec<3> widths;
-  for (int axis = 0; axis < 3; ++axis)
-    widths[axis] = (spec().upper[axis] - spec().lower[axis]) / cells_across(spec(), axis, level);
-  return widths;
+detail::BitString Mesh::gather(detail::Internal, const detail::BitString& own) const {
+  if (communicator().size() == 1) return own;
+  using Bits = detail::BitString;
+  const std::vector<Bits::Word> words = communicator().all_gather(own.words());
+  const detail::Partition& runs = data_->partition;
+  Bits all(total_blocks());
+  const Bits::Word* next = words.data();
+  for (int rank = 0; rank < runs.ranks(); ++rank) {
+    all.include(runs.first(rank), next, 0, runs.count(rank));
+    next += runs.count(rank) / Bits::word_bits + 1;
+  }
+  return all;
 }
+
+Vec<3> Mesh::spacing(int level) const { return geometry_at_corner(spec(), level).spacing; }
 
 BlockGeometry Mesh::geometry(int id) const {
-  const MeshSpec& domain = spec();
-  const BlockShape shape = block_shape();
-  const BlockKey& place = key(id);
-  BlockGeometry result{.spacing = spacing(place.level), .id = id, .level = place.level};
+  const BlockShape& shape = block_shape();
+  const detail::Topology::Neighbors block = data_->topology.around(id);
+  BlockGeometry result = data_->origins[block.key.level];
+  result.id = id;
   for (int axis = 0; axis < 3; ++axis) {
-    const Real cells = cells_across(domain, axis, place.level);
-    const Real length = domain.upper[axis] - domain.lower[axis];
-    const std::int64_t first = place.position[axis] * shape.cells[axis] - shape.ghosts[axis];
-    result.inverse_spacing[axis] = cells / length;
-    result.middle[axis] = domain.lower[axis] + length / 2;
-    result.first_face[axis] = static_cast<Real>(first) - cells / 2;
-    for (int upper = 0; upper < 2; ++upper) {
-      result.finer_faces |= (data_->tree.face(id, axis, upper) == detail::BlockTree::finer)
-                            << (2 * axis + upper);
-    }
+    result.first_face[axis] +=
+        static_cast<Real>(block.key.position[axis] * shape.cells[axis] - shape.ghosts[axis]);
+  }
+  for (int face = 0; face < 6 && block.irregular != 0; ++face) {
+    if (shape.active(face / 2) && block.face(face / 2, face % 2 == 1) == detail::Contact::finer)
+      result.finer_faces |= 1 << face;
   }
   return result;
 }

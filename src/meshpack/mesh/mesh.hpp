@@ -2,11 +2,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include <meshpack/comm/communicator.hpp>
 #include <meshpack/mesh/block_geometry.hpp>
-#include <meshpack/mesh/block_tree.hpp>
 #include <meshpack/mesh/partition.hpp>
+#include <meshpack/mesh/topology.hpp>
 
 namespace meshpack {
 
@@ -21,6 +22,7 @@ class Mesh {
   Mesh(const Communicator& ranks, const MeshSpec& spec);
   /// A successor of `earlier`, with other blocks or other owners.
   Mesh(const Mesh& earlier, detail::BlockTree tree, detail::Partition partition);
+  Mesh(const Mesh& earlier, const detail::TreeChange& change, detail::Partition partition);
 
   const Communicator& communicator() const { return data_->ranks; }
   const MeshSpec& spec() const { return data_->spec; }
@@ -29,12 +31,15 @@ class Mesh {
   int total_blocks() const { return data_->tree.size(); }
   std::int64_t total_cells() const;
   /// This rank's count of blocks, which may be zero.
-  int blocks() const { return data_->partition.count(communicator().rank()); }
-  int first_id() const { return data_->partition.first(communicator().rank()); }
+  int blocks() const { return data_->blocks; }
+  int first_id() const { return data_->first_id; }
   bool owns(int id) const { return id >= first_id() && id < first_id() + blocks(); }
 
   int owner(int id) const { return data_->partition.owner(id); }
-  const BlockKey& key(int id) const { return data_->tree.key(id); }
+  /// The first call for another rank's block writes out the keys of all blocks.
+  const BlockKey& key(int id) const {
+    return owns(id) ? data_->topology.own_keys()[id - first_id()] : data_->tree.keys()[id];
+  }
   BlockGeometry geometry(int id) const;
 
   /// The highest level of any block; the root is 0.
@@ -49,17 +54,26 @@ class Mesh {
   bool has_blocks_of(detail::Internal, const Mesh& other) const;
   const detail::BlockTree& tree(detail::Internal) const { return data_->tree; }
   const detail::Partition& partition(detail::Internal) const { return data_->partition; }
+  const detail::Topology& topology(detail::Internal) const { return data_->topology; }
+  /// Joins every rank's bits for its blocks into those for all ids. Collective.
+  detail::BitString gather(detail::Internal, const detail::BitString& own) const;
 
  private:
   struct Data {
+    /// `history` is nothing, or an earlier topology and the change since.
+    template <class... History>
     Data(Communicator its_ranks, MeshSpec its_spec, detail::BlockTree its_tree,
-         detail::Partition its_partition);
+         detail::Partition its_partition, const History&... history);
 
     Communicator ranks;
     MeshSpec spec;
     BlockShape shape;
     detail::BlockTree tree;
     detail::Partition partition;
+    int first_id;
+    int blocks;
+    detail::Topology topology;
+    std::vector<BlockGeometry> origins;  // on each level, of a block whose index 0 is at the corner
   };
 
   std::shared_ptr<const Data> data_;

@@ -1,142 +1,183 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
-
 #include <meshpack/mesh/refinement.hpp>
 
 namespace meshpack::detail {
 namespace {
 
-/// Whether a region overlaps this place and wants it finer.
 bool region_wants_finer(const MeshSpec& spec, const BlockKey& key) {
   return std::ranges::any_of(spec.regions, [&](const RefinedRegion& region) {
-    bool overlaps = region.level > key.level;
-    for (int axis = 0; axis < 3 && overlaps; ++axis) {
-      if (!spec.active(axis)) continue;
-      // In block widths. A bound within rounding of a block's edge does not reach across it.
-      const double blocks = std::ldexp(spec.root_blocks()[axis], key.level);
-      const double scale = blocks / (spec.upper[axis] - spec.lower[axis]);
-      const double lower = (region.lower[axis] - spec.lower[axis]) * scale;
-      const double upper = (region.upper[axis] - spec.lower[axis]) * scale;
-      const double slack =
-          std::min(45 * double{std::numeric_limits<Real>::epsilon()} * blocks, (upper - lower) / 4);
-      const auto position = static_cast<double>(key.position[axis]);
-      overlaps = lower + slack < position + 1 && upper - slack > position;
-    }
-    return overlaps;
+    return region.level > key.level && overlaps(spec, key, region.lower, region.upper);
   });
 }
 
-void spread_refinement(const BlockTree& tree, const std::vector<Index3>& directions,
-                       std::vector<Tag>& tags) {
-  std::vector<int> pending;
-  for (int id = 0; id < tree.size(); ++id) {
-    if (tags[id] == Tag::refine) pending.push_back(id);
-  }
-  while (!pending.empty() && tree.has_interfaces()) {
-    const int id = pending.back();
+/// The directions in which a block touches blocks outside its family. Any other leads to a sibling,
+/// or to a place in the same parent as one of these.
+template <class Visit>
+void for_each_outward(const BlockTree& tree, const BlockKey& key, const Visit& visit) {
+  Index3 outward;
+  for (int axis = 0; axis < 3; ++axis) outward[axis] = key.position[axis] % 2 == 0 ? -1 : 1;
+  for_each_in(tree.halves(), [&](const Index3& crossed) {
+    if (crossed != Index3{}) visit(times(crossed, outward));
+  });
+}
+
+/// These blocks, and all that must split with them.
+Nodes with_balance(const Topology& topology, std::vector<int> pending) {
+  const BlockTree& tree = topology.tree();
+  Nodes splits;
+  BitString found(pending.empty() ? 0 : tree.size());
+  for (const int id : pending) found.set(id);
+  while (!pending.empty()) {
+    const Topology::Neighbors block = topology.around(pending.back());
     pending.pop_back();
-    for (const Index3& direction : directions) {
-      tree.for_each_neighbor(id, direction, [&](int other, const BlockKey& key) {
-        if (key.level >= tree.key(id).level || tags[other] == Tag::refine) return;
-        tags[other] = Tag::refine;
+    splits.push_back(tree.find(block.key));
+    if (block.key.level == 0) continue;
+    for_each_outward(tree, block.key, [&](const Index3& direction) {
+      block.for_each(direction, [&](int other, const BlockKey& key) {
+        if (key.level >= block.key.level || found[other]) return;
+        found.set(other);
         pending.push_back(other);
       });
-    }
+    });
   }
+  std::ranges::sort(splits);
+  return splits;
 }
 
-/// The first ids of the sets of siblings that all wish to coarsen and may, finest first.
-std::vector<int> willing_families(const MeshSpec& spec, const BlockTree& tree,
-                                  const std::vector<Tag>& tags) {
-  const int siblings = tree.halves().size();
-  std::vector<int> families;
-  for (int id = 0; id + siblings <= tree.size(); ++id) {
-    const BlockKey& key = tree.key(id);
-    if (tags[id] != Tag::coarsen || key.level == 0) continue;
-    bool willing = true;
-    for (int n = 0; n < siblings && willing; ++n) {
-      willing =
-          tags[id + n] == Tag::coarsen && tree.key(id + n) == key.parent().child(tree.halves()[n]);
-    }
-    if (willing && !region_wants_finer(spec, key.parent())) families.push_back(id);
+/// Decides which families merge. That depends only on the finer families that touch one.
+class MergeJudge {
+ public:
+  MergeJudge(const Mesh& mesh, const BitString& willing, const Nodes& splits)
+      : spec_(mesh.spec()),
+        topology_(mesh.topology(internal)),
+        tree_(topology_.tree()),
+        willing_(willing),
+        splitting_(tree_.size()),
+        judged_(tree_.size()),
+        merging_(tree_.size()) {
+    for (const BlockTree::Node& node : splits) splitting_.set(node.id);
   }
-  std::ranges::sort(families, std::greater{}, [&](int id) { return tree.key(id).level; });
-  return families;
-}
 
-/// Whether no neighbour of a set of siblings will be finer than they are now.
-bool may_merge(const BlockTree& tree, int first, const std::vector<Index3>& directions,
-               const std::vector<Tag>& tags) {
-  const int level = tree.key(first).level;
-  bool allowed = true;
-  for (int n = 0; n < tree.halves().size(); ++n) {
-    const Index3 outward = 2 * tree.halves()[n] - Index3{1, 1, 1};
-    for (const Index3& direction : directions) {
-      // The other directions lead to siblings, or to places that a sibling touches too.
-      if (dot(direction, outward) != dot(direction, direction)) continue;
-      tree.for_each_neighbor(first + n, direction, [&](int other, const BlockKey& key) {
-        allowed = allowed && key.level + static_cast<int>(tags[other]) <= level;
+  /// Of the family of a block, whose key may be that of a periodic image.
+  bool merges(int id, const BlockKey& key) {
+    const int first = id - tree_.sibling_number(key);
+    if (!willing_[id] || first < 0 || first + tree_.siblings() > tree_.size()) return false;
+    if (!is_family(first, key.level)) return false;
+    if (!judged_[first] && may_merge(first)) merging_.set(first);
+    judged_.set(first);
+    return merging_[first];
+  }
+
+ private:
+  /// Whether the run from `first` on is of willing siblings on that level.
+  bool is_family(int first, int level) const {
+    const int last = first + tree_.siblings() - 1;
+    for (int id = first; id <= last; ++id) {
+      if (!willing_[id] || splitting_[id]) return false;
+    }
+    const BlockKey eldest = topology_.key(first);
+    return eldest.level == level && tree_.sibling_number(eldest) == 0 &&
+           topology_.key(last) == eldest.parent().child(tree_.halves().upper - Index3{1, 1, 1});
+  }
+
+  /// Whether no neighbour will be finer than the siblings are now.
+  bool may_merge(int first) {
+    bool allowed = !region_wants_finer(spec_, topology_.key(first).parent());
+    for (int n = 0; n < tree_.siblings() && allowed; ++n) {
+      const Topology::Neighbors block = topology_.around(first + n);
+      for_each_outward(tree_, block.key, [&](const Index3& direction) {
+        if (!allowed) return;
+        block.for_each(direction, [&](int other, const BlockKey& key) {
+          allowed = allowed && (key.level > block.key.level
+                                    ? merges(other, key)
+                                    : key.level < block.key.level || !splitting_[other]);
+        });
       });
-      if (!allowed) return false;
     }
+    return allowed;
+  }
+
+  const MeshSpec& spec_;
+  const Topology& topology_;
+  const BlockTree& tree_;
+  const BitString& willing_;
+  BitString splitting_;
+  BitString judged_;  // these two are by a family's first id
+  BitString merging_;
+};
+
+}  // namespace
+
+bool overlaps(const MeshSpec& spec, const BlockKey& key, const Vec<3>& lower, const Vec<3>& upper) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!spec.active(axis)) continue;
+    // In block widths.
+    const double blocks = std::ldexp(spec.root_blocks()[axis], key.level);
+    const double scale = blocks / (spec.upper[axis] - spec.lower[axis]);
+    const double from = (lower[axis] - spec.lower[axis]) * scale;
+    const double to = (upper[axis] - spec.lower[axis]) * scale;
+    const double slack =
+        std::min(45 * double{std::numeric_limits<Real>::epsilon()} * blocks, (to - from) / 4);
+    const auto position = static_cast<double>(key.position[axis]);
+    if (!(from + slack < position + 1 && to - slack > position)) return false;
   }
   return true;
 }
 
-}  // namespace
-
-std::vector<Tag> settle_tags(const MeshSpec& spec, const BlockTree& tree,
-                             std::span<const Tag> wishes) {
-  const std::vector<Index3> directions = directions_within(Reach::all, spec.block_shape());
-  std::vector<Tag> tags(wishes.begin(), wishes.end());
-  for (int id = 0; id < tree.size(); ++id) {
-    if (tags[id] == Tag::refine && tree.key(id).level >= spec.max_level) tags[id] = Tag::keep;
-    if (region_wants_finer(spec, tree.key(id))) tags[id] = Tag::refine;
+Nodes splits_for(const Mesh& mesh, std::span<const Tag> wishes) {
+  const MeshSpec& spec = mesh.spec();
+  const std::span<const BlockKey> keys = mesh.topology(internal).own_keys();
+  std::vector<int> ids;
+  for (int block = 0; block < mesh.blocks(); ++block) {
+    if ((!wishes.empty() && wishes[block] == Tag::refine && keys[block].level < spec.max_level) ||
+        (!spec.regions.empty() && region_wants_finer(spec, keys[block])))
+      ids.push_back(mesh.first_id() + block);
   }
-  spread_refinement(tree, directions, tags);
-
-  const std::vector<int> families = willing_families(spec, tree, tags);
-  std::ranges::replace(tags, Tag::coarsen, Tag::keep);
-  for (const int first : families) {
-    if (may_merge(tree, first, directions, tags))
-      std::fill_n(&tags[first], tree.halves().size(), Tag::coarsen);
-  }
-  return tags;
+  return with_balance(mesh.topology(internal), std::move(ids));
 }
 
-ChangedTree apply_tags(const BlockTree& tree, std::span<const Tag> tags) {
-  const int siblings = tree.halves().size();
-  const std::int64_t most = tree.size() + (siblings - 1) * std::ranges::count(tags, Tag::refine);
-  if (most > most_blocks) {
-    throw InputError(
-        fmt::format("refinement asks for {} blocks; the limit is {}", most, most_blocks));
+Nodes merges_for(const Mesh& mesh, const BitString& willing, const Nodes& splits) {
+  const BlockTree& tree = mesh.tree(internal);
+  MergeJudge judge(mesh, willing, splits);
+  Nodes merges;
+  for (int id = mesh.first_id(); mesh.owns(id); ++id) {
+    if (!willing[id]) continue;
+    const BlockKey& key = mesh.key(id);
+    if (key.level > 0 && tree.sibling_number(key) == 0 && judge.merges(id, key))
+      merges.push_back(tree.find(key.parent()));
   }
-  std::vector<BlockKey> keys;
-  std::vector<int> origins;
-  keys.reserve(most);
-  origins.reserve(most);
-  for (int id = 0; id < tree.size(); id += tags[id] == Tag::coarsen ? siblings : 1) {
-    const BlockKey& key = tree.key(id);
-    if (tags[id] == Tag::refine) {
-      for (int n = 0; n < siblings; ++n) keys.push_back(key.child(tree.halves()[n]));
-    } else {
-      keys.push_back(tags[id] == Tag::coarsen ? key.parent() : key);
-    }
-    origins.resize(keys.size(), id);
+  return merges;
+}
+
+void share_nodes(const Communicator& ranks, const Nodes& own, Nodes& nodes) {
+  Nodes all = ranks.all_gather<BlockTree::Node>(own);
+  if (!std::ranges::is_sorted(all, {}, &BlockTree::Node::id))
+    std::ranges::sort(all, {}, &BlockTree::Node::id);
+  all.erase(std::unique(all.begin(), all.end()), all.end());
+  const auto added = nodes.insert(nodes.end(), all.begin(), all.end());
+  std::ranges::inplace_merge(nodes, added, {}, &BlockTree::Node::id);
+}
+
+BlockTree refined_tree(const MeshSpec& spec,
+                       const std::function<bool(const BlockKey&)>& wants_finer) {
+  BlockTree tree(spec);
+  for (;;) {
+    std::vector<int> ids;
+    int id = 0;
+    tree.walk(0, tree.size(), [&](const BlockKey& key) {
+      if (key.level < spec.max_level && wants_finer(key)) ids.push_back(id);
+      ++id;
+    });
+    if (ids.empty()) return tree;
+    tree = TreeChange(tree, with_balance(Topology(tree, 0, 0), std::move(ids))).tree();
   }
-  return {BlockTree(tree, std::move(keys)), std::move(origins)};
 }
 
 BlockTree initial_tree(const MeshSpec& spec) {
-  BlockTree tree(spec);
-  while (!spec.regions.empty()) {
-    const std::vector<Tag> tags = settle_tags(spec, tree, std::vector(tree.size(), Tag::keep));
-    if (std::ranges::count(tags, Tag::refine) == 0) break;
-    tree = apply_tags(tree, tags).tree;
-  }
-  return tree;
+  if (spec.regions.empty()) return BlockTree(spec);
+  return refined_tree(spec, [&](const BlockKey& key) { return region_wants_finer(spec, key); });
 }
 
 }  // namespace meshpack::detail

@@ -165,16 +165,16 @@ struct AbsorbSpill {
     const BlockShape& shape = pack.shape();
     Cell lowest_sibling = cell;
     Real share = 1;
-    bool on_rim = false;
+    bool near_surface = false;
     MESHPACK_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       if (!shape.active(axis)) continue;
       const int index = cell.index[axis] - shape.ghosts[axis];
-      on_rim = on_rim || index < 2 || index >= shape.cells[axis] - 2;
+      near_surface = near_surface || index < 2 || index >= shape.cells[axis] - 2;
       lowest_sibling.index[axis] -= index % 2;
       share /= 2;
     }
-    if (!on_rim) return;
+    if (!near_surface) return;
     absorb(cell, cell, false, 1);
     if (pack.geometry(cell.block).level > 0) absorb(cell, lowest_sibling, true, share);
   }
@@ -235,9 +235,10 @@ void Depositor::finish(const Stream& stream, const Field& field, const DepositOp
 void Depositor::collect_spill(const Stream& stream, const Field& field, const Pack& pack,
                               const Box& region) {
   const ParticleColumns columns{spill_amount + field.components(), spill_level + 1};
-  ParticleStore& spill =
-      spills_.try_emplace(field.components(), store_.fields(), store_.name() + " spill", columns)
-          .first->second;
+  ParticleStore& spill = spills_
+                             .try_emplace(field.components(), store_.fields(),
+                                          store_.name() + " spill", columns, store_.options())
+                             .first->second;
   spill.clear();
 
   for_each_cell(stream, "meshpack::count spill", pack, region,

@@ -10,8 +10,9 @@ End end_named(const std::string& name) {
 std::vector<int> nodes_of(const Mesh& mesh) {
   const Index3 roots = mesh.spec().root_blocks();
   std::vector<int> nodes(Box{{}, roots}.size());
-  for (int id = 0; id < mesh.total_blocks(); ++id) {
-    const auto& [level, position] = mesh.key(id);
+  int id = 0;
+  mesh.tree(internal).walk(0, mesh.total_blocks(), [&](const BlockKey& key) {
+    const auto& [level, position] = key;
     std::int64_t node = 0;
     for (int axis = 2; axis >= 0; --axis) node = node * roots[axis] + (position[axis] >> level);
     for (int bit = level - 1; bit >= 0; --bit) {
@@ -22,8 +23,8 @@ std::vector<int> nodes_of(const Mesh& mesh) {
       node = ~nodes[node];
       for (int axis = 0; axis < 3; ++axis) node += (position[axis] >> bit & 1) << axis;
     }
-    nodes[node] = id;
-  }
+    nodes[node] = id++;
+  });
   return nodes;
 }
 

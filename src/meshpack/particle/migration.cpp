@@ -177,20 +177,25 @@ void ParticleStore::admit(const Stream& stream, const Newborn& newborn) {
   const std::span<const std::int64_t> leaving(&tally_on_host_[tally_of_rank_0], ranks.size());
   const std::int64_t gone =
       std::reduce(leaving.begin(), leaving.end(), tally_on_host_[tally_dropped]);
-  const std::int64_t arriving = courier_.announce(leaving);
+  const std::size_t record_bytes = arrays_.columns() * sizeof(std::int64_t);
+  std::vector<Transport::Message> sends;
+  for (int rank = 0; rank < ranks.size(); ++rank) {
+    if (leaving[rank] > 0) sends.push_back({rank, leaving[rank] * record_bytes});
+  }
+  const std::vector<Transport::Message> receives = transport_.announce(sends);
+  std::int64_t arriving = 0;
+  for (const Transport::Message& message : receives)
+    arriving += static_cast<std::int64_t>(message.bytes / record_bytes);
   DeviceView<int*> block_starts = block_starts_;
-  ranks.agree([&] {
+  Transport::connect(ranks, {&transport_}, [&] {
     reserve(stream, count + arriving, count);
-    courier_.reserve(stream, arrays_.columns());
+    transport_.reserve(stream, sends, receives);
     grow_to(stream, block_starts, "first particles of blocks", mesh.blocks() + 1);
   });
   block_starts_ = block_starts;
 
-  if (ranks.size() > 1) {
-    const ScopedRegion region("meshpack::exchange particles");
-    if (gone > tally_on_host_[tally_dropped]) send_leavers(stream, count);
-    launch(stream, "meshpack::unpack particles", arriving,
-           UnpackArrivals{arrays_, count, courier_.deliver(stream)});
+  if (!transport_.idle()) {
+    exchange(stream, count, receives);
     locate(stream, count, static_cast<int>(arriving));
   }
 
@@ -214,12 +219,24 @@ void ParticleStore::locate(const Stream& stream, int first, int count) {
                          first, memory_.bins.data(), tally_.data()});
 }
 
-void ParticleStore::send_leavers(const Stream& stream, int count) {
-  const int ranks = fields_.mesh().communicator().size();
+void ParticleStore::exchange(const Stream& stream, int count,
+                             std::span<const Transport::Message> arrivals) {
+  const ScopedRegion region("meshpack::exchange particles");
   std::int64_t* const records = tally_.data() + tally_of_rank_0;
-  scan_array<false>(stream, workspace_, records, records, ranks);
+  scan_array<false>(stream, workspace_, records, records, network_.ranks().size());
   launch(stream, "meshpack::pack particles", count,
-         PackLeavers{arrays_, memory_.bins.data(), records, courier_.outgoing()});
+         PackLeavers{arrays_, memory_.bins.data(), records,
+                     reinterpret_cast<std::int64_t*>(transport_.begin(stream))});
+  transport_.send(stream);
+  while (!transport_.try_post()) transport_.written().wait();
+  for (int n = 0; n < std::ssize(arrivals); ++n) {
+    transport_.arrival(n).wait();
+    const auto* const words = reinterpret_cast<const std::int64_t*>(transport_.take(stream, n));
+    const auto arriving = static_cast<int>(arrivals[n].bytes / sizeof(*words) / arrays_.columns());
+    launch(stream, "meshpack::unpack particles", arriving, UnpackArrivals{arrays_, count, words});
+    count += arriving;
+  }
+  for (Request& request : transport_.close(stream)) request.wait();
 }
 
 void ParticleStore::sort(const Stream& stream, int count) {

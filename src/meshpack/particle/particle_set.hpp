@@ -71,8 +71,8 @@ struct EvaluateAmounts {
 /// safe to use from two threads at once. See docs/particles.md.
 class ParticleSet {
  public:
-  ParticleSet(Fields& fields, const Species& species)
-      : species_(species), store_(fields, species.name(), species.final_columns()) {}
+  ParticleSet(Fields& fields, const Species& species, const ExchangeOptions& options = {})
+      : species_(species), store_(fields, species.name(), species.final_columns(), options) {}
 
   /// Adds `count` particles in all, and migrates. The device calls `initialize(particle, n)` once
   /// for each n below `count`, on some rank. The particle has the n-th new id, zero for its

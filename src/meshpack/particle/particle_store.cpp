@@ -28,12 +28,14 @@ struct ClearNewborn {
 
 }  // namespace
 
-ParticleStore::ParticleStore(Fields& fields, std::string name, const ParticleColumns& columns)
+ParticleStore::ParticleStore(Fields& fields, std::string name, const ParticleColumns& columns,
+                             const ExchangeOptions& options)
     : fields_(fields),
       name_(std::move(name)),
+      options_(options),
       arrays_{.real_columns = columns.reals, .integer_columns = columns.integers},
       vectors_(columns.vectors),
-      courier_(fields.mesh().communicator()) {
+      network_(fields.mesh().communicator(), options) {
   if (checks_requested()) name_for_checks_ = DeviceName(name_);
   arrays_.name = name_for_checks_.get();
 }

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include <meshpack/comm/transport.hpp>
 #include <meshpack/exec/device_name.hpp>
 #include <meshpack/exec/memory_pool.hpp>
 #include <meshpack/field/fields.hpp>
-#include <meshpack/particle/courier.hpp>
 #include <meshpack/particle/locator.hpp>
 
 namespace meshpack::detail {
@@ -41,7 +41,8 @@ struct Litters {
 class ParticleStore {
  public:
   /// Collective.
-  ParticleStore(Fields& fields, std::string name, const ParticleColumns& columns);
+  ParticleStore(Fields& fields, std::string name, const ParticleColumns& columns,
+                const ExchangeOptions& options);
   ~ParticleStore() { ++*revision_; }
   ParticleStore(const ParticleStore&) = delete;
   ParticleStore& operator=(const ParticleStore&) = delete;
@@ -78,6 +79,7 @@ class ParticleStore {
   void set_next_id(std::int64_t id) { next_id_ = id; }
   Fields& fields() const { return fields_; }
   const std::string& name() const { return name_; }
+  const ExchangeOptions& options() const { return options_; }
 
  private:
   /// All that has an entry for each particle.
@@ -94,12 +96,14 @@ class ParticleStore {
   void reserve(const Stream& stream, std::int64_t size, int used);
   int count_cells(const Box& region) const;
   void locate(const Stream& stream, int first, int count);
-  void send_leavers(const Stream& stream, int count);
+  /// Sends the leavers among the first `count`, and puts the arrivals after those.
+  void exchange(const Stream& stream, int count, std::span<const Transport::Message> arrivals);
   /// Keeps the first `size_` of `count`.
   void sort(const Stream& stream, int count);
 
   Fields& fields_;
   std::string name_;
+  ExchangeOptions options_;
   DeviceName name_for_checks_;
   std::optional<Mesh> mesh_;  // of the last migration
   std::shared_ptr<std::uint64_t> revision_ = std::make_shared<std::uint64_t>(0);
@@ -119,7 +123,8 @@ class ParticleStore {
   DeviceView<std::int64_t*> tally_;
   PinnedView<std::int64_t*> tally_on_host_;
   LocatorTables locator_;
-  Courier courier_;
+  Network network_;
+  Transport transport_{network_};
   MemoryPool workspace_;
 };
 

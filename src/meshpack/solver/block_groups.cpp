@@ -9,12 +9,14 @@ namespace meshpack::detail {
 namespace {
 
 GhostNeeds needs_of(const Mesh& mesh, int id, const std::vector<TransferPlan::Message>& messages) {
+  const Topology::Neighbors block = mesh.topology(internal).around(id);
   GhostNeeds needs;
   for (int face = 0; face < 6; ++face) {
-    if (!mesh.spec().active(face / 2)) continue;
-    const int neighbor = mesh.tree(internal).face(id, face / 2, face % 2 == 1);
-    if (neighbor == BlockTree::coarser || neighbor == BlockTree::finer) return {.levels = true};
-    if (neighbor == BlockTree::outside || mesh.owns(neighbor)) continue;
+    const Index3 direction = (face % 2 == 0 ? -1 : 1) * static_cast<Axis>(face / 2);
+    if ((block.irregular & direction_bit(direction)) == 0) continue;
+    if (block.contact(direction) == Contact::outside) continue;
+    if (block.contact(direction) != Contact::same_level) return {.levels = true};
+    const int neighbor = block.neighbor(direction);
     const auto message =
         std::ranges::lower_bound(messages, mesh.owner(neighbor), {}, &TransferPlan::Message::rank);
     needs.messages.push_back(static_cast<int>(message - messages.begin()));
@@ -42,15 +44,14 @@ std::vector<BlockGroup> group_blocks(Fields& fields, const Field& field,
                                      Reach reach, int pack_size) {
   const Mesh& mesh = fields.mesh();
   const bool alone = mesh.blocks() == mesh.total_blocks();  // so there is nothing to overlap
-  const std::vector<bool> allocated = fields.store(internal)[field].allocation();
+  const bool has_interfaces = mesh.tree(internal).has_interfaces();
+  const std::vector<Slot>& slots = fields.store(internal)[field].slots;
   std::map<GhostNeeds, std::vector<int>> by_needs;
   for (int block = 0; block < mesh.blocks(); ++block) {
-    if (!allocated[block]) continue;
-    GhostNeeds needs;
+    if (!slots[block]) continue;
     const int id = mesh.first_id() + block;
-    absorb(needs, reach == Reach::all ? GhostNeeds{.levels = !is_inner(mesh, id)}
-                  : alone             ? GhostNeeds{.levels = mesh.tree(internal).has_interfaces()}
-                                      : needs_of(mesh, id, messages));
+    GhostNeeds needs{.levels = reach == Reach::all ? !is_inner(mesh, id) : alone && has_interfaces};
+    if (reach == Reach::faces && !alone) absorb(needs, needs_of(mesh, id, messages));
     // MPI may move nothing while a CPU computes, so a rank that began a long launch with its sends
     // unfinished would hold up its peers.
     if (device_is_host && pack_size <= 0 && !needs.none()) needs = {.levels = true};

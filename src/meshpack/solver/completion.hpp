@@ -147,9 +147,19 @@ struct MeasureRates {
   BlockWork work;
   NewState<Law> cells;
 
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
+  MESHPACK_FLATTEN KOKKOS_FUNCTION void operator()(const Team& team) const {
     Peak peak = 0;
     work.share(team, [&](int block, const Box& piece) {
+      if constexpr (device_is_host) {
+        if (cells.stage.out.allocated(block)) {
+          const Box rows{piece.lower, {piece.lower[0] + 1, piece.upper[1], piece.upper[2]}};
+          return for_each_index<Iterations::ordered>(team, rows, [&](const Index3& index) {
+            const Cell first{block, index};
+            peak = max(peak, cells.measure_row(first, piece.extent()[0], &cells.stage.out(first),
+                                               cells.stage.flow.scalars > 0));
+          });
+        }
+      }
       for_each_index<Iterations::ordered>(team, piece, [&](const Index3& index) {
         peak = max(peak, bits_of(rate_in(cells, {block, index})));
       });

@@ -92,9 +92,9 @@ class KernelsOf : public LawKernels {
       return [law = law_, auxiliary](const Stream& stream, const TransferRange& transfers,
                                      const LevelArguments& arguments) {
         if (transfers.count == 0) return;
-        for_each_transfer(stream, "meshpack: prolong", transfers,
-                          ProlongTransfer<AdmissibleProlongation<Law>>{
-                              {law, auxiliary(stream, arguments.source.pack())}, arguments});
+        cross_levels(stream, "meshpack: prolong", transfers,
+                     ProlongTransfer<AdmissibleProlongation<Law>>{
+                         {law, auxiliary(stream, arguments.source.pack())}, arguments});
       };
     } else {
       return {};

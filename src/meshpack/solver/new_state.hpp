@@ -100,11 +100,18 @@ struct NewState {
     if (changes > 0 && stage.care) return needs_care;
     if (changes > 0) repair_row<When>(first, length, row);
     if (!stage.measures) return 0;
+    return measure_row(first, length, row,
+                       When == Scalars::done && !stage.care && stage.flow.scalars > 0);
+  }
+
+  MESHPACK_INLINE Peak measure_row(const Cell& first, int length, const Real* row,
+                                   bool probes_scalars) const {
+    const auto state = [row, step = stride()](int i) { return load_state<State>(row + i, step); };
     const Metric metric(stage.out, first.block);
     Peak peak = 0;
     for (int i = 0; i < length; ++i)
       peak = max(peak, bits_of(crossing_rate(state(i), first + i * x1, metric)));
-    if (When == Scalars::done && !stage.care && stage.flow.scalars > 0) {
+    if (probes_scalars) {
       for (int i = 0; i < length; ++i) peak = max(peak, bits_of(probe_scalars(first + i * x1)));
     }
     return peak;

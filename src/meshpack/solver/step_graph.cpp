@@ -7,7 +7,7 @@ namespace meshpack::detail {
 namespace {
 
 // Shared faces get one electric field, so they agree without synchronizing.
-constexpr GhostScope rim_of_faces{Reach::all, true, Centering::face, Depth::rim};
+constexpr GhostScope layer_of_faces{Reach::all, true, Centering::face, Depth::one_layer};
 constexpr GhostScope shared_edges{Reach::all, true, Centering::edge, Depth::none, true};
 
 std::string task_name(const Stage& stage, const std::string& what) {
@@ -146,7 +146,7 @@ StepGraph::Nodes StepGraph::add_march(const Stream& stream, const Stage& stage,
                                       const Nodes& after) {
   GhostFill* const fill = &exchanger_.ghost_fill(stream, stage.in.pack(), scope_);
   GhostFill* const faces = is_there(stage.faces.in)
-                               ? &exchanger_.ghost_fill(stream, stage.faces.in, rim_of_faces)
+                               ? &exchanger_.ghost_fill(stream, stage.faces.in, layer_of_faces)
                                : nullptr;
   FluxRound* const fluxes = flux_round(stream, stage);
   const LawKernels* const kernels = &kernels_;
@@ -158,6 +158,7 @@ StepGraph::Nodes StepGraph::add_march(const Stream& stream, const Stage& stage,
   const auto start = add(prefix + "send", after, [=](const Stream& on) {
     if (fills()) fill->start(on, time);
     if (faces) faces->start(on, time);
+    fill->try_post();
   });
   Nodes received;
   for (int message = 0; message < std::ssize(fill->messages()); ++message) {

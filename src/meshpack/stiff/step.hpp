@@ -51,15 +51,16 @@ struct StiffKernel {
 
   KOKKOS_FUNCTION void operator()(std::int64_t number) const {
     const Box interior = pack.shape().interior();
-    const Cell cell{static_cast<int>(number / interior.size()),
-                    interior[static_cast<int>(number % interior.size())]};
+    const auto within = static_cast<int>(number % interior.size());
+    const Cell cell{pack.block(static_cast<int>(number / interior.size())), interior[within]};
     auto y = source.load(pack, cell);
     const StiffStatus status = integrate_stiff(source.system(pack, cell), y, dt, options);
     if (status == StiffStatus::converged) {
       source.store(pack, cell, y);
     } else {
       Kokkos::atomic_add(&tally->failures, std::int64_t{1});
-      Kokkos::atomic_min(&tally->first, number * StiffTally::statuses + static_cast<int>(status));
+      const std::int64_t place = std::int64_t{cell.block} * interior.size() + within;
+      Kokkos::atomic_min(&tally->first, place * StiffTally::statuses + static_cast<int>(status));
     }
   }
 };
@@ -74,8 +75,7 @@ StiffResult queue_stiff_step(const Stream& stream, MemoryPool& memory, const Pac
   using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>,
                                      Kokkos::Schedule<Kokkos::Dynamic>>;
   const std::int64_t cells = pack.shape().interior().size();
-  const Policy policy(stream.space(), pack.first_block() * cells,
-                      (pack.first_block() + pack.blocks()) * cells);
+  const Policy policy(stream.space(), 0, pack.blocks() * cells);
   if (pack.blocks() > 0) {
     Kokkos::parallel_for("meshpack: stiff source", light_weight(policy),
                          StiffKernel<Source>{pack, source, dt, options, tally.data()});

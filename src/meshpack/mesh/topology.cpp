@@ -1,0 +1,155 @@
+#include <algorithm>
+
+#include <meshpack/mesh/topology.hpp>
+
+namespace meshpack::detail {
+
+/// Carries the entries of an earlier topology across a change.
+class Topology::Patch {
+ public:
+  static constexpr int changed = -1;
+
+  Patch(const Topology& earlier, const TreeChange& change)
+      : earlier_(earlier), change_(change), halo_ids_(earlier.halo_.size()) {
+    own_ids_.reserve(earlier.count_);
+    for (const TreeChange::Fate& fate : change.fates(earlier.first_, earlier.count_))
+      own_ids_.push_back(id_after(fate));
+    std::ranges::transform(earlier.halo_, halo_ids_.begin(),
+                           [&](int id) { return id_after(change.fate(id)); });
+  }
+
+  const Topology& earlier() const { return earlier_; }
+  const TreeChange& change() const { return change_; }
+  int earlier_row(const TreeChange::Origin& origin) const {
+    return origin.level_change == 0 ? earlier_.row_of(origin.id) : -1;
+  }
+
+  /// The entry in the new ids, or `changed`. It appends finer neighbours to those of `next`.
+  int carry(int old_entry, const Index3& direction, Topology& next) const {
+    const Contact contact = contact_in(old_entry);
+    if (contact == Contact::outside) return old_entry;
+    if (contact != Contact::finer) {
+      const int id = renumbered(value_in(old_entry));
+      return id == changed ? changed : entry(contact, id);
+    }
+    const auto start = static_cast<int>(next.finer_ids_.size());
+    for (int n = 0; n < next.tree_->touching_halves(direction).size(); ++n) {
+      next.finer_ids_.push_back(renumbered(earlier_.finer_ids_[value_in(old_entry) + n]));
+      if (next.finer_ids_.back() != changed) continue;
+      next.finer_ids_.resize(start);
+      return changed;
+    }
+    return entry(contact, start);
+  }
+
+ private:
+  static int id_after(const TreeChange::Fate& fate) {
+    return fate.level_change == 0 ? fate.id : changed;
+  }
+
+  int renumbered(int id) const {
+    if (earlier_.owns(id)) return own_ids_[id - earlier_.first_];
+    const int row = earlier_.row_in_halo(id);
+    return row >= 0 ? halo_ids_[row - earlier_.count_] : id_after(change_.fate(id));
+  }
+
+  const Topology& earlier_;
+  const TreeChange& change_;
+  std::vector<int> own_ids_;
+  std::vector<int> halo_ids_;
+};
+
+Topology::Topology(const BlockTree& tree, int first, int count)
+    : tree_(&tree), first_(first), count_(count) {
+  build(nullptr);
+}
+
+Topology::Topology(const BlockTree& tree, int first, int count, const Topology& earlier,
+                   const TreeChange& change)
+    : tree_(&tree), first_(first), count_(count) {
+  const Patch patch(earlier, change);
+  finer_ids_.reserve(earlier.finer_ids_.size() + earlier.finer_ids_.size() / 4);
+  build(&patch);
+}
+
+void Topology::build(const Patch* patch) {
+  const Index3 active = tree_->halves().upper - Index3{1, 1, 1};
+  const Box directions{-active, tree_->halves().upper};
+  for (int n = 0; n < directions.size(); ++n) directions_.push_back(directions[n]);
+  const Index3 extent = directions.extent();
+  strides_ = times(active, {1, extent[0], extent[0] * extent[1]});
+
+  keys_.reserve(count_);
+  tree_->walk(first_, count_, [&](const BlockKey& key) { keys_.push_back(key); });
+  irregular_.resize(keys_.size());
+  entries_.resize(keys_.size() * directions_.size());
+  const auto origins =
+      patch ? patch->change().origins(first_, count_) : std::vector<TreeChange::Origin>();
+  for (int row = 0; row < count_; ++row)
+    fill_row(row, first_ + row, patch, patch ? patch->earlier_row(origins[row]) : -1);
+  if (count_ == tree_->size()) return;
+
+  const auto note = [&](int id) {
+    if (!owns(id) && (halo_.empty() || halo_.back() != id)) halo_.push_back(id);
+  };
+  for (const int found : entries_) {
+    if (contact_in(found) <= Contact::coarser) note(value_in(found));
+  }
+  std::ranges::for_each(finer_ids_, note);
+  std::ranges::sort(halo_);
+  halo_.erase(std::unique(halo_.begin(), halo_.end()), halo_.end());
+  irregular_.resize(keys_.size() + halo_.size());
+  entries_.resize(irregular_.size() * directions_.size());
+  for (const int id : halo_) {
+    const int earlier_row = patch ? patch->earlier_row(patch->change().origin(id)) : -1;
+    keys_.push_back(patch && earlier_row >= 0 ? patch->earlier().keys_[earlier_row]
+                                              : tree_->key(id));
+    fill_row(static_cast<int>(keys_.size()) - 1, id, patch, earlier_row);
+  }
+}
+
+void Topology::fill_row(int row, int id, const Patch* patch, int earlier_row) {
+  const std::size_t width = directions_.size();
+  int* const entries = &entries_[row * width];
+  const int* const earlier =
+      patch && earlier_row >= 0 ? &patch->earlier().entries_[earlier_row * width] : nullptr;
+  std::uint32_t irregular = 0;
+  for (std::size_t n = 0; n < width; ++n) {
+    int found = n == width / 2 ? entry(Contact::same_level, id)
+                : earlier      ? patch->carry(earlier[n], directions_[n], *this)
+                               : Patch::changed;
+    if (found == Patch::changed) found = search(keys_[row], directions_[n]);
+    entries[n] = found;
+    if (contact_in(found) != Contact::same_level || !owns(value_in(found)))
+      irregular |= direction_bit(directions_[n]);
+  }
+  irregular_[row] = irregular;
+}
+
+int Topology::search(const BlockKey& key, const Index3& direction) {
+  const auto start = static_cast<int>(finer_ids_.size());
+  int found = entry(Contact::outside, 0);
+  tree_->for_each_neighbor(key, direction, [&](int id, const BlockKey& its) {
+    if (its.level > key.level) finer_ids_.push_back(id);
+    found = its.level > key.level   ? entry(Contact::finer, start)
+            : its.level < key.level ? entry(Contact::coarser, id)
+                                    : entry(Contact::same_level, id);
+  });
+  return found;
+}
+
+int Topology::row_in_halo(int id) const {
+  const auto found = std::ranges::lower_bound(halo_, id);
+  return found != halo_.end() && *found == id ? count_ + static_cast<int>(found - halo_.begin())
+                                              : -1;
+}
+
+Contact Topology::Neighbors::search_contact(const Index3& direction) const {
+  const std::optional<BlockTree::Node> node = topology_->tree().beside(key, direction);
+  return !node                     ? Contact::outside
+         : node->split != 0        ? Contact::finer
+         : node->level < key.level ? Contact::coarser
+                                   : Contact::same_level;
+}
+
+}  // namespace meshpack::detail
