@@ -1,10 +1,9 @@
 """The sections that time one feature each."""
 
 from programs import DECKS, Build, cube, execute
-from report import Target, at_least, at_most, show
+from report import at_least, at_most, show
 
 UNIFORM_DECK = DECKS / "uniform_hydro.in"
-BLAST_DECK = DECKS / "adaptive_blast.in"
 SPARSE_DECK = DECKS.parents[1] / "example" / "sparse_advection" / "sparse_advection.in"
 
 # For the figures of the bench_* programs, by the end of the name.
@@ -20,10 +19,11 @@ GPU_TARGETS = {
     "ghost fill: ms": at_most(0.6),
     "over indices: time ratio": at_most(1.5),
     "value over reference: time ratio": at_most(1.5),
+    "blocks in all: growth": at_most(2),
 }
 CPU_TARGETS = {end: GPU_TARGETS[end] for end in (
     "pack over flat view", "_ns", "both flushed", "for_each_tile over the solver",
-    "over indices: time ratio", "value over reference: time ratio")}
+    "over indices: time ratio", "value over reference: time ratio", "blocks in all: growth")}
 
 
 def replay(build: Build) -> None:
@@ -39,30 +39,6 @@ def replay(build: Build) -> None:
         show(f"{cells}^3 cells, plain launches: zone-cycles/s", plain)
         show(f"{cells}^3 cells, replay: zone-cycles/s", replayed)
         show(f"{cells}^3 cells, replay over plain launches", replayed / plain)
-
-
-def adaptive(build: Build) -> None:
-    if build.on_gpu:
-        print("adaptive: a blast on three levels, 128^3 root cells in 16^3 blocks")
-        run = build.simulate("hydro", BLAST_DECK)
-    else:
-        print("adaptive: a blast on three levels, 32^3 root cells in 8^3 blocks, on one thread")
-        run = build.simulate("hydro", BLAST_DECK, cube(32, 8), {"parthenon/time/nlim": 80})
-
-    def on_gpu(target: Target | None) -> Target | None:
-        return target if build.on_gpu else None
-
-    step = run.milliseconds["step"]
-    show("zone-cycles/s, remeshing included", run.rate, on_gpu(at_least(1.3e9)))
-    show("blocks at the end", run.blocks)
-    show("a plain step: ms", step)
-    show("cycles that remeshed", run.counts.get("remesh", 0))
-    if "remesh" in run.counts:
-        show("a remesh, with that cycle's tagging: plain steps",
-             run.milliseconds["remesh"] / step, on_gpu(at_most(2)))
-    if "tag" in run.counts:
-        show("tagging that changes nothing: plain steps",
-             run.milliseconds["tag"] / step, on_gpu(at_most(0.1)))
 
 
 def sparse(build: Build) -> None:

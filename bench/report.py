@@ -20,8 +20,8 @@ def at_least(bound: float | None) -> Target | None:
     return None if bound is None else Target(bound, is_least=True)
 
 
-def at_most(bound: float) -> Target:
-    return Target(bound, is_least=False)
+def at_most(bound: float | None) -> Target | None:
+    return None if bound is None else Target(bound, is_least=False)
 
 
 def show(name: str, value: float, target: Target | None = None) -> None:

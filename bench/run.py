@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import features
+from adaptive import adaptive
 from block_sizes import sweep
 from methods import methods
 from peers import Peer, athena_keys, athenak_keys
@@ -65,7 +66,7 @@ def sections(arguments: argparse.Namespace, on_gpu: bool) -> dict[str, Callable[
             "mhd": uniform("mhd", arguments.athena_mhd),
             "methods": partial(methods, athenak),
             "scaling": partial(scaling, arguments.launcher),
-            "replay": features.replay, "adaptive": features.adaptive, "sparse": features.sparse,
+            "replay": features.replay, "adaptive": adaptive, "sparse": features.sparse,
             **{name: partial(features.pass_on, name) for name in OWN_PROGRAMS}}
 
 

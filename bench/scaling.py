@@ -59,9 +59,11 @@ def scaling(launcher: str, build: Build) -> None:
         return
     if build.on_gpu:
         print(f"scaling: ranks that share the GPUs, on 256^3 cells in {BLOCK}^3 blocks")
-        for ranks in (1, 2, 4):
-            show(f"ranks = {ranks}: zone-cycles/s",
-                 rate(build, [256] * 3, 42, on_ranks(launcher, ranks)))
+        rates = {ranks: rate(build, [256] * 3, 42, on_ranks(launcher, ranks))
+                 for ranks in (1, 2, 4)}
+        show("one rank: zone-cycles/s", rates[1])
+        show("two ranks over one", rates[2] / rates[1], at_least(0.7))
+        show("four ranks over one", rates[4] / rates[1])
         return
     print(f"scaling: {BLOCK}^3 blocks; weak is 64^3 cells a core, and strong 128^3 in all")
     cores = sorted(os.sched_getaffinity(0))[:MOST_CORES]
