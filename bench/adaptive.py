@@ -12,12 +12,12 @@ FLAT = {"parthenon/mesh/nx3": 1, "parthenon/meshblock/nx3": 1}
 def blast(build: Build, program: str, case: Overrides, least_rate: float | None = None,
           most_steps: float | None = None) -> None:
     run = build.simulate(program, DECK, case)
-    step, tag, remesh = (run.milliseconds.get(phase, 0) for phase in ("step", "tag", "remesh"))
+    step, remesh = (run.milliseconds.get(phase, 0) for phase in ("step", "remesh"))
     show("zone-cycles/s, remeshing included", run.rate, at_least(least_rate))
     show("blocks at the end", run.blocks)
     show("a step: ms", step)
     show("cycles that remeshed", run.counts.get("remesh", 0), at_least(50))
-    show("a remesh without its tagging: steps", (remesh - tag) / step, at_most(most_steps))
+    show("a remesh without its tagging: steps", remesh / step, at_most(most_steps))
 
 
 def tagging(build: Build, case: Overrides, most_steps: float | None = None) -> None:

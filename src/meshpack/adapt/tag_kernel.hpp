@@ -136,6 +136,9 @@ class TagKernel {
   MESHPACK_INLINE void load_any_tile(const Team& team, const Cell& corner, const Index3& extent,
                                      const Index3& halo, Real* values) const {
     const Index3 strides = arguments.field.pack().strides();
+    prefetch_small_box(arguments.field.address(corner) +
+                           arguments.first_component * arguments.field.component_stride(),
+                       extent, strides, Quantity::State::size, arguments.field.component_stride());
     for (int part = 0; part < 7; ++part) {  // a sheet beyond each face, and the tile
       const Index3 normal = part == 6 ? Index3{} : 1 * static_cast<Axis>(part / 2);
       if (times(normal, halo) != normal) continue;

@@ -281,6 +281,7 @@ void MainLoop::adapt_mesh() {
   const Mesh before = fields_.mesh();
   const std::vector<Tag> tags =
       settings_.mesh.adaptive ? remesher_.tag(stream_, time()) : std::vector<Tag>();
+  progress_.charge(Progress::Phase::tag);
   const bool changed = change_storage([&] {
     return remesher_.remesh(stream_, {.tags = tags, .costs = block_costs(), .time = time()});
   });
@@ -294,7 +295,7 @@ void MainLoop::adapt_mesh() {
     solvers_->prepare();
     refresh();
   }
-  progress_.charge(changed ? Progress::Phase::remesh : Progress::Phase::tag);
+  progress_.charge(changed ? Progress::Phase::remesh : Progress::Phase::tag, changed ? 1 : 0);
 }
 
 void MainLoop::take_up_new_blocks() {

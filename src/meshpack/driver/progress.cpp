@@ -38,11 +38,11 @@ void Progress::start_timing(const Clock& clock) {
   phase_times_ = {};
 }
 
-void Progress::charge(Phase phase) {
+void Progress::charge(Phase phase, int count) {
   PhaseTime& spent = phase_times_[static_cast<int>(phase)];
   const Timer::time_point now = Timer::now();
   spent.time += now - std::exchange(lap_, now);
-  ++spent.count;
+  spent.count += count;
 }
 
 void Progress::stop(const Clock& clock, const Mesh& mesh) {

@@ -25,8 +25,8 @@ class Progress {
 
   /// Call before each step. Timing starts afresh after the untimed cycles.
   void begin_cycle(const Clock& clock, const Mesh& mesh);
-  /// Charges the time since the last call to a phase.
-  void charge(Phase phase);
+  /// Charges the time since the last call to a phase, as `count` more runs of it.
+  void charge(Phase phase, int count = 1);
   /// Call when the last cycle has ended, and the device has drained.
   void stop(const Clock& clock, const Mesh& mesh);
   void say(const std::string& line);

@@ -22,37 +22,37 @@ class TileThread {
 
   static constexpr int depth = Plan::depth;
   static constexpr int halo = Plan::halo;
-  static constexpr int rim = Plan::rim;
+  static constexpr int overlap = Plan::overlap;
   static constexpr int window = Plan::behind + 1 + Plan::ahead;
   static constexpr int inductions = [] {
-    if constexpr (rim > 0)
+    if constexpr (overlap > 0)
       return Sweep::inductions;
     else
       return 1;
   }();
   /// Whether a cell's face values along x1 and x2 are found once, at the price of a barrier, or
   /// once for each of its faces.
-  static constexpr bool shares = Plan::reconstructs && (depth > 2 || (depth > 1 && rim > 0));
+  static constexpr bool shares = Plan::reconstructs && (depth > 2 || (depth > 1 && overlap > 0));
 
   // The arrays in scratch, by their cells or faces in a plane.
   static constexpr int pitch = Width + 2 * halo;
   static constexpr int plane_size = pitch * (Height + 2 * halo);
-  static constexpr int columns = (Width + 2 * rim) * (Height + 2 * rim);
-  static constexpr int x_faces = (Width + 1) * (Height + 2 * rim);
-  static constexpr int y_faces = (Width + 2 * rim) * (Height + 1);
+  static constexpr int columns = (Width + 2 * overlap) * (Height + 2 * overlap);
+  static constexpr int x_faces = (Width + 1) * (Height + 2 * overlap);
+  static constexpr int y_faces = (Width + 2 * overlap) * (Height + 1);
   static constexpr int planes = depth == 0 ? 0 : Plan::reads_beside ? 3 : 1;
   static constexpr int cell_values = planes * Cached::size * plane_size;
   static constexpr int flux_values = Flux::size * (x_faces + y_faces);
   /// What edges read of the columns takes the cells' place if nothing reads those any more.
-  static constexpr int edge_values = rim * (inductions + 3) * columns;
+  static constexpr int edge_values = overlap * (inductions + 3) * columns;
   static constexpr bool reuses_cells =
-      rim > 0 && shares&& planes == 1 && edge_values <= cell_values &&
+      overlap > 0 && shares&& planes == 1 && edge_values <= cell_values &&
       sizeof(Real) * (cell_values + flux_values + edge_values) > scratch_limit;
 
  public:
-  /// A thread for each column and face, with or without a rim on the upper sides.
-  static constexpr int threads_for(int upper_rim) {
-    const int across = rim + upper_rim * rim;
+  /// A thread for each column and face, with or without an overlap on the upper sides.
+  static constexpr int threads_for(int upper_overlap) {
+    const int across = overlap + upper_overlap * overlap;
     const int tasks = max(
         (Width + across) * (Height + across),
         max((Width + 1 + shares) * (Height + across), (Width + across) * (Height + 1 + shares)));
@@ -72,7 +72,7 @@ class TileThread {
     for (int k = plan.first_step();; ++k) {
       each([k](TileThread& thread) { thread.load(k); });  // the loads fly while the team gathers
       if (Plan::reads_beside || plan.has_side_fluxes(k - 1)) barrier();
-      if (rim > 0 && plan.has_side_fluxes(k - 1)) {
+      if (overlap > 0 && plan.has_side_fluxes(k - 1)) {
         each([k](TileThread& thread) { thread.set_edges(k - 1); });
         if (reuses_cells) barrier();
       }
@@ -87,7 +87,7 @@ class TileThread {
           each([k, axis](TileThread& thread) { thread.share_face_values(axis, k); });
           barrier();
         }
-        if (rim > 0 && axis == 1) each([k](TileThread& thread) { thread.share_column(k); });
+        if (overlap > 0 && axis == 1) each([k](TileThread& thread) { thread.share_column(k); });
         each([k, axis](TileThread& thread) { thread.find_side_flux(axis, k); });
       }
     }
@@ -103,7 +103,7 @@ class TileThread {
     const BlockGeometry& geometry = sweep.out().geometry(block);
     const Index3 extent = plan.tile.extent();
     if (column_ && min(column_.i(), column_.j()) >= 0) {
-      column_.raise(Spot::past_rim);
+      column_.raise(Spot::past_overlap);
       if (column_.i() < extent[0]) column_.raise(Spot::within(0));
       if (column_.j() < extent[1]) column_.raise(Spot::within(1));
       if (geometry.meets_finer(2, false) || geometry.meets_finer(2, true))
@@ -116,7 +116,7 @@ class TileThread {
       Spot& face = face_[axis];
       face = deal(rank, faces);
       const int index = axis == 0 ? face.i() : face.j();
-      if (face && index >= 0) face.raise(Spot::past_rim);
+      if (face && index >= 0) face.raise(Spot::past_overlap);
       if (face && index < extent[axis]) face.raise(Spot::within(axis));
       if (face && meets_finer(sweep.out(), cell(face, 0), axis)) face.raise(Spot::at_interface);
       // Nothing flows along an inactive axis.
@@ -131,16 +131,17 @@ class TileThread {
   MESHPACK_INLINE Peak peak() const { return peak_; }
 
  private:
-  static constexpr int halo_cells =
-      Plan::corners ? plane_size - (Width + rim) * (Height + rim) : 2 * halo * (Width + Height);
+  static constexpr int halo_cells = Plan::corners
+                                        ? plane_size - (Width + overlap) * (Height + overlap)
+                                        : 2 * halo * (Width + Height);
   static constexpr int halo_rounds = max(divide_up(halo_cells, fewest_threads), 1);
 
   /// A place in a plane, from the tile's corner, or none. With its flags it takes one register.
   class Spot {
    public:
     static constexpr int at_interface = 1 << 16;
-    /// Whether it lies beyond the tile's lower rim, and before its upper end along an axis.
-    static constexpr int past_rim = 1 << 17;
+    /// Whether it lies beyond the tile's lower overlap, and before its upper end along an axis.
+    static constexpr int past_overlap = 1 << 17;
     MESHPACK_INLINE static constexpr int within(int axis) { return 1 << (18 + axis); }
 
     Spot() = default;
@@ -205,16 +206,16 @@ class TileThread {
   }
   MESHPACK_INLINE static constexpr int flux_size(int axis) { return axis == 0 ? x_faces : y_faces; }
   MESHPACK_INLINE static constexpr int flux_pitch(int axis) {
-    return Width + (axis == 0 ? 1 : 2 * rim);
+    return Width + (axis == 0 ? 1 : 2 * overlap);
   }
   MESHPACK_INLINE Real* fluxes(int axis, const Spot& spot) const {
     return scratch_ + cell_values + axis * Flux::size * x_faces +
-           (spot.j() + rim * (1 - axis)) * flux_pitch(axis) + spot.i() + rim * axis;
+           (spot.j() + overlap * (1 - axis)) * flux_pitch(axis) + spot.i() + overlap * axis;
   }
   MESHPACK_INLINE static constexpr int next_face(int axis) { return axis == 0 ? 1 : flux_pitch(1); }
   MESHPACK_INLINE Real* for_edges(int array) const {
     return scratch_ + (reuses_cells ? 0 : cell_values + flux_values) + array * columns +
-           (column_.j() + rim) * (Width + 2 * rim) + column_.i() + rim;
+           (column_.j() + overlap) * (Width + 2 * overlap) + column_.i() + overlap;
   }
 
   /// The plane that goes into scratch at a step, and whether its halo does.
@@ -237,7 +238,8 @@ class TileThread {
     if (afresh || starts_region(cell.index[2])) cursor = sweep_.locate(cell);
     const Loaded loaded = sweep_.load(cursor);
     cursor = cursor + sweep_.out().strides()[2];
-    if (rim == 0) sweep_.prefetch(cursor);  // a step with edges is long enough to hide its loads
+    if (overlap == 0)
+      sweep_.prefetch(cursor);  // a step with edges is long enough to hide its loads
     return loaded;
   }
 
@@ -279,7 +281,7 @@ class TileThread {
   MESHPACK_INLINE void load_side_inputs(int k) {
     MESHPACK_UNROLL
     for (int axis = 0; axis < 2; ++axis)
-      load_input(axis, face_[axis], k, face_[axis].is(Spot::past_rim));
+      load_input(axis, face_[axis], k, face_[axis].is(Spot::past_overlap));
   }
 
   /// Caches what was loaded, finds the flux below plane k, and finishes the cell under that.
@@ -366,7 +368,7 @@ class TileThread {
 
   MESHPACK_INLINE void find_side_flux(int axis, int k) const {
     const Spot& spot = face_[axis];
-    if (!spot.is(Spot::past_rim)) return;
+    if (!spot.is(Spot::past_overlap)) return;
     FaceValues<Cached> sides{};
     if constexpr (shares) {
       sides = {load_state<Cached>(fluxes(axis, spot), flux_size(axis)), lower_};
@@ -379,7 +381,7 @@ class TileThread {
 
   /// Leaves what the edges around this thread's column read of it.
   MESHPACK_INLINE void share_column([[maybe_unused]] int k) const {
-    if constexpr (rim > 0) {
+    if constexpr (overlap > 0) {
       if (!column_) return;
       const Cached own = reuses_cells ? line_[Plan::behind] : along(0, column_, k, 0);
       MESHPACK_UNROLL
@@ -390,8 +392,8 @@ class TileThread {
 
   /// Sets the lower edges of this thread's cell on plane k, and keeps what the next plane's need.
   MESHPACK_INLINE void set_edges([[maybe_unused]] int k) {
-    if constexpr (rim > 0) {
-      if (!column_.is(Spot::past_rim)) return;
+    if constexpr (overlap > 0) {
+      if (!column_.is(Spot::past_overlap)) return;
       const auto induction = [&](int axis, const Index3& offset, int n) {
         if (axis == 2) return for_edges(n)[offset[1] * (Width + 2) + offset[0]];
         if (offset[2] != 0) return below_induction_[axis][n];

@@ -1,3 +1,5 @@
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+
 #include <meshpack/exchange/ghost_fill.hpp>
 #include <meshpack/field/ghost_watch.hpp>
 
@@ -63,6 +65,7 @@ void GhostFill::prepare(const Stream& stream, Fields& fields, const FieldRules& 
 }
 
 void GhostFill::start(const Stream& stream, const BoundaryTime& time) {
+  const Kokkos::Profiling::ScopedRegion region("meshpack: start a fill");
   for (const GhostWatch* watch : pack_.watches(internal)) watch->note_fill(stream);
   transfers_.time = time;
   in_flight_ = true;

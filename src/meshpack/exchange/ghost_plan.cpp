@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <map>
 
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+
 #include <meshpack/exchange/ghost_plan.hpp>
 
 namespace meshpack::detail {
@@ -77,6 +79,7 @@ std::vector<GhostRegion> ghost_regions(Reach reach, const BlockShape& shape) {
 void GhostPlan::rebuild(const Stream& stream, const Mesh& mesh, const GhostScope& scope,
                         const SharedSet* set) {
   ++revision_;
+  const Kokkos::Profiling::ScopedRegion profiled("meshpack: plan ghosts");
   const BlockShape& shape = mesh.block_shape();
   const std::vector<GhostRegion> regions = ghost_regions(scope.reach, shape);
   const bool fills_inner = !device_is_host && scope.centering == Centering::cell &&
@@ -186,6 +189,7 @@ void GhostPlan::make_visible(const Stream& stream) const {
 }
 
 void plan_fluxes(const Stream& stream, const Mesh& mesh, TransferPlan& plan) {
+  const Kokkos::Profiling::ScopedRegion region("meshpack: plan fluxes");
   TransferList& list = plan.draft(mesh, mesh);
   const std::vector<GhostRegion> faces = ghost_regions(Reach::faces, mesh.block_shape());
   mesh.topology(internal).for_each_near([&](const Around& block) {

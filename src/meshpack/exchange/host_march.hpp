@@ -107,7 +107,8 @@ class HostMarch {
     inputs_ = take(1);
     for (int axis = 0; axis < 3; ++axis) {
       here_.flux[axis] = {take(Flux::size)};
-      below_.flux[axis] = axis == 2 || Plan::rim > 0 ? Fluxes{take(Flux::size)} : here_.flux[axis];
+      below_.flux[axis] =
+          axis == 2 || Plan::overlap > 0 ? Fluxes{take(Flux::size)} : here_.flux[axis];
       if (plan_.active[axis] != 0) continue;
       const int places = max(wide_.place(plan_.cells.upper), layout_.place(plan_.cells.upper));
       for (int n = 0; n < 2 * Flux::size; ++n)
@@ -127,7 +128,7 @@ class HostMarch {
       if (!plan_.has_side_fluxes(k)) continue;
       if (plan_.active[1] != 0) sweep_y(k);
       if (plan_.active[0] != 0) sweep_x(k);
-      if constexpr (Plan::rim > 0) {
+      if constexpr (Plan::overlap > 0) {
         find_cell_field(sweep_, {layout_, block_, on_plane(plan_.cells, k)}, plane(k), here_.field);
         set_edges<0>(k);
         set_edges<1>(k);
@@ -257,7 +258,7 @@ class HostMarch {
     Surroundings around = surroundings(k, upper_ + -step);
     for (int n = 0; n < 2 * depth; ++n) around.line[n] = cells + (n - depth) * step;
     if constexpr (Plan::reconstructs)
-      find_face_values<Plan::rim * Normal>(
+      find_face_values<Plan::overlap * Normal>(
           sweep_, {layout, block_, {faces.lower - 1 * Axis{Normal}, faces.upper}}, around, lower_,
           upper_);
     find_fluxes<Normal>({layout, block_, faces}, around);
@@ -268,7 +269,7 @@ class HostMarch {
     Surroundings around = surroundings(k, z_left_);
     for (int n = 0; n < 2 * depth; ++n) around.line[n] = plane(k + n - depth);
     if constexpr (Plan::reconstructs)
-      find_face_values<Plan::rim * 2>(sweep_, run, around, lower_, upper_);
+      find_face_values<Plan::overlap * 2>(sweep_, run, around, lower_, upper_);
     if (plan_.has_z_flux(k)) find_fluxes<2>(run, around);
     std::swap(z_left_, upper_);
   }

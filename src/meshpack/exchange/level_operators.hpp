@@ -146,7 +146,11 @@ struct RestrictTransfer {
   LevelArguments arguments;
 
   MESHPACK_INLINE void operator()(const Team& team, const Transfer& transfer) const {
-    const int variables = arguments.source.pack().variables();
+    const Pack& source = arguments.source.pack();
+    const int variables = source.variables();
+    prefetch_small_box(arguments.source.address({transfer.from.block, transfer.from.corner}),
+                       times(transfer.extent, source.shape().refinement()), source.strides(),
+                       variables, arguments.source.component_stride());
     const int own =
         std::same_as<Operator, MeanRestriction> ? variables : variables - arguments.scalars;
     for (int n = 0; n < own; n += Operator::State::size) apply(team, transfer, restrict_cells, n);

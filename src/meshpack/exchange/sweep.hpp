@@ -137,24 +137,24 @@ struct MarchPlan {
   static constexpr bool reads_beside = Sweep::form.reads_beside;
   static constexpr bool reads_faces = Sweep::form.reads_faces;
   /// An edge needs the fluxes on all four sides, and so those of one more layer of cells.
-  static constexpr int rim = Sweep::form.sets_edges;
+  static constexpr int overlap = Sweep::form.sets_edges;
   /// How far beyond the tile it reads, and whether in the corners too.
-  static constexpr int halo = max(depth, reads_beside ? 1 + rim : 0);
-  static constexpr bool corners = reads_beside || rim > 0;
+  static constexpr int halo = max(depth, reads_beside ? 1 + overlap : 0);
+  static constexpr bool corners = reads_beside || overlap > 0;
   /// The planes after and before its own that a step reads.
   static constexpr int ahead = max(depth - 1, int{reads_beside});
   static constexpr int behind = max(depth - reconstructs, int{reads_beside});
 
   Box tile;
   Index3 active;  ///< 1 or 0
-  Box cells;      ///< the tile with its rim
+  Box cells;      ///< the tile with its overlap
 
   MESHPACK_INLINE MarchPlan(const Sweep& sweep, [[maybe_unused]] int block, const Box& its_tile)
       : tile(its_tile),
         active(sweep.out().shape().refinement() - Index3{1, 1, 1}),
-        cells{tile.lower - rim * active, tile.upper} {
+        cells{tile.lower - overlap * active, tile.upper} {
     // Within a block, the edges on a tile's upper sides are the next tile's.
-    if constexpr (rim > 0) {
+    if constexpr (overlap > 0) {
       const bool wanted = sweep.sets_upper_edges(block);
       MESHPACK_UNROLL
       for (int axis = 0; axis < 3; ++axis) {

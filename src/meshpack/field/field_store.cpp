@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include <Kokkos_Profiling_ScopedRegion.hpp>
 #include <fmt/core.h>
 
 #include <meshpack/comm/turn.hpp>
@@ -76,6 +77,7 @@ void FieldStore::remove(const Field& field) {
 
 void FieldStore::reserve(const Stream& stream, const std::vector<int>& survivors,
                          const Wanted& wanted) {
+  const Kokkos::Profiling::ScopedRegion region("meshpack: reserve storage");
   std::map<std::pair<int, int>, int> growth;  // slots that fall vacant are used again at once
   for (const Stored& stored : stored_) {
     if (!stored.zeros) {

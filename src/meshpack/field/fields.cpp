@@ -2,6 +2,7 @@
 #include <map>
 #include <optional>
 
+#include <Kokkos_Profiling_ScopedRegion.hpp>
 #include <fmt/core.h>
 
 #include <meshpack/field/field_store.hpp>
@@ -142,6 +143,7 @@ Pack Fields::pack(const Stream& stream, std::span<const Field> fields) {
   }
 
   std::vector<std::pair<const Stored*, int>> variables;
+  const Kokkos::Profiling::ScopedRegion region("meshpack: build a pack");
   for (const Field& field : distinct) {
     for (int n = 0; n < field.components(); ++n) variables.emplace_back(&state_->store[field], n);
   }
@@ -185,6 +187,7 @@ NeighborhoodPack Fields::neighborhood(const Stream& stream, const Field& field, 
   }
 
   const BlockShape shape = own.shape();
+  const Kokkos::Profiling::ScopedRegion region("meshpack: build a neighborhood");
   std::vector<Index3> directions(
       NeighborhoodPack::columns(reach));  // unused ones stay the block's own
   for (const Index3& direction : detail::directions_within(reach, shape)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <meshpack/core/box.hpp>
+#include <meshpack/exec/device_access.hpp>
 #include <meshpack/exec/launch.hpp>
 
 namespace meshpack::detail {
@@ -47,6 +48,23 @@ class BoxPieces {
   Index3 step_{};
   Index3 counts_{};
 };
+
+/// A small box ends before a CPU has seen the pattern of its rows, so each would be a cache miss in
+/// turn. This asks for them all at once, in `arrays` arrays that are `step` values apart.
+MESHPACK_INLINE void prefetch_small_box(const Real* first, const Index3& extent,
+                                        const Index3& strides, int arrays, std::ptrdiff_t step) {
+  constexpr int line = 64 / sizeof(Real);
+  if (!device_is_host || extent[1] * extent[2] * divide_up(extent[0], line) > 64) return;
+  for (int k = 0; k < extent[2]; ++k) {
+    for (int j = 0; j < extent[1]; ++j) {
+      for (int n = 0; n < arrays; ++n) {
+        const Real* const row = first + n * step + k * strides[2] + j * strides[1];
+        for (int i = 0; i < extent[0]; i += line) prefetch(row + i);
+        prefetch(row + extent[0] - 1);
+      }
+    }
+  }
+}
 
 /// Whether the iterations of a host loop may run as SIMD lanes, or must run one after another.
 enum class Iterations { independent, ordered };

@@ -152,6 +152,8 @@ struct MeasureRates {
     work.share(team, [&](int block, const Box& piece) {
       if constexpr (device_is_host) {
         if (cells.stage.out.allocated(block)) {
+          prefetch_small_box(&cells.stage.out(Cell{block, piece.lower}), piece.extent(),
+                             cells.stage.out.strides(), Law::State::size, cells.stride());
           const Box rows{piece.lower, {piece.lower[0] + 1, piece.upper[1], piece.upper[2]}};
           return for_each_index<Iterations::ordered>(team, rows, [&](const Index3& index) {
             const Cell first{block, index};

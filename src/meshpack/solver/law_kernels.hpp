@@ -52,8 +52,8 @@ class LawKernels {
   virtual void interface_fluxes(const Stream& stream, const Stage& stage, bool uses_marks,
                                 const TransferRange& transfers,
                                 const Endpoints& endpoints) const = 0;
-  virtual void mark_trouble(const Stream& stream, const Stage& stage) const = 0;
-  virtual void redo_trouble(const Stream& stream, const Stage& stage) const = 0;
+  virtual void mark_troubled_cells(const Stream& stream, const Stage& stage) const = 0;
+  virtual void redo_troubled_cells(const Stream& stream, const Stage& stage) const = 0;
   virtual void advance_scalars(const Stream& stream, const Stage& stage) const = 0;
   virtual void scalar_interface_fluxes(const Stream& stream, const Stage& stage,
                                        const TransferRange& transfers,
@@ -114,16 +114,16 @@ class KernelsOf : public LawKernels {
                    InterfaceFlux<AnyMethod>{{{law_, stage}, methods_}, uses_marks});
   }
 
-  void mark_trouble([[maybe_unused]] const Stream& stream,
-                    [[maybe_unused]] const Stage& stage) const override {
+  void mark_troubled_cells([[maybe_unused]] const Stream& stream,
+                           [[maybe_unused]] const Stage& stage) const override {
     if constexpr (Judges<Law>) {
       queue(stream, "meshpack: mark troubled cells",
             MarkTroubledCells<Law>{{stage.out, 1024, stage.care}, {law_, stage}});
     }
   }
 
-  void redo_trouble([[maybe_unused]] const Stream& stream,
-                    [[maybe_unused]] const Stage& stage) const override {
+  void redo_troubled_cells([[maybe_unused]] const Stream& stream,
+                           [[maybe_unused]] const Stage& stage) const override {
     if constexpr (Judges<Law>) {
       queue(stream, "meshpack: redo troubled cells",
             RedoTroubledCells<AnyMethod>{{stage.out, 1024, stage.care}, {{law_, stage}, methods_}});

@@ -2,6 +2,7 @@
 #include <bit>
 #include <cmath>
 
+#include <Kokkos_Profiling_ScopedRegion.hpp>
 #include <fmt/core.h>
 
 #include <meshpack/exec/recording.hpp>
@@ -69,12 +70,14 @@ class Solver::State {
   Real time() const { return time_; }
 
   Real stable_time_step(const Stream& stream, Real time, detail::Repair repairs) {
+    const Kokkos::Profiling::ScopedRegion region("meshpack: time step");
     look_at(stream, time, repairs);
     with_control(stream, [&] { kernels_->measure(stream, looking_at(stream, 0, 0)); });
     return await_time_step(stream, false);
   }
 
   Real advance(const Stream& stream, Real time, Real dt, Ghosts ghosts) {
+    const Kokkos::Profiling::ScopedRegion region("meshpack: advance");
     if (!(dt >= 0) || !std::isfinite(time + dt))
       throw Error(fmt::format("cannot step by {} from time {}", dt, time));
     if (law_.faces && has_new_blocks()) {

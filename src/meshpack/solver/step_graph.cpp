@@ -1,3 +1,4 @@
+#include <Kokkos_Profiling_ScopedRegion.hpp>
 #include <fmt/core.h>
 
 #include <meshpack/algorithm/fill.hpp>
@@ -42,6 +43,7 @@ StepGraph::StepGraph(const Stream& stream, Exchanger& exchanger, const LawKernel
       before_stage_(std::move(before_stage)),
       scope_{kernels.traits().reach(), true},
       graph_(options.streams.value_or(StreamPool(std::vector{stream}))) {
+  const Kokkos::Profiling::ScopedRegion region("meshpack: plan a step");
   Fields& fields = exchanger.fields();
   groups_ = group_blocks(fields, registers.states[0],
                          exchanger.ghost_fill(stream, solution.out, scope_).messages(),
@@ -217,12 +219,12 @@ StepGraph::Nodes StepGraph::add_correction(const Stream& stream, Stage stage, co
     kernels->interface_fluxes(on, stage, true, transfers, endpoints);
   };
   const Nodes redone{add(task_name(stage, "correct"), after, [=](const Stream& on) -> Task<> {
-    kernels->mark_trouble(on, stage);
+    kernels->mark_troubled_cells(on, stage);
     fill->start(on, {});
     co_await fill->finish(on);
     list_blocks_near_marks(on, stage.care, stage.marks);
     if (fluxes) co_await fluxes->run(on, find_fluxes);
-    kernels->redo_trouble(on, stage);
+    kernels->redo_troubled_cells(on, stage);
   })};
   return is_there(stage.faces.in) ? add_transport(stream, stage, stage.care, redone) : redone;
 }
