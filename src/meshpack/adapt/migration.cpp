@@ -57,8 +57,8 @@ void find_earlier_holders(const Ancestry& blocks, const PlacedBlock& to, Centeri
   const TreeChange::Origin origin = blocks.change.origin(to.id);
   holders.clear();
   if (origin.level_change < 0) {
-    for_each_in(blocks.change.tree().halves(), [&](const Index3& half) {
-      holders.push_back({origin.id + static_cast<int>(holders.size()), to.key.child(half)});
+    for_each_in(blocks.change.tree().halves(), [&](const Index3& offset) {
+      holders.push_back({origin.id + static_cast<int>(holders.size()), to.key.child(offset)});
     });
     return;
   }

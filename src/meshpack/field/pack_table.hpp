@@ -16,6 +16,10 @@ namespace meshpack::detail {
 /// no references. Under the managed policy that view is the pool's, which shares the slab.
 class PackTable {
  public:
+  struct Entry {
+    alignas(Pack::Block) std::byte bytes[sizeof(Pack::Block)];
+  };
+
   const Pack::Block* rebuild(const Stream& stream, FieldStore& store, std::span<const Field> fields,
                              PackPolicy policy);
   /// Orders `stream` after the last rebuild, which may have been queued on another.
@@ -28,10 +32,6 @@ class PackTable {
   Table<VariableRecord> records{"pack records"};  ///< empty unless the program has checked files
 
  private:
-  struct Entry {
-    alignas(Pack::Block) std::byte bytes[sizeof(Pack::Block)];
-  };
-
   Table<Entry> table_{"pack"};
 };
 

@@ -54,8 +54,8 @@ class BoxPieces {
 MESHPACK_INLINE void prefetch_small_box(const Real* first, const Index3& extent,
                                         const Index3& strides, int arrays, std::ptrdiff_t step) {
   constexpr int line = 64 / sizeof(Real);
-  if (!device_is_host || extent[1] * extent[2] * divide_up(extent[0], line) > 64) return;
-  for (int k = 0; k < extent[2]; ++k) {
+  const bool small = device_is_host && extent[1] * extent[2] * divide_up(extent[0], line) <= 64;
+  for (int k = 0; small && k < extent[2]; ++k) {
     for (int j = 0; j < extent[1]; ++j) {
       for (int n = 0; n < arrays; ++n) {
         const Real* const row = first + n * step + k * strides[2] + j * strides[1];

@@ -44,8 +44,8 @@ class BlockTree::Walk {
       return visit(key);
     }
     int child = tree.siblings_ * level.splits_before(index);
-    for_each_in(tree.halves_, [&](const Index3& half) {
-      if (to_visit > 0) enter(key.child(half), child++);
+    for_each_in(tree.halves_, [&](const Index3& offset) {
+      if (to_visit > 0) enter(key.child(offset), child++);
     });
   }
 };
@@ -115,7 +115,7 @@ BlockTree::BlockTree(const BlockTree& earlier, std::span<const BlockKey> keys)
     const bool split = keys[id].level > place.level;
     levels[place.level].push_back(split);
     if (split) {
-      for_each_in(halves_, [&](const Index3& half) { tile(place.child(half)); });
+      for_each_in(halves_, [&](const Index3& offset) { tile(place.child(offset)); });
     } else {
       ++id;
     }

@@ -28,6 +28,7 @@ class BlockTree {
     int index;  ///< among the nodes of its level
     int split;  ///< 1 or 0
 
+    friend bool operator==(const Node&, const Node&) = default;  // nvcc does not infer it
     friend auto operator<=>(const Node&, const Node&) = default;
   };
 
@@ -81,8 +82,8 @@ class BlockTree {
     if (!node) return;
     const BlockKey place = shifted(key, direction);
     if (node->split == 0) return visit(node->id, node->level < key.level ? place.parent() : place);
-    for_each_in(touching_halves(direction), [&](const Index3& half) {
-      visit(beside(place.child(half), {})->id, place.child(half));
+    for_each_in(touching_halves(direction), [&](const Index3& offset) {
+      visit(beside(place.child(offset), {})->id, place.child(offset));
     });
   }
 

@@ -100,7 +100,7 @@ class Topology::Neighbors {
       return visit(neighbor(direction), found == Contact::coarser ? place.parent() : place);
     const int* finer = &topology_->finer_ids_[neighbor(direction)];
     for_each_in(tree.touching_halves(direction),
-                [&](const Index3& half) { visit(*finer++, place.child(half)); });
+                [&](const Index3& offset) { visit(*finer++, place.child(offset)); });
   }
 
  private:
