@@ -47,6 +47,11 @@ Network::Network(const Communicator& ranks, const Routes& routes)
   if (ranks_.size() == 1) return;
   const Turn turn(ranks);  // finding the node blocks, so ranks must make networks in one order
   const Communicator node = ranks_.node();
+  ranks_.agree([&] {
+    if (!staged_) return;
+    copies_out_ = Stream::create();
+    copies_in_ = Stream::create();
+  });
   const int rank = ranks_.rank();
   if (can_share_memory(node, routes.shared)) node_ranks_ = node.all_gather<int>({&rank, 1});
   shares_anywhere_ = ranks_.all_reduce(std::ssize(node_ranks_), Reduction::max) > 0;

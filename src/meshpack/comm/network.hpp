@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <meshpack/comm/communicator.hpp>
+#include <meshpack/exec/stream.hpp>
 
 namespace meshpack {
 
@@ -33,6 +34,9 @@ class Network {
 
   const Communicator& ranks() const { return ranks_; }
   bool staged() const { return staged_; }
+  /// Staging has streams of its own, so that it overlaps kernels that need no message.
+  const Stream& copies_out() const { return copies_out_; }
+  const Stream& copies_in() const { return copies_in_; }
   bool shares_memory_with(int rank) const;
   /// The same on all ranks.
   bool shares_memory_anywhere() const { return shares_anywhere_; }
@@ -42,6 +46,8 @@ class Network {
  private:
   Communicator ranks_;
   bool staged_;
+  Stream copies_out_;
+  Stream copies_in_;
   std::vector<int> node_ranks_;  // if they share memory
   bool shares_anywhere_ = false;
   int tags_ = 0;

@@ -119,9 +119,13 @@ std::byte* Transport::begin(const Stream& stream) {
 }
 
 void Transport::send(const Stream& stream) {
-  if (network_->staged())
-    copy_bytes(stream, outgoing_wire(), outgoing_.device.data(), outgoing_bytes_);
   written_.record(stream);
+  if (network_->staged()) {
+    const Stream& copies = network_->copies_out();
+    copies.wait_for(written_);
+    copy_bytes(copies, outgoing_wire(), outgoing_.device.data(), outgoing_bytes_);
+    written_.record(copies);
+  }
   posted_ = false;
 }
 
@@ -151,7 +155,10 @@ const std::byte* Transport::take(const Stream& stream, int message) {
           ? leg.source + second_half_ * leg.second
           : (network_->staged() ? incoming_.staging.data() : incoming_.device.data()) + leg.offset;
   if (!network_->staged()) return wire;
-  copy_bytes(stream, incoming_.device.data() + leg.offset, wire, leg.bytes);
+  // The round has been posted, so the last one has let go of the buffer.
+  copy_bytes(network_->copies_in(), incoming_.device.data() + leg.offset, wire, leg.bytes);
+  copied_.record(network_->copies_in());
+  stream.wait_for(copied_);
   return incoming_.device.data() + leg.offset;
 }
 

@@ -98,6 +98,7 @@ class Transport {
   bool second_half_ = false;
   bool posted_ = true;
   Event written_;
+  Event copied_;
   Event read_;
   std::vector<Request> arrivals_;
   std::vector<Request> others_;
