@@ -16,6 +16,7 @@ using detail::internal;
 
 constexpr int own_blocks = 1000;
 constexpr RemeshOptions options;
+constexpr detail::GhostScope scope{Reach::faces, true};
 
 MeshSpec cube_of_blocks(int blocks_per_side) {
   const int side = 8 * blocks_per_side;
@@ -64,6 +65,8 @@ class FirstRank {
 
   const detail::Nodes& all_nodes() const { return all_nodes_; }
 
+  void prepare(const Stream& stream) { plan_.rebuild(stream, mesh_, scope, nullptr, false); }
+
   void remesh(const Stream& stream) {
     detail::BitString gathered(mesh_.total_blocks());
     const detail::Partition& runs = mesh_.partition(internal);
@@ -76,7 +79,7 @@ class FirstRank {
     const detail::TreeChange change(mesh_.tree(internal), nodes);
     const Mesh next(mesh_, change, {change.tree().size(), ranks_});
     streaks.follow(change.splices());
-    plan_.rebuild(stream, next, {Reach::faces, true}, nullptr);
+    plan_.rebuild(stream, next, scope, nullptr, true);
   }
 
  private:
@@ -97,10 +100,9 @@ double seconds_of_bookkeeping(int blocks_per_side) {
   const detail::TreeChange change(roots.tree(internal), refining.all_nodes());
   const Mesh refined(roots, change, {change.tree().size(), 1});
   FirstRank merging(refined, ranks, false);
-  const double seconds = 0.5 * median_time([&] {
-                           refining.remesh(stream);
-                           merging.remesh(stream);
-                         });
+  double seconds = 0;
+  for (FirstRank* rank : {&refining, &merging})
+    seconds += 0.5 * median_time([&] { rank->prepare(stream); }, [&] { rank->remesh(stream); });
   const std::string prefix = std::to_string(roots.total_blocks()) + " blocks in all: ";
   print_figure((prefix + "bookkeeping, ms").c_str(), 1e3 * seconds);
   print_figure((prefix + "replicated bytes a block").c_str(),

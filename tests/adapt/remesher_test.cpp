@@ -33,6 +33,62 @@ TEST(Remesher, EveryFieldFollowsConservedWithinBoundsAndWithTheBitsOfOneRank) {
   }
 }
 
+struct FluxOfPlace {
+  Pack pack;
+  KOKKOS_FUNCTION Real operator()(Cell cell, Axis axis) const {
+    return dot(pack.position(cell), {1, 10, 100}) + static_cast<int>(axis);
+  }
+};
+
+TEST(Remesher, PatchedPlansFillWhatNewOnesDo) {
+  std::mt19937 random(31);
+  for (int trial = 0; trial < 4; ++trial) {
+    SCOPED_TRACE(trial);
+    MeshSpec spec = trial == 0 ? periodic_spec({24, 16, 12}, {4, 4, 4}, 2)
+                               : periodic_spec({48, 40, 1}, {4, 4, 1}, 2);
+    if (trial % 2 == 1) spec.boundaries[0] = {"outflow", "reflecting"};
+    Adaptive run(Communicator::world(), spec);
+    const Field cells = run.fields.add(run.stream, "cells");
+    const Field elements =
+        run.fields.add(run.stream, "elements", {.centering = staggered_centerings[trial % 3]});
+    const auto filled_by = [&](GhostExchange& ghosts) {
+      std::vector<Real> values;
+      const auto note = [&](const Element&, Real value) {
+        values.push_back(std::isnan(value) ? -1 : value);
+      };
+      for (const Field& field : {cells, elements}) {
+        set_elements(run.fields, field, rough);
+        ghosts.fill(run.stream, run.fields.pack(run.stream, field));
+        visit_elements(run.fields, field, note);
+      }
+      set_elements(run.fields, cells, rough);
+      ghosts.fill(run.stream, run.fields.neighborhood(run.stream, cells));
+      visit_elements(run.fields, cells, note);
+      const Pack carrier = run.fields.pack(run.stream, cells);
+      ghosts.share_fluxes(run.stream, carrier, FluxOfPlace{carrier});
+      visit_elements(run.fields, cells, note);
+      return values;
+    };
+    std::int64_t undisturbed = 0;
+    for (int round = 0; round < 7; ++round) {
+      const int blocks = run.fields.mesh().total_blocks();
+      const int refined = pick(random, 0, blocks - 1);
+      run.remesh([&](int id) {
+        return id == refined                       ? Tag::refine
+               : round % 3 == 2 && id < blocks / 2 ? Tag::coarsen
+                                                   : Tag::keep;
+      });
+      if (round == 4) continue;  // which leaves the plans two meshes behind
+      undisturbed +=
+          std::ranges::count_if(run.fields.mesh().topology(detail::internal).undisturbed(),
+                                [](int earlier) { return earlier >= 0; });
+      GhostExchange fresh(run.fields);
+      EXPECT_TRUE(filled_by(run.ghosts) == filled_by(fresh)) << "in round " << round;
+    }
+    EXPECT_TRUE(Communicator::world().all_reduce(undisturbed, Reduction::sum) > 0 || trial == 0);
+  }
+}
+
 TEST(Remesher, ProlongsAndRestrictsLinearDataExactly) {
   std::mt19937 random(13);
   for (int trial = 0; trial < 6; ++trial) {

@@ -144,6 +144,7 @@ TEST(Refinement, GrantsWhatARelaxationDoesAndPatchesTheNeighborsThatASearchFinds
     SCOPED_TRACE(trial);
     MeshSpec spec = random_spec(random, {"periodic", "outflow"}, 3);
     spec.regions.clear();
+    if (trial == 0) spec = periodic_spec({40, 36, 1}, {4, 4, 1}, 3);  // most blocks are undisturbed
     Mesh mesh(ranks, spec);
     for (int round = 0; round < 7; ++round) {
       const int blocks = mesh.total_blocks();

@@ -87,7 +87,7 @@ GhostFill& Exchanger::ghost_fill(const Stream& stream, const Pack& pack, GhostSc
   if (ghosts.mesh == pack.mesh() && ghosts.set == set) {
     ghosts.plan.make_visible(stream);
   } else {
-    ghosts.plan.rebuild(stream, pack.mesh(), scope, set.get());
+    ghosts.plan.rebuild(stream, pack.mesh(), scope, set.get(), ghosts.give_up_for(pack.mesh()));
     ghosts.mesh = pack.mesh();
     ghosts.set = set;
   }
@@ -108,7 +108,7 @@ FluxRound& Exchanger::flux_round(const Stream& stream, const Pack& carrier) {
   if (flux_plan_.mesh == carrier.mesh()) {
     flux_plan_.plan.make_visible(stream);
   } else {
-    plan_fluxes(stream, carrier.mesh(), flux_plan_.plan);
+    plan_fluxes(stream, carrier.mesh(), flux_plan_.give_up_for(carrier.mesh()), flux_plan_.plan);
     flux_plan_.mesh = carrier.mesh();
   }
   auto round = flux_rounds_.find(carrier.fields());

@@ -55,6 +55,12 @@ class Exchanger {
     std::optional<Mesh> mesh;
     std::shared_ptr<const SharedSet> set;
     Plan plan;
+
+    /// Makes it the plan of no mesh, in case building it fails, and says whether it can be patched.
+    bool give_up_for(const Mesh& next) {
+      const std::optional<Mesh> earlier = std::exchange(mesh, std::nullopt);
+      return earlier && !set && next.is_patch_of(internal, *earlier);
+    }
   };
 
   void check_owner(const Pack& pack) const;

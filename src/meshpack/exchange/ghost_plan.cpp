@@ -74,10 +74,35 @@ std::vector<GhostRegion> ghost_regions(Reach reach, const BlockShape& shape) {
   return regions;
 }
 
+/// Calls `add(block)` for the rank's blocks and its halo. With `patches`, the lists carry over what
+/// they had for the undisturbed ones instead. Null lists are left out.
+template <class Add>
+void list_transfers(const Mesh& mesh, bool patches, std::initializer_list<TransferList*> lists,
+                    const Add& add) {
+  const Topology& topology = mesh.topology(internal);
+  int first = 0;  // a run of undisturbed blocks, in their earlier numbers
+  int last = 0;
+  const auto end_run = [&] {
+    for (TransferList* list : lists) {
+      if (list && first < last) list->carry_over(first, last, topology.successors());
+    }
+    first = last;
+  };
+  topology.for_each_near([&](const Around& block) {
+    const int earlier =
+        patches && mesh.owns(block.id) ? topology.undisturbed()[block.id - mesh.first_id()] : -1;
+    if (earlier != last) end_run();
+    if (earlier < 0) return add(block);
+    if (first == last) first = earlier;
+    last = earlier + 1;
+  });
+  end_run();
+}
+
 }  // namespace
 
 void GhostPlan::rebuild(const Stream& stream, const Mesh& mesh, const GhostScope& scope,
-                        const SharedSet* set) {
+                        const SharedSet* set, bool patches) {
   ++revision_;
   const Kokkos::Profiling::ScopedRegion profiled("meshpack: plan ghosts");
   const BlockShape& shape = mesh.block_shape();
@@ -88,7 +113,7 @@ void GhostPlan::rebuild(const Stream& stream, const Mesh& mesh, const GhostScope
   TransferList* const shared = scope.synchronizes ? &shared_.draft(mesh, mesh) : nullptr;
   TransferList& direct = direct_.draft(mesh, mesh);
   TransferList& all_prolonged = prolonged_.draft(mesh, mesh);
-  mesh.topology(internal).for_each_near([&](const Around& block) {
+  list_transfers(mesh, patches, {shared, &direct, &all_prolonged}, [&](const Around& block) {
     const bool own = mesh.owns(block.id);
     if (own && block.irregular == 0 && (scope.in_place || fills_inner)) return;
     if (set && !set->with_coarser[block.id]) return;
@@ -188,11 +213,11 @@ void GhostPlan::make_visible(const Stream& stream) const {
   boundary_patches_.make_visible(stream);
 }
 
-void plan_fluxes(const Stream& stream, const Mesh& mesh, TransferPlan& plan) {
+void plan_fluxes(const Stream& stream, const Mesh& mesh, bool patches, TransferPlan& plan) {
   const Kokkos::Profiling::ScopedRegion region("meshpack: plan fluxes");
   TransferList& list = plan.draft(mesh, mesh);
   const std::vector<GhostRegion> faces = ghost_regions(Reach::faces, mesh.block_shape());
-  mesh.topology(internal).for_each_near([&](const Around& block) {
+  list_transfers(mesh, patches, {&list}, [&](const Around& block) {
     if (block.irregular == 0) return;
     for (const GhostRegion& face : faces) {
       if (block.contact(face.direction) != Contact::finer) continue;

@@ -39,9 +39,9 @@ class GhostPlan {
   };
 
   /// With a set, it fills the members, and of the coarser blocks beside them what their slopes
-  /// read.
+  /// read. With `patches`, it was last built without a set for the mesh of which this is a patch.
   void rebuild(const Stream& stream, const Mesh& mesh, const GhostScope& scope,
-               const SharedSet* set);
+               const SharedSet* set, bool patches);
   /// How often it has been built.
   int revision() const { return revision_; }
   void make_visible(const Stream& stream) const;
@@ -75,7 +75,8 @@ class GhostPlan {
   std::vector<BoundaryPass> boundary_passes_;
 };
 
-/// Plans the transfers that take mean fluxes from fine blocks to their coarse neighbours.
-void plan_fluxes(const Stream& stream, const Mesh& mesh, TransferPlan& plan);
+/// Plans the transfers that take mean fluxes from fine blocks to their coarse neighbours. `patches`
+/// is as for a GhostPlan.
+void plan_fluxes(const Stream& stream, const Mesh& mesh, bool patches, TransferPlan& plan);
 
 }  // namespace meshpack::detail

@@ -8,10 +8,25 @@ void TransferList::start(const Mesh& source, const Mesh& destination) {
   shape_ = source.block_shape();
   refinement_ = shape_.refinement();
   for (int axis = 0; axis < 3; ++axis) half_block_[axis] = shape_.cells[axis] / refinement_[axis];
+  std::swap(local_, earlier_);
+  passed_ = {};
   for (std::vector<Transfer>& transfers : local_.by_kind) transfers.clear();
   local_.cells = 0;
   sends_.clear();
   receives_.clear();
+}
+
+void TransferList::carry_over(int first, int last, std::span<const int> successors) {
+  for (int kind = 0; kind < transfer_kinds; ++kind) {
+    const std::vector<Transfer>& earlier = earlier_.by_kind[kind];
+    std::size_t& n = passed_[kind];
+    for (; n < earlier.size() && earlier[n].to.block < last; ++n) {
+      if (earlier[n].to.block < first) continue;
+      Transfer& transfer = local_.by_kind[kind].emplace_back(earlier[n]);
+      transfer.from.block = successors[earlier[n].from.block];
+      transfer.to.block = successors[earlier[n].to.block];
+    }
+  }
 }
 
 /// How far the lower corner of `to` is above that of `from`, in cells of the finer of the two.

@@ -23,6 +23,10 @@ class TransferList {
   /// Empties it, and keeps its memory. The meshes must live until the plan is built.
   void start(const Mesh& source, const Mesh& destination);
 
+  /// Adds again what the blocks from `first` up to `last` got from this rank's before `start`, with
+  /// all blocks renumbered. The runs, like the boxes, must come in the order of their blocks.
+  void carry_over(int first, int last, std::span<const int> successors);
+
   /// Fills what `from` covers of a box on `to`, by copy, restriction or prolongation.
   void add(const PlacedBlock& from, const PlacedBlock& to, const Box& box);
   /// The same for one component's faces, edges or nodes, all of which `from` holds.
@@ -50,7 +54,9 @@ class TransferList {
   Index3 refinement_{};
   Index3 half_block_{};  // on an inactive axis, the whole
   Route local_;
-  std::map<int, Route> sends_;  // by rank
+  Route earlier_;                                     // the local one before `start`
+  std::array<std::size_t, transfer_kinds> passed_{};  // how far `carry_over` has come in it
+  std::map<int, Route> sends_;                        // by rank
   std::map<int, Route> receives_;
 };
 

@@ -14,8 +14,9 @@
 
 namespace meshpack::detail {
 
-/// Whether a table is written through a host mirror. `always` lets CPUs test the GPU's path.
-enum class Mirroring { if_needed, always };
+/// Whether a table is written through a host mirror. `always` lets CPUs test the GPU's path. With
+/// `never`, `write` is given device memory, and must queue a kernel to set it.
+enum class Mirroring { if_needed, always, never };
 
 /// A device array that the host writes, and can write again while kernels still read the previous
 /// contents. Its entries may be views. This is the one builder behind ViewOfViews and plans.
@@ -27,7 +28,9 @@ template <class Entry>
 class Table {
  public:
   explicit Table(std::string label, Mirroring mirroring = Mirroring::if_needed)
-      : label_(std::move(label)), mirrored_(!device_is_host || mirroring == Mirroring::always) {}
+      : label_(std::move(label)),
+        mirrored_(mirroring == Mirroring::if_needed ? !device_is_host
+                                                    : mirroring == Mirroring::always) {}
 
   /// Replaces the contents with `make(0)` ... `make(size - 1)`. If that throws, nothing changes.
   template <class Make>
@@ -44,7 +47,7 @@ class Table {
     std::unique_ptr<Generation> next = size > 0 ? take_generation(stream, size) : nullptr;
     if (next) {
       next->size = size;
-      set(next->host.data());
+      set(mirrored_ ? next->host.data() : next->device.data());
       if (mirrored_)
         copy_bytes(stream, next->device.data(), next->host.data(), size * sizeof(Entry));
       next->uploaded.record(stream);
@@ -121,7 +124,7 @@ class Table {
 
   std::unique_ptr<Generation> take_generation(const Stream& stream, std::size_t size) {
     const auto spare = std::find_if(retired_.begin(), retired_.end(), [&](const auto& generation) {
-      return generation->size == 0 && generation->host.size() >= size;
+      return generation->size == 0 && generation->device.size() >= size;
     });
     if (spare != retired_.end()) {
       std::unique_ptr<Generation> generation = std::move(*spare);
@@ -136,6 +139,10 @@ class Table {
 
   std::unique_ptr<Generation> new_generation(const Stream& stream, std::size_t capacity) const {
     auto generation = std::make_unique<Generation>();
+    if (!device_is_host && !mirrored_) {
+      generation->device = allocate<DeviceView<Entry*>>(stream, label_, capacity);
+      return generation;
+    }
     const std::string label = mirrored_ ? label_ + " mirror" : label_;
     if constexpr (std::is_trivially_copyable_v<Entry>) {
       generation->host =

@@ -18,22 +18,10 @@ using Stored = detail::FieldStore::Stored;
 struct Fields::State {
   detail::FieldStore store;
   PackPolicy policy;
-  detail::Table<BlockGeometry> geometry{"block geometry"};
-  std::optional<Mesh> mesh_of_geometry;
+  detail::GeometryTable geometry;
+  std::map<Reach, detail::NeighborTable> neighbors;
   std::map<std::vector<Field>, detail::PackTable> packs;
   std::map<std::pair<Field, Reach>, detail::NeighborhoodTable> neighborhoods;
-
-  const BlockGeometry* geometry_on_device(const Stream& stream) {
-    const Mesh& mesh = store.mesh();
-    if (mesh_of_geometry == mesh) {
-      geometry.make_visible(stream);
-    } else {
-      geometry.build(stream, mesh.blocks(),
-                     [&](int block) { return mesh.geometry(mesh.first_id() + block); });
-      mesh_of_geometry = mesh;
-    }
-    return geometry.device();
-  }
 };
 
 Fields::Fields(const Mesh& mesh, PackPolicy policy)
@@ -152,7 +140,7 @@ Pack Fields::pack(const Stream& stream, std::span<const Field> fields) {
                           : distinct.front().storage(detail::internal, mesh().block_shape());
   const Index3 extent = storage.extent();
   handle.strides_ = {1, extent[0], extent[0] * extent[1]};
-  handle.geometry_ = state_->geometry_on_device(stream);
+  handle.geometry_ = state_->geometry.of(stream, mesh());
   handle.blocks_ = mesh().blocks();
   handle.variables_ = static_cast<int>(variables.size());
   handle.table_ = table.rebuild(stream, state_->store, distinct, state_->policy);
@@ -198,7 +186,8 @@ NeighborhoodPack Fields::neighborhood(const Stream& stream, const Field& field, 
     }
     directions[column] = direction;
   }
-  handle.table_ = table.rebuild(stream, state_->store, field, directions);
+  handle.table_ = table.rebuild(stream, state_->store[field], state_->packs.at({field}), directions,
+                                state_->neighbors[reach]);
   handle.component_stride_ = shape.padded().size();
   handle.reach_ = reach;
   handle.pack_ = own;

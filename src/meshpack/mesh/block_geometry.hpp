@@ -1,8 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
-#include <meshpack/core/vec.hpp>
+#include <meshpack/mesh/block_shape.hpp>
 
 namespace meshpack {
 
@@ -40,6 +41,18 @@ struct BlockGeometry {
 };
 
 namespace detail {
+
+/// The geometry of a block, from that of one on its level whose index 0 is at the domain's corner.
+MESHPACK_INLINE BlockGeometry geometry_at(BlockGeometry corner, const BlockShape& shape, int id,
+                                          const Vec<3, std::int64_t>& position, int finer_faces) {
+  MESHPACK_UNROLL
+  for (int axis = 0; axis < 3; ++axis)
+    corner.first_face[axis] +=
+        static_cast<Real>(position[axis] * shape.cells[axis] - shape.ghosts[axis]);
+  corner.id = id;
+  corner.finer_faces = finer_faces;
+  return corner;
+}
 
 /// "at position (X, Y, Z), in block ID on level L", for a message about a cell.
 std::string place_text(const BlockGeometry& block, const Index3& index);

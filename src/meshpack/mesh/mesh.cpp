@@ -35,7 +35,7 @@ Mesh::Data::Data(Communicator its_ranks, MeshSpec its_spec, detail::BlockTree it
       blocks(partition.count(ranks.rank())),
       topology(tree, first_id, blocks, history...) {
   for (int level = 0; level <= tree.finest_level(); ++level)
-    origins.push_back(geometry_at_corner(spec, level));
+    corners.push_back(geometry_at_corner(spec, level));
 }
 
 Mesh::Mesh(const Communicator& ranks, const MeshSpec& spec) {
@@ -49,9 +49,12 @@ Mesh::Mesh(const Mesh& earlier, detail::BlockTree tree, detail::Partition partit
     : data_(std::make_shared<Data>(earlier.communicator(), earlier.spec(), std::move(tree),
                                    std::move(partition))) {}
 
-Mesh::Mesh(const Mesh& earlier, const detail::TreeChange& change, detail::Partition partition)
-    : data_(std::make_shared<Data>(earlier.communicator(), earlier.spec(), change.tree(),
-                                   std::move(partition), earlier.data_->topology, change)) {}
+Mesh::Mesh(const Mesh& earlier, const detail::TreeChange& change, detail::Partition partition) {
+  auto data = std::make_shared<Data>(earlier.communicator(), earlier.spec(), change.tree(),
+                                     std::move(partition), earlier.data_->topology, change);
+  data->patched_from = earlier.data_;
+  data_ = std::move(data);
+}
 
 std::int64_t Mesh::total_cells() const {
   return std::int64_t{total_blocks()} * block_shape().interior().size();
@@ -78,19 +81,9 @@ detail::BitString Mesh::gather(detail::Internal, const detail::BitString& own) c
 Vec<3> Mesh::spacing(int level) const { return geometry_at_corner(spec(), level).spacing; }
 
 BlockGeometry Mesh::geometry(int id) const {
-  const BlockShape& shape = block_shape();
   const detail::Topology::Neighbors block = data_->topology.around(id);
-  BlockGeometry result = data_->origins[block.key.level];
-  result.id = id;
-  for (int axis = 0; axis < 3; ++axis) {
-    result.first_face[axis] +=
-        static_cast<Real>(block.key.position[axis] * shape.cells[axis] - shape.ghosts[axis]);
-  }
-  for (int face = 0; face < 6 && block.irregular != 0; ++face) {
-    if (shape.active(face / 2) && block.face(face / 2, face % 2 == 1) == detail::Contact::finer)
-      result.finer_faces |= 1 << face;
-  }
-  return result;
+  return detail::geometry_at(data_->corners[block.key.level], block_shape(), id, block.key.position,
+                             block.finer_faces());
 }
 
 }  // namespace meshpack

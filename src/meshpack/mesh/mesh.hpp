@@ -52,6 +52,12 @@ class Mesh {
 
   /// Whether they have the same blocks, on whichever ranks.
   bool has_blocks_of(detail::Internal, const Mesh& other) const;
+  /// Whether its topology was patched from that of `earlier`.
+  bool is_patch_of(detail::Internal, const Mesh& earlier) const {
+    return data_->patched_from.lock() == earlier.data_;
+  }
+  /// For each level, the geometry of a block whose index 0 is at the corner of the domain.
+  const std::vector<BlockGeometry>& corners(detail::Internal) const { return data_->corners; }
   const detail::BlockTree& tree(detail::Internal) const { return data_->tree; }
   const detail::Partition& partition(detail::Internal) const { return data_->partition; }
   const detail::Topology& topology(detail::Internal) const { return data_->topology; }
@@ -73,7 +79,8 @@ class Mesh {
     int first_id;
     int blocks;
     detail::Topology topology;
-    std::vector<BlockGeometry> origins;  // on each level, of a block whose index 0 is at the corner
+    std::vector<BlockGeometry> corners;
+    std::weak_ptr<const Data> patched_from;
   };
 
   std::shared_ptr<const Data> data_;

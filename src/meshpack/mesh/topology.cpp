@@ -42,15 +42,15 @@ class Topology::Patch {
     return entry(contact, start);
   }
 
- private:
-  static int id_after(const TreeChange::Fate& fate) {
-    return fate.level_change == 0 ? fate.id : changed;
-  }
-
   int renumbered(int id) const {
     if (earlier_.owns(id)) return own_ids_[id - earlier_.first_];
     const int row = earlier_.row_in_halo(id);
     return row >= 0 ? halo_ids_[row - earlier_.count_] : id_after(change_.fate(id));
+  }
+
+ private:
+  static int id_after(const TreeChange::Fate& fate) {
+    return fate.level_change == 0 ? fate.id : changed;
   }
 
   const Topology& earlier_;
@@ -79,23 +79,25 @@ void Topology::build(const Patch* patch) {
   const Index3 extent = directions.extent();
   strides_ = times(active, {1, extent[0], extent[0] * extent[1]});
 
-  keys_.reserve(count_);
-  tree_->walk(first_, count_, [&](const BlockKey& key) { keys_.push_back(key); });
+  undisturbed_.assign(count_, -1);
+  if (patch) trace_lineage(*patch);
+  find_own_keys(patch);
   irregular_.resize(keys_.size());
   entries_.resize(keys_.size() * directions_.size());
-  const auto origins =
-      patch ? patch->change().origins(first_, count_) : std::vector<TreeChange::Origin>();
-  for (int row = 0; row < count_; ++row)
-    fill_row(row, first_ + row, patch, patch ? patch->earlier_row(origins[row]) : -1);
-  if (count_ == tree_->size()) return;
-
-  const auto note = [&](int id) {
+  const auto note = [&](int id, const BlockKey&) {
     if (!owns(id) && (halo_.empty() || halo_.back() != id)) halo_.push_back(id);
   };
-  for (const int found : entries_) {
-    if (contact_in(found) <= Contact::coarser) note(value_in(found));
+  for (int block = 0; block < count_; ++block) {
+    if (patch && undisturbed_[block] >= 0) {
+      renumber_row(block, patch->earlier());
+      continue;
+    }
+    const int id = first_ + block;
+    fill_row(block, id, patch, patch ? patch->earlier_row(patch->change().origin(id)) : -1);
+    if (count_ == tree_->size() || irregular_[block] == 0) continue;
+    for (const Index3& direction : directions_) row(block, id).for_each(direction, note);
   }
-  std::ranges::for_each(finer_ids_, note);
+
   std::ranges::sort(halo_);
   halo_.erase(std::unique(halo_.begin(), halo_.end()), halo_.end());
   irregular_.resize(keys_.size() + halo_.size());
@@ -105,6 +107,66 @@ void Topology::build(const Patch* patch) {
     keys_.push_back(patch && earlier_row >= 0 ? patch->earlier().keys_[earlier_row]
                                               : tree_->key(id));
     fill_row(static_cast<int>(keys_.size()) - 1, id, patch, earlier_row);
+  }
+}
+
+void Topology::trace_lineage(const Patch& patch) {
+  const Topology& earlier = patch.earlier();
+  successors_.resize(earlier.count_);
+  for (int block = 0; block < earlier.count_; ++block) {
+    const int id = patch.renumbered(earlier.first_ + block);
+    successors_[block] = owns(id) ? id - first_ : -1;
+    if (owns(id)) undisturbed_[id - first_] = block;
+  }
+  const auto successor = [&](int id) {
+    return earlier.owns(id) ? successors_[id - earlier.first_] : -1;
+  };
+  earlier.for_each_near([&](const Neighbors& block) {
+    if (successor(block.id) >= 0) return;
+    for (const Index3& direction : directions_) {
+      block.for_each(direction, [&](int id, const BlockKey&) {
+        if (successor(id) >= 0) undisturbed_[successor(id)] = -1;
+      });
+    }
+  });
+}
+
+void Topology::find_own_keys(const Patch* patch) {
+  keys_.reserve(count_);
+  const auto walk_up_to = [&](int end) {
+    const auto known = static_cast<int>(keys_.size());
+    if (known < end)
+      tree_->walk(first_ + known, end - known, [&](const BlockKey& key) { keys_.push_back(key); });
+  };
+  for (int block = 0; patch && block < std::ssize(successors_); ++block) {
+    if (successors_[block] < 0) continue;
+    walk_up_to(successors_[block]);
+    keys_.push_back(patch->earlier().keys_[block]);
+  }
+  walk_up_to(count_);
+}
+
+void Topology::renumber_row(int row, const Topology& earlier) {
+  const std::size_t width = directions_.size();
+  const int* const before = &earlier.entries_[undisturbed_[row] * width];
+  int* const entries = &entries_[row * width];
+  const auto renumbered = [first = first_, earlier_first = earlier.first_,
+                           successors = successors_.data()](int id) {
+    return first + successors[id - earlier_first];
+  };
+  irregular_[row] = earlier.irregular_[undisturbed_[row]];
+  for (std::size_t n = 0; n < width; ++n) {
+    const Contact contact = contact_in(before[n]);
+    if (contact <= Contact::coarser) {
+      entries[n] = entry(contact, renumbered(value_in(before[n])));
+    } else if (contact == Contact::outside) {
+      entries[n] = before[n];
+    } else {
+      entries[n] = entry(contact, static_cast<int>(finer_ids_.size()));
+      const int* finer = &earlier.finer_ids_[value_in(before[n])];
+      for (int left = tree_->touching_halves(directions_[n]).size(); left > 0; --left)
+        finer_ids_.push_back(renumbered(*finer++));
+    }
   }
 }
 

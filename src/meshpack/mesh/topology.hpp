@@ -39,6 +39,12 @@ class Topology {
   Neighbors around(int id) const;
   BlockKey key(int id) const;
 
+  /// For each of the rank's blocks before the patch, its number now; -1 if it has changed or left.
+  std::span<const int> successors() const { return successors_; }
+  /// A block is *undisturbed* if it and all its neighbours were the rank's before the patch, and
+  /// still are. For each block, this has its earlier number if so, and else -1.
+  std::span<const int> undisturbed() const { return undisturbed_; }
+
   /// Calls `visit(neighbors)` for the rank's blocks and its halo, in curve order.
   template <class Visit>
   void for_each_near(const Visit& visit) const;
@@ -57,6 +63,9 @@ class Topology {
   Neighbors row(int row, int id) const;
   int search(const BlockKey& key, const Index3& direction);
   void build(const Patch* patch);
+  void trace_lineage(const Patch& patch);
+  void find_own_keys(const Patch* patch);
+  void renumber_row(int row, const Topology& earlier);
   void fill_row(int row, int id, const Patch* patch, int earlier_row);
 
   const BlockTree* tree_;
@@ -69,6 +78,8 @@ class Topology {
   std::vector<std::uint32_t> irregular_;
   std::vector<int> entries_;  // for each row and direction
   std::vector<int> finer_ids_;
+  std::vector<int> successors_;
+  std::vector<int> undisturbed_;
 };
 
 /// One block, and what lies around it. A direction is taken as zero along inactive axes.
@@ -84,6 +95,18 @@ class Topology::Neighbors {
   }
   Contact face(int axis, bool upper) const {
     return contact((upper ? 1 : -1) * static_cast<Axis>(axis));
+  }
+  /// As in BlockGeometry.
+  int finer_faces() const {
+    int faces = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const int step = topology_->strides_[axis];
+      if (step == 0) continue;
+      const Contact lower = middle_ ? contact_in(middle_[-step]) : face(axis, false);
+      const Contact upper = middle_ ? contact_in(middle_[step]) : face(axis, true);
+      faces |= (int{lower == Contact::finer} | int{upper == Contact::finer} << 1) << 2 * axis;
+    }
+    return faces;
   }
   /// The one neighbour where the contact is `same_level` or `coarser`. Not for a distant block.
   int neighbor(const Index3& direction) const { return value_in(entry(direction)); }
