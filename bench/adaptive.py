@@ -23,10 +23,11 @@ def blast(build: Build, program: str, case: Overrides, least_rate: float | None 
 def tagging(build: Build, case: Overrides, most_steps: float | None = None) -> None:
     """Tagging fills ghosts, which the next step then skips; so whole runs are compared."""
     region = "parthenon/static_refinement1"
-    fixed = {**case, f"{region}/level": 2, "parthenon/time/nlim": 100,
-             "parthenon/mesh/derefine_count": 1000, "refinement/threshold_pressure_gradient": 1e9,
-             **{f"{region}/x{axis}{end}": x
-                for axis in (1, 2, 3) for end, x in (("min", -0.18), ("max", 0.18))}}
+    fixed: Overrides = {
+        **case, f"{region}/level": 2, "parthenon/time/nlim": 100,
+        "parthenon/mesh/derefine_count": 1000, "refinement/threshold_pressure_gradient": 1e9,
+        **{f"{region}/x{axis}{end}": x
+           for axis in (1, 2, 3) for end, x in (("min", -0.18), ("max", 0.18))}}
     static, tagged = (
         build.simulate("hydro", DECK, fixed, {"parthenon/mesh/refinement": kind}).rate
         for kind in ("static", "adaptive"))
