@@ -76,14 +76,15 @@ TEST(BlockSet, ConfinesLoopsAndReductions) {
     const int cells = mesh.block_shape().interior().size();
     std::vector<Real> expected;
     Real sum_of_ids = 0;
+    Real greatest_id = -INFINITY;
     for (int id = 0; id < mesh.total_blocks(); ++id) {
       expected.insert(expected.end(), cells, chosen(id) ? 2 : 1);
       sum_of_ids += static_cast<Real>(chosen(id) ? id * cells : 0);
+      if (chosen(id)) greatest_id = id;
     }
     EXPECT_EQ(values, expected);
     EXPECT_EQ(sum_over_cells(stream, "ids", some, IdOfCell{some}), sum_of_ids);
-    EXPECT_EQ(max_over_cells(stream, "ids", some, IdOfCell{some}),
-              trial > 0 ? (mesh.total_blocks() - 1) / step * step : -INFINITY);
+    EXPECT_EQ(max_over_cells(stream, "ids", some, IdOfCell{some}), greatest_id);
   }
 }
 

@@ -156,8 +156,9 @@ void share_nodes(const Communicator& ranks, const Nodes& own, Nodes& nodes) {
   if (!std::ranges::is_sorted(all, {}, &BlockTree::Node::id))
     std::ranges::sort(all, {}, &BlockTree::Node::id);
   all.erase(std::unique(all.begin(), all.end()), all.end());
-  const auto added = nodes.insert(nodes.end(), all.begin(), all.end());
-  std::ranges::inplace_merge(nodes, added, {}, &BlockTree::Node::id);
+  Nodes merged(nodes.size() + all.size());
+  std::ranges::merge(nodes, all, merged.begin(), {}, &BlockTree::Node::id, &BlockTree::Node::id);
+  nodes = std::move(merged);
 }
 
 BlockTree refined_tree(const MeshSpec& spec,
