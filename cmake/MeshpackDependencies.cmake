@@ -22,6 +22,9 @@ endif()
 if(NOT TARGET ZLIB::ZLIB)
   find_package(ZLIB REQUIRED)
 endif()
+if(NOT TARGET Iconv::Iconv)
+  find_package(Iconv REQUIRED) # usually a part of the C library
+endif()
 find_package(Threads REQUIRED)
 
 set(MESHPACK_HAS_MPI OFF)

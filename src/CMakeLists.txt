@@ -6,12 +6,22 @@ set_target_properties(meshpack PROPERTIES VERSION ${PROJECT_VERSION}) # each ver
 # Parsing Kokkos dominates compile time, so a unity build compiles whole layers at once.
 set_target_properties(meshpack PROPERTIES UNITY_BUILD_MODE GROUP)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} meshpack/*.cpp)
-target_sources(meshpack PRIVATE ${sources})
+list(REMOVE_ITEM sources meshpack/deck/text.cpp)
+target_sources(meshpack PRIVATE ${sources} $<TARGET_OBJECTS:meshpack_text>)
 foreach(source IN LISTS sources)
   string(REGEX REPLACE "^meshpack/([^/]+)/.*" "\\1" layer ${source})
   meshpack_unity_group(group ${layer})
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
+
+# This file must not see the other dependencies' folders, where conda keeps the iconv.h of a library
+# that is not linked.
+add_library(meshpack_text OBJECT meshpack/deck/text.cpp)
+set_target_properties(meshpack_text PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
+target_include_directories(meshpack_text PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_features(meshpack_text PRIVATE cxx_std_20)
+target_link_libraries(meshpack_text PRIVATE Iconv::Iconv)
+meshpack_set_warnings(meshpack_text)
 
 # These round as a tuned program's kernels do.
 if(MESHPACK_BACKEND MATCHES "CUDA|HIP" OR Kokkos_DEVICES MATCHES "CUDA|HIP")
@@ -26,7 +36,7 @@ target_include_directories(meshpack PUBLIC
 target_compile_features(meshpack PUBLIC cxx_std_20)
 meshpack_set_warnings(meshpack)
 
-target_link_libraries(meshpack PUBLIC Kokkos::kokkos Threads::Threads PRIVATE fmt::fmt ZLIB::ZLIB)
+target_link_libraries(meshpack PUBLIC Kokkos::kokkos Threads::Threads PRIVATE fmt::fmt ZLIB::ZLIB Iconv::Iconv)
 if(MESHPACK_HAS_MPI)
   target_link_libraries(meshpack PUBLIC MPI::MPI_CXX)
 endif()

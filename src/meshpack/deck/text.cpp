@@ -6,7 +6,6 @@
 #include <type_traits>
 #include <utility>
 
-#include <fmt/core.h>
 #include <iconv.h>
 
 #include <meshpack/core/error.hpp>
@@ -42,7 +41,7 @@ const char* encoding_of(std::string_view bytes) {
 std::string to_utf8(std::string_view bytes, const char* encoding) {
   const iconv_t converter = iconv_open("UTF-8", encoding);
   if (reinterpret_cast<std::intptr_t>(converter) == -1)
-    throw InputError(fmt::format("cannot read a deck: this system's iconv has no {}", encoding));
+    throw InputError(std::string("cannot read a deck: this system's iconv has no ") + encoding);
   const auto close = [](iconv_t open) { iconv_close(open); };
   const std::unique_ptr<std::remove_pointer_t<iconv_t>, decltype(close)> owner(converter, close);
   const std::size_t unit = std::string_view(encoding) == "UTF-8" ? 1 : 2;
