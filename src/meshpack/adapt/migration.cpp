@@ -158,10 +158,11 @@ void Migration::run(const Stream& stream, const Mesh& next, const TreeChange& ch
   std::vector<GhostFill*> slopes;
   for (const auto& [centering, group] : moving) {
     Mover& mover = movers_.try_emplace(centering, exchanger_.network()).first->second;
-    const Pack old_blocks = fields.pack(stream, group);
-    plan_migration(stream, blocks, centering, mover.plan);
-    const int variables = variables_per_transfer(old_blocks);
+    Pack old_blocks;
     Transport::connect(present.communicator(), {mover.mailbox.transport()}, [&] {
+      old_blocks = fields.pack(stream, group);
+      plan_migration(stream, blocks, centering, mover.plan);
+      const int variables = variables_per_transfer(old_blocks);
       mover.mailbox.reserve(stream, mover.plan, variables);
       grow_to(stream, mover.held, "blocks in a remesh", mover.plan.held_cells() * variables);
     });

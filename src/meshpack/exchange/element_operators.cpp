@@ -154,9 +154,9 @@ void RefinedBoxes::add(const BlockShape& shape, int block, Box cells) {
 }
 
 void RefinedBoxes::upload(const Stream& stream) {
-  table_.assign(stream, added_);
-  range_ = range_of(added_, table_.device());
-  added_.clear();
+  const std::vector<Transfer> boxes = std::exchange(added_, {});  // even if the upload fails
+  table_.assign(stream, boxes);
+  range_ = range_of(boxes, table_.device());
 }
 
 void RefinedBoxes::preserve_divergence(const Stream& stream, const Pack& faces) const {
