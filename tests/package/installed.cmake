@@ -10,7 +10,7 @@ if(CHECK_VECTORS)
 endif()
 build_outside(example/advection -DCMAKE_BUILD_TYPE=${CONFIG} -DCMAKE_PREFIX_PATH=${SCRATCH}/moved)
 if(CHECK_VECTORS)
-  expect("${output}" "moved/[^\n]*/host_kernel.hpp[^\n]*loop vectorized")
+  expect("${output}" "moved/[^\n]*/host_march.hpp[^\n]*loop vectorized")
 endif()
 
 step(build/advection -i source/advection.in parthenon/time/nlim=10 parthenon/output0/dt=-1)
