@@ -20,7 +20,7 @@ def blast(build: Build, program: str, case: Overrides, least_rate: float | None 
     show("a remesh without its tagging: steps", remesh / step, at_most(most_steps))
 
 
-def tagging(build: Build, case: Overrides, most_steps: float | None = None) -> None:
+def tagging(build: Build, case: Overrides) -> None:
     """Tagging fills ghosts, which the next step then skips; so whole runs are compared."""
     region = "parthenon/static_refinement1"
     fixed: Overrides = {
@@ -31,18 +31,18 @@ def tagging(build: Build, case: Overrides, most_steps: float | None = None) -> N
     static, tagged = (
         build.simulate("hydro", DECK, fixed, {"parthenon/mesh/refinement": kind}).rate
         for kind in ("static", "adaptive"))
-    show("tagging, on a mesh that stays: steps", static / tagged - 1, at_most(most_steps))
+    show("tagging, on a mesh that stays: steps", static / tagged - 1, at_most(0.1))
 
 
 def adaptive(build: Build) -> None:
     if not build.on_gpu:
         print("adaptive: a blast on three levels, 128^2 root cells in 8^2 blocks, on one thread")
         blast(build, "hydro", {**cube(128, 8), **FLAT}, most_steps=0.15)
-        tagging(build, {**cube(128, 8), **FLAT})
         return
-    for block, least_rate, most_steps in ((16, 3.8e9, 2), (8, 2.2e9, 4)):
+    for block, cycles, least_rate, most_steps in ((16, 1600, 3.8e9, 2), (8, 1200, 2.2e9, 4)):
         print(f"adaptive: a blast on three levels, 128^3 root cells in {block}^3 blocks")
-        blast(build, "hydro", cube(128, block), least_rate, most_steps)
-        tagging(build, cube(128, block), 0.1)
+        case = {**cube(128, block), "parthenon/time/nlim": cycles}
+        blast(build, "hydro", case, least_rate, most_steps)
+        tagging(build, cube(128, block))
     print("adaptive: the same in a magnetic field, in 16^3 blocks")
-    blast(build, "mhd", MAGNETIZED, 1.1e9)
+    blast(build, "mhd", {**MAGNETIZED, "parthenon/time/nlim": 700}, 1.1e9)
