@@ -43,6 +43,14 @@ Field::Field(std::string name, FieldProperties properties) {
   require(
       properties.scalars == 0 || (!properties.sparse && properties.centering == Centering::cell),
       "cannot have scalars, which need a cell field that is not sparse");
+  if (!properties.parity.empty()) {
+    require(detail::placements(properties.centering) == 1,
+            "cannot have a parity, which needs a cell or node field");
+    require(properties.vectors.empty(), "cannot have both vectors and a parity");
+    require(std::ssize(properties.parity) == count, "needs one parity for each component, or none");
+    for (const Index3& signs : properties.parity)
+      require(times(signs, signs) == Index3{1, 1, 1}, "has a parity that is neither 1 nor -1");
+  }
   declaration_ =
       std::make_shared<Declaration>(Declaration{std::move(name), std::move(properties), {}});
 }
@@ -53,6 +61,7 @@ Field Field::scratch(std::string name, std::optional<Centering> centering) const
   if (alike.centering != this->centering()) {
     alike.component_names.clear();
     alike.vectors.clear();
+    alike.parity.clear();
     alike.scalars = 0;
   }
   alike.conserved = false;

@@ -40,6 +40,11 @@ struct FieldProperties {
   /// So many passive scalars follow the components, as `scalar_density_0` and so on. Each is the
   /// first component, a density, times a fraction. For dense cell fields; see docs/solver.md.
   int scalars = 0;
+  /// For each component, the sign that it takes in a reflecting boundary across x1, x2 and x3: 1 or
+  /// -1. The xy part of a tensor has {-1, -1, 1}. For cell and node fields, in place of `vectors`.
+  std::vector<Index3> parity{};
+  /// Its values are whole numbers, such as a mask's, and stay so between levels and in files.
+  bool integer = false;
 };
 
 /// A property by which a pack can choose cell fields.
