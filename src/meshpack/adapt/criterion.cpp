@@ -4,16 +4,24 @@
 
 namespace meshpack {
 
-Criterion::Criterion(Field field, int first_component, int components, const Thresholds& thresholds,
-                     Launcher launch)
-    : field_(std::move(field)),
-      first_component_(first_component),
-      thresholds_(thresholds),
-      launch_(std::move(launch)) {
-  if (first_component < 0 || components > field_.components() - first_component) {
+Criterion::Criterion(const Field& field, int first_component, int components, Launcher launch)
+    : fields_{field}, in_place_(true), launch_(std::move(launch)) {
+  if (first_component < 0 || components > field.components() - first_component) {
     throw Error(fmt::format("a criterion reads components {} to {} of field '{}', which has {}",
-                            first_component, first_component + components - 1, field_.name(),
-                            field_.components()));
+                            first_component, first_component + components - 1, field.name(),
+                            field.components()));
+  }
+}
+
+Criterion::Criterion(std::vector<Field> fields, Launcher launch)
+    : fields_(std::move(fields)), launch_(std::move(launch)) {
+  if (fields_.empty()) throw Error("a criterion needs at least one field");
+  for (const Field& other : fields_) {
+    if (other.centering() == field().centering()) continue;
+    throw Error(
+        fmt::format("a criterion's fields share a pack, but '{}' and '{}' are not centred "
+                    "alike",
+                    field().name(), other.name()));
   }
 }
 

@@ -21,6 +21,7 @@ struct Neighbors : Cross<Real> {
   Vec<3> position;
   Vec<3> spacing;
   Real time;
+  Index3 active{1, 1, 1};  ///< 0 along an inactive axis
 };
 
 /// The largest halved central difference along an axis, over the magnitude of the value.
@@ -45,6 +46,32 @@ struct SecondDerivative {
                                                     Kokkos::abs(mean) + Kokkos::abs(q.center)));
     }
     return largest;
+  }
+};
+
+/// The estimator of Löhner (1987), without mixed derivatives: second differences over first ones.
+/// It lies between 0 and 1, whatever the quantity's scale. Ripples under `filter` times the value
+/// do not count.
+struct Lohner {
+  Real filter = Real(0.01);
+
+  MESHPACK_INLINE Real operator()(const Neighbors& q) const {
+    using Kokkos::abs;
+    Vec<3> second;
+    Vec<3> first;
+    MESHPACK_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const Real above = q.upper[axis] - q.center;
+      const Real below = q.center - q.lower[axis];
+      const Real size = abs(q.upper[axis]) + abs(q.lower[axis]) + 2 * abs(q.center);
+      second[axis] = above - below;
+      first[axis] = q.active[axis] != 0 ? abs(above) + abs(below) + filter * size : 0;
+    }
+    // Scaled, so that no square overflows or vanishes.
+    const Real scale = detail::ratio_of_sizes(1, max(first[0], max(first[1], first[2])));
+    second = scale * second;
+    first = scale * first;
+    return Kokkos::sqrt(detail::ratio_of_sizes(dot(second, second), dot(first, first)));
   }
 };
 

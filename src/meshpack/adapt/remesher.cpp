@@ -7,6 +7,7 @@
 
 #include <meshpack/adapt/migration.hpp>
 #include <meshpack/adapt/remesher.hpp>
+#include <meshpack/adapt/tagger.hpp>
 #include <meshpack/mesh/invariants.hpp>
 #include <meshpack/mesh/streaks.hpp>
 
@@ -82,37 +83,11 @@ class Remesher::State {
     if (options.derefine_count < 0) throw InputError("derefine_count cannot be negative");
   }
 
-  std::vector<Criterion> criteria;
+  void add_criterion(const Criterion& criterion) { tagger_.criteria.push_back(criterion); }
 
-  std::vector<Tag> tag(const Stream& stream, Real time) {
-    Fields& fields = ghosts_.fields();
-    const std::size_t blocks = fields.mesh().blocks();
-    std::vector<Tag> tags(blocks, Tag::keep);
-    if (criteria.empty()) return tags;
-
-    const Kokkos::Profiling::ScopedRegion region("meshpack: tag");
-    detail::grow_to(stream, verdicts_, "verdicts", blocks);
-    detail::grow_to(stream, verdicts_on_host_, "verdicts on the host", blocks);
-    std::fill_n(verdicts_on_host_.data(), blocks, 0);
-    detail::copy_bytes(stream, verdicts_.data(), verdicts_on_host_.data(), blocks * sizeof(int));
-    std::vector<Field> filled;
-    for (const Criterion& criterion : criteria) {
-      const NeighborhoodPack field = fields.neighborhood(stream, criterion.field_);
-      if (std::ranges::count(filled, criterion.field_) == 0) ghosts_.fill(stream, field, time);
-      filled.push_back(criterion.field_);
-      if (blocks == 0) continue;
-      criterion.launch_(stream, {field, criterion.first_component_, criterion.thresholds_, time,
-                                 verdicts_.data()});
-    }
-    detail::copy_bytes(stream, verdicts_on_host_.data(), verdicts_.data(), blocks * sizeof(int));
-    stream.wait();
-    std::transform(verdicts_on_host_.data(), verdicts_on_host_.data() + blocks, tags.begin(),
-                   [](int verdict) {
-                     return (verdict & detail::wants_refining) != 0 ? Tag::refine
-                            : verdict != 0                          ? Tag::keep
-                                                                    : Tag::coarsen;
-                   });
-    return tags;
+  std::vector<Tag> tag(const Stream& stream, Real time, detail::Tagging tagging) {
+    tags_families_ |= tagging == detail::Tagging::for_remesh;
+    return tagger_.tag(stream, ghosts_, time, tagging);
   }
 
   bool remesh(const Stream& stream, const RemeshRequest& request) {
@@ -131,8 +106,16 @@ class Remesher::State {
 
   std::vector<int> counters() const {
     const Mesh& mesh = ghosts_.fields().mesh();
-    return counted_mesh_ == mesh ? coarsening_streaks_->counts()
-                                 : std::vector<int>(mesh.total_blocks());
+    if (counted_mesh_ != mesh) return std::vector<int>(mesh.total_blocks());
+    std::vector<int> counts = coarsening_streaks_->counts();
+    if (!tags_families_) return counts;
+    // Which of a family's blocks were looked at depends on the ranks; their least count does not.
+    const detail::BlockTree& tree = mesh.tree(detail::internal);
+    for (const int first : detail::finest_families(mesh, tree.keys())) {
+      const auto family = std::span(counts).subspan(first, tree.siblings());
+      std::ranges::fill(family, std::ranges::min(family));
+    }
+    return counts;
   }
 
   void set_counters(const std::vector<int>& counters) {
@@ -174,8 +157,8 @@ class Remesher::State {
   GhostExchange& ghosts_;
   RemeshOptions options_;
   detail::Migration migration_;
-  DeviceView<int*> verdicts_;
-  PinnedView<int*> verdicts_on_host_;
+  detail::Tagger tagger_;
+  bool tags_families_ = false;
   std::optional<Mesh> counted_mesh_;
   std::optional<detail::Streaks> coarsening_streaks_;
   detail::BitString refused_;  // the last wishes to coarsen that changed nothing on that mesh
@@ -186,10 +169,14 @@ Remesher::Remesher(GhostExchange& ghosts, const RemeshOptions& options)
 
 Remesher::~Remesher() = default;
 
-void Remesher::add_criterion(const Criterion& criterion) { state_->criteria.push_back(criterion); }
+void Remesher::add_criterion(const Criterion& criterion) { state_->add_criterion(criterion); }
 
 std::vector<Tag> Remesher::tag(const Stream& stream, Real time) {
-  return state_->tag(stream, time);
+  return state_->tag(stream, time, detail::Tagging::each_block);
+}
+
+std::vector<Tag> Remesher::tag(detail::Internal, const Stream& stream, Real time) {
+  return state_->tag(stream, time, detail::Tagging::for_remesh);
 }
 
 bool Remesher::remesh(const Stream& stream, const RemeshRequest& request) {
@@ -197,7 +184,7 @@ bool Remesher::remesh(const Stream& stream, const RemeshRequest& request) {
 }
 
 bool Remesher::adapt(const Stream& stream, Real time) {
-  return remesh(stream, {.tags = tag(stream, time), .time = time});
+  return remesh(stream, {.tags = tag(detail::internal, stream, time), .time = time});
 }
 
 void Remesher::refine_initially(const Stream& stream, const std::function<void()>& set_fields,

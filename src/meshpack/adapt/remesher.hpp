@@ -45,7 +45,8 @@ class Remesher {
   /// beyond `MeshSpec::max_level`, which is 0 unless you set it.
   void add_criterion(const Criterion& criterion);
 
-  /// `tag`, and then `remesh`. Call it after each step.
+  /// Does what `tag` and then `remesh` would, but reads only the cells that can change the outcome.
+  /// Call it after each step.
   bool adapt(const Stream& stream, Real time = 0);
 
   /// Builds the first mesh: calls `set_fields` and refines, in turn, until no block asks for more.
@@ -56,14 +57,17 @@ class Remesher {
   /// The wishes of this rank's blocks; with no criterion, to stay. Fills the neighbourhood packs of
   /// the criteria's fields, and waits for the device.
   std::vector<Tag> tag(const Stream& stream, Real time = 0);
+  /// The tags that `adapt` uses.
+  std::vector<Tag> tag(detail::Internal, const Stream& stream, Real time);
 
   /// Grants what it can of the wishes, within the 2:1 balance, and says whether the mesh changed.
   /// If so, packs are stale, ghost cells need filling, and field handles are as good as before.
   /// If memory runs out on any rank, all throw, and the mesh and the fields are as they were.
   bool remesh(const Stream& stream, const RemeshRequest& request);
 
-  /// For each of all blocks, in how many remeshes in a row it has wished to coarsen. They are the
-  /// same on every rank, and are all that a checkpoint needs of a Remesher.
+  /// For each of all blocks, in how many remeshes in a row it has wished to coarsen; with `adapt`,
+  /// siblings on the last level all have their least count. They are the same on every rank, and
+  /// are all that a checkpoint needs of a Remesher.
   std::vector<int> counters() const;
   /// Every rank passes what `counters` gave for a mesh of the same blocks.
   void set_counters(std::vector<int> counters);

@@ -1,166 +1,212 @@
 #pragma once
 
 #include <meshpack/adapt/indicators.hpp>
-#include <meshpack/field/fraction.hpp>
-#include <meshpack/field/team_loop.hpp>
+#include <meshpack/adapt/quantities.hpp>
+#include <meshpack/adapt/verdict.hpp>
 
 namespace meshpack::detail {
 
-/// The bits of a block's verdict, which criteria and cells add to in any order.
-inline constexpr int wants_refining = 1;
-inline constexpr int resists_coarsening = 2;
-
-/// One component of a field, as a criterion's quantity.
-struct Component {
-  using State = Vec<1>;
-  MESHPACK_INLINE Real operator()(const State& value) const { return value[0]; }
-};
-
-/// The fraction of the passive scalar in a component.
-struct ScalarFraction {
-  using State = Vec<2>;  // the density and the scalar
-  int component;
-  MESHPACK_INLINE Real operator()(const State& u) const { return fraction_of(u[1], u[0]); }
-};
-
 struct TagArguments {
-  NeighborhoodPack field;
-  int first_component;
-  Thresholds thresholds;
+  /// `witnesses` looks at one cell of each block in `families`, and `cells` at all of any block
+  /// that this has not settled.
+  enum class Pass { witnesses, cells } pass;
   Real time;
-  int* verdicts;  ///< one for each block
+  Verdict* verdicts;       ///< one for each block
+  const Verdict* earlier;  ///< the same, from the last tagging
+  const int* families;     ///< the first block of each
+  int family_count;
+};
+
+/// A criterion, ready for the device.
+template <class Quantity, class Indicator>
+struct Judge {
+  Quantity quantity;
+  Indicator indicator;
+  Thresholds limits;
+  TagArguments arguments;
+
+  /// The indicator in a cell, given `value(offset)` of the quantity around it.
+  template <class Value>
+  MESHPACK_INLINE Real indicate(const BlockGeometry& geometry, const Index3& index,
+                                const Index3& active, const Value& value) const {
+    Neighbors q{{value(Index3{}), {}, {}},
+                geometry.center(index),
+                geometry.spacing,
+                arguments.time,
+                active};
+    MESHPACK_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const Index3 step = active[axis] * static_cast<Axis>(axis);
+      q.lower[axis] = value(-step);
+      q.upper[axis] = value(step);
+    }
+    return indicator(q);
+  }
+};
+
+/// A front stays near its cell for many steps. While it does, that one cell shows that its family
+/// on the finest level stays as it is.
+template <class Quantity, class Indicator>
+struct AskWitnesses {
+  Judge<Quantity, Indicator> judge;
+  int siblings;
+
+  MESHPACK_INLINE void operator()(std::int64_t n) const {
+    const TagArguments& arguments = judge.arguments;
+    const Pack& pack = judge.quantity.pack();
+    const int first = arguments.families[n / siblings];
+    const int block = first + static_cast<int>(n % siblings);
+    if (arguments.earlier[block] == 0 || pack.geometry(block).level > judge.limits.max_level)
+      return;
+    const Cell cell{block, witness_in(arguments.earlier[block], pack.shape())};
+    const Real value =
+        judge.indicate(pack.geometry(block), cell.index,
+                       pack.shape().refinement() - Index3{1, 1, 1}, [&](const Index3& step) {
+                         return judge.quantity.at(judge.quantity.locate(cell + step), {});
+                       });
+    // A witness near the threshold is replaced, so no rounding can set it apart from a whole pass.
+    if (!(value > judge.limits.coarsen + Kokkos::abs(judge.limits.coarsen) / 16)) return;
+    constexpr Verdict stays = static_cast<Verdict>(Finding::family_stays) << finding_shift;
+    for (int sibling = first; sibling < first + siblings; ++sibling) {
+      Kokkos::atomic_max(arguments.verdicts + sibling,
+                         sibling == block ? stays | arguments.earlier[block] : stays);
+    }
+  }
 };
 
 /// A team finds the quantity once in each cell of a tile and beyond its faces, then judges the
 /// cells from scratch.
-template <class Quantity, class Indicator>
-class TagKernel {
+template <class Quantity, class Indicator, int Edge>
+class JudgeCells {
  public:
-  static void launch(const Stream& stream, const Quantity& quantity, const Indicator& indicator,
-                     const TagArguments& arguments) {
-    const Pack& pack = arguments.field.pack();
-    const auto tiles = BoxPieces::tiles(pack.shape().interior(), {edge, edge, depth});
-    auto policy = teams<edge * edge, 4>(stream, pack.blocks() * tiles.size());
+  static void launch(const Stream& stream, const Judge<Quantity, Indicator>& judge) {
+    const Pack& pack = judge.quantity.pack();
+    const auto tiles = BoxPieces::tiles(pack.shape().interior(), {Edge, Edge, depth});
+    auto policy = teams < Edge * Edge, Edge == 16 ? 4 : 1 > (stream, pack.blocks() * tiles.size());
     policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + 8));
-    Kokkos::parallel_for("meshpack: tag blocks", policy,
-                         TagKernel{quantity, indicator, arguments, tiles});
+    Kokkos::parallel_for("meshpack: tag blocks", policy, JudgeCells{judge, tiles});
   }
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const int block = team.league_rank() / tiles.size();
+    Verdict* const of_block = judge.arguments.verdicts + block;
+    const BlockShape& shape = judge.quantity.pack().shape();
+    const BlockGeometry geometry = judge.quantity.pack().geometry(block);
+    const Thresholds limits = judge.limits;
+    if (finding_in(Kokkos::atomic_load(of_block)) == Finding::family_stays ||
+        geometry.level > limits.max_level)
+      return;
+
     const Box tile = tiles[team.league_rank() % tiles.size()];
     const Cell corner{block, tile.lower};
     Real* const values =
         static_cast<Real*>(team.team_shmem().get_shmem(std::size_t{scratch_bytes})) +
         place({1, 1, 1});
-    const Index3 halo = arguments.field.pack().shape().refinement() - Index3{1, 1, 1};
-    const BlockGeometry geometry = arguments.field.pack().geometry(block);
-    const Thresholds limits = arguments.thresholds;
-
-    int verdict = 0;
-    const auto judge = [&](const Index3& index, const Index3& reach) {
-      Neighbors q{{values[place(index)], {}, {}},
-                  geometry.center(tile.lower + index),
-                  geometry.spacing,
-                  arguments.time};
-      MESHPACK_UNROLL
-      for (int axis = 0; axis < 3; ++axis) {
-        const Index3 step = reach[axis] * static_cast<Axis>(axis);
-        q.lower[axis] = values[place(index - step)];
-        q.upper[axis] = values[place(index + step)];
-      }
-      const Real value = indicator(q);
-      verdict |= (value > limits.refine ? wants_refining : 0) |
-                 (value < limits.coarsen ? 0 : resists_coarsening);
+    bool resists = false;
+    Real largest = -Kokkos::Experimental::infinity_v<Real>;
+    Index3 witness{};
+    const auto visit = [&](const Index3& index, const Index3& active) {
+      const Real value =
+          judge.indicate(geometry, tile.lower + index, active,
+                         [&](const Index3& to) { return values[place(index + to)]; });
+      resists |= !(value < limits.coarsen);
+      if (!(value > largest)) return;
+      largest = value;
+      witness = index;
     };
-    if (!device_is_host && tile.size() == edge * edge * depth) {
+    if (!device_is_host && tile.size() == Edge * Edge * depth) {
       const int rank = team.team_rank();
       load_whole_tile(rank, corner, values);
       team.team_barrier();
       MESHPACK_UNROLL
-      for (int k = 0; k < depth; ++k) judge({rank % edge, rank / edge, k}, {1, 1, 1});
+      for (int k = 0; k < depth; ++k) visit({rank % Edge, rank / Edge, k}, {1, 1, 1});
     } else {
-      load_any_tile(team, corner, tile.extent(), halo, values);
+      const Index3 active = shape.refinement() - Index3{1, 1, 1};
+      load_any_tile(team, corner, tile.extent(), active, values);
       team.team_barrier();
       for_each_index<Iterations::ordered>(team, {{}, tile.extent()},
-                                          [&](const Index3& index) { judge(index, halo); });
+                                          [&](const Index3& index) { visit(index, active); });
     }
 
-    if (geometry.level >= limits.max_level) verdict &= ~wants_refining;
-    if (geometry.level > limits.max_level) verdict = 0;  // finer than this criterion cares for
-    add_verdict(team, values - place({1, 1, 1}), verdict, arguments.verdicts + block);
+    const bool refines = largest > limits.refine && geometry.level < limits.max_level;
+    const Verdict verdict = refines || resists ? verdict_of(refines ? Finding::wants_refining
+                                                                    : Finding::resists_coarsening,
+                                                            largest, tile.lower + witness, shape)
+                                               : 0;
+    report(team, values - place({1, 1, 1}), verdict, of_block);
   }
 
-  Quantity quantity;
-  Indicator indicator;
-  TagArguments arguments;
+  Judge<Quantity, Indicator> judge;
   BoxPieces tiles;
 
  private:
-  static constexpr int edge = 16;
   static constexpr int depth = 8;
-  static constexpr std::size_t scratch_bytes = sizeof(Real) * (edge + 2) * (edge + 2) * (depth + 2);
+  static constexpr std::size_t scratch_bytes = sizeof(Real) * (Edge + 2) * (Edge + 2) * (depth + 2);
 
   MESHPACK_INLINE static int place(const Index3& index) {
-    return dot(index, {1, edge + 2, (edge + 2) * (edge + 2)});
+    return dot(index, {1, Edge + 2, (Edge + 2) * (Edge + 2)});
   }
 
-  MESHPACK_INLINE Real quantity_at(const Real* cell) const {
-    const NeighborhoodPack& field = arguments.field;
-    if constexpr (std::is_same_v<Quantity, ScalarFraction>) {
-      return quantity({*cell, cell[quantity.component * field.component_stride()]});
-    } else {
-      return quantity(field.load<Quantity::State::size>(cell + arguments.first_component *
-                                                                   field.component_stride()));
+  /// A dozen cells to a thread with no branch, so that many loads are in flight at once.
+  MESHPACK_INLINE void load_whole_tile(int rank, const Cell& corner, Real* values) const {
+    const Quantity& quantity = judge.quantity;
+    const auto load = [&](const Index3& index) {
+      values[place(index)] = quantity.at(quantity.locate(corner + index), {});
+    };
+    const Index3 column{rank % Edge, rank / Edge, 0};
+    const auto bottom = quantity.locate(corner + column);
+    MESHPACK_UNROLL
+    for (int k = 0; k < depth; ++k) values[place(column + k * x3)] = quantity.at(bottom, k * x3);
+    load(column - 1 * x3);
+    load(column + depth * x3);
+    MESHPACK_UNROLL
+    for (int planes = 0; planes < depth; planes += Edge / 2) {
+      const int plane = planes + rank / (2 * Edge);
+      load({rank % 2 == 0 ? -1 : Edge, rank / 2 % Edge, plane});
+      load({rank % Edge, rank / Edge % 2 == 0 ? -1 : Edge, plane});
     }
   }
 
-  /// Twelve cells to a thread with no branch, so that many loads are in flight at once.
-  MESHPACK_INLINE void load_whole_tile(int rank, const Cell& corner, Real* values) const {
-    const NeighborhoodPack& field = arguments.field;
-    const Index3 column{rank % edge, rank / edge, 0};
-    const int plane = rank / (2 * edge);
-    const Index3 beyond[] = {column - 1 * x3,
-                             column + depth * x3,
-                             {rank % 2 == 0 ? -1 : edge, rank / 2 % edge, plane},
-                             {rank % edge, rank / edge % 2 == 0 ? -1 : edge, plane}};
-    const Real* const bottom = field.address(corner + column);
-    MESHPACK_UNROLL
-    for (int k = 0; k < depth; ++k)
-      values[place(column + k * x3)] = quantity_at(bottom + k * field.pack().strides()[2]);
-    MESHPACK_UNROLL
-    for (int n = 0; n < 4; ++n)
-      values[place(beyond[n])] = quantity_at(field.address(corner + beyond[n]));
-  }
-
   MESHPACK_INLINE void load_any_tile(const Team& team, const Cell& corner, const Index3& extent,
-                                     const Index3& halo, Real* values) const {
-    const Index3 strides = arguments.field.pack().strides();
-    prefetch_small_box(arguments.field.address(corner) +
-                           arguments.first_component * arguments.field.component_stride(),
-                       extent, strides, Quantity::State::size, arguments.field.component_stride());
+                                     const Index3& active, Real* values) const {
+    judge.quantity.prefetch(corner, extent);
     for (int part = 0; part < 7; ++part) {  // a sheet beyond each face, and the tile
       const Index3 normal = part == 6 ? Index3{} : 1 * static_cast<Axis>(part / 2);
-      if (times(normal, halo) != normal) continue;
+      if (times(normal, active) != normal) continue;
       const Index3 first = part % 2 == 0 ? -normal : times(normal, extent);
-      const Real* const from = arguments.field.address(corner + first);
+      const auto from = judge.quantity.locate(corner + first);
       Real* const to = values + place(first);
       for_each_index(team, {{}, extent - times(normal, extent) + normal}, [&](const Index3& index) {
-        to[place(index)] = quantity_at(from + dot(index, strides));
+        to[place(index)] = judge.quantity.at(from, index);
       });
     }
   }
 
   /// The team agrees first, in a corner of scratch that no cell uses, so that one thread reports.
-  MESHPACK_INLINE static void add_verdict(const Team& team, void* unused, int verdict,
-                                          int* of_block) {
-    int* const shared = static_cast<int*>(unused);
+  MESHPACK_INLINE static void report(const Team& team, void* unused, Verdict verdict,
+                                     Verdict* of_block) {
+    auto* const shared = static_cast<Verdict*>(unused);
     if (team.team_rank() == 0) *shared = 0;
     team.team_barrier();
-    if (verdict != 0) Kokkos::atomic_or(shared, verdict);
+    if (verdict > Kokkos::atomic_load(shared)) Kokkos::atomic_max(shared, verdict);
     team.team_barrier();
-    if (team.team_rank() == 0) Kokkos::atomic_or(of_block, Kokkos::atomic_load(shared));
+    if (team.team_rank() == 0) Kokkos::atomic_max(of_block, Kokkos::atomic_load(shared));
   }
 };
+
+template <class Quantity, class Indicator>
+void queue_tagging(const Stream& stream, const Judge<Quantity, Indicator>& judge) {
+  const BlockShape& shape = judge.quantity.pack().shape();
+  if (judge.arguments.pass == TagArguments::Pass::witnesses) {
+    const int siblings = Box{{}, shape.refinement()}.size();
+    return launch(stream, "meshpack: ask witnesses",
+                  std::int64_t{judge.arguments.family_count} * siblings,
+                  AskWitnesses<Quantity, Indicator>{judge, siblings});
+  }
+  if constexpr (!device_is_host) {
+    if (shape.cells[0] <= 8) return JudgeCells<Quantity, Indicator, 8>::launch(stream, judge);
+  }
+  JudgeCells<Quantity, Indicator, 16>::launch(stream, judge);
+}
 
 }  // namespace meshpack::detail

@@ -31,18 +31,21 @@ struct ParticleRules {
 namespace detail {
 
 /// The indicator that a deck's `method` names.
-struct DerivativeOfOrder {
-  int order;
+struct DeckIndicator {
+  enum class Method { first_derivative, second_derivative, lohner } method;
+  Lohner lohner{};
 
   MESHPACK_INLINE Real operator()(const Neighbors& q) const {
-    return order == 1 ? FirstDerivative{}(q) : SecondDerivative{}(q);
+    return method == Method::first_derivative    ? FirstDerivative{}(q)
+           : method == Method::second_derivative ? SecondDerivative{}(q)
+                                                 : lohner(q);
   }
 };
 
 /// What a deck can name under `variables`, or as the `field` of a criterion.
 struct NamedVariable {
   Variable variable;
-  std::function<Criterion(int component, const DerivativeOfOrder&, const Thresholds&)> criterion;
+  std::function<Criterion(int component, const DeckIndicator&, const Thresholds&)> criterion;
 };
 
 struct Evolution {

@@ -280,7 +280,7 @@ void MainLoop::adapt_mesh() {
   const ScopedRegion region("meshpack: adapt");
   const Mesh before = fields_.mesh();
   const std::vector<Tag> tags =
-      settings_.mesh.adaptive ? remesher_.tag(stream_, time()) : std::vector<Tag>();
+      settings_.mesh.adaptive ? remesher_.tag(internal, stream_, time()) : std::vector<Tag>();
   progress_.charge(Progress::Phase::tag);
   const bool changed = change_storage([&] {
     return remesher_.remesh(stream_, {.tags = tags, .costs = block_costs(), .time = time()});

@@ -134,9 +134,18 @@ Criterion read_criterion(Deck& deck, const std::string& block, const Declaration
       choices,
       deck.choose_name(block + "/field", names, {}, "a component, or a variable for its first"),
       &NamedComponent::name);
-  const int order =
-      deck.choose<int>(block + "/method", {{"derivative_order_1", 1}, {"derivative_order_2", 2}}, 1,
-                       "the indicator");
+  using enum DeckIndicator::Method;
+  DeckIndicator indicator{
+      deck.choose<DeckIndicator::Method>(block + "/method",
+                                         {{"derivative_order_1", first_derivative},
+                                          {"derivative_order_2", second_derivative},
+                                          {"lohner", lohner}},
+                                         first_derivative, "the indicator")};
+  if (indicator.method == lohner) {
+    Real& filter = indicator.lohner.filter;
+    filter = deck.get_or(block + "/filter", filter, "ripples under this share do not count");
+    deck.require(block + "/filter", filter >= 0, "cannot be negative");
+  }
   Thresholds limits;
   limits.refine =
       deck.get_or(block + "/refine_tol", limits.refine, "refine where the indicator is above this");
@@ -145,7 +154,7 @@ Criterion read_criterion(Deck& deck, const std::string& block, const Declaration
   limits.max_level = deck.get_or(block + "/max_level", 30,
                                  "the finest level that this criterion asks for; the root is 0");
   deck.require(block + "/max_level", limits.max_level >= 0, "cannot be negative");
-  return chosen.variable->criterion(chosen.component, {order}, limits);
+  return chosen.variable->criterion(chosen.component, indicator, limits);
 }
 
 }  // namespace

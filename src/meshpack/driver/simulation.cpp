@@ -18,7 +18,7 @@ Simulation::Simulation(detail::Internal, Communicator ranks, Deck deck,
 
 Field Simulation::add_field(std::string name, FieldProperties properties) {
   Field field(std::move(name), std::move(properties));
-  add_variable({field, [field](int component, const detail::DerivativeOfOrder& indicator,
+  add_variable({field, [field](int component, const detail::DeckIndicator& indicator,
                                const Thresholds& thresholds) {
                   return Criterion(field, component, indicator, thresholds);
                 }});
@@ -65,8 +65,7 @@ void Simulation::add_variable(detail::NamedVariable variable) {
       throw Error(fmt::format("there is already a variable named '{}'", name));
   }
   if (!variable.criterion || variable.variable.declaration().staggered()) {
-    variable.criterion = [name](int, const detail::DerivativeOfOrder&,
-                                const Thresholds&) -> Criterion {
+    variable.criterion = [name](int, const detail::DeckIndicator&, const Thresholds&) -> Criterion {
       throw InputError(fmt::format(
           "'{}' cannot be a reason to refine; choose a cell field, or a variable derived from one",
           name));
@@ -86,7 +85,7 @@ Field Simulation::declare_result(std::string name, int components, std::vector<s
 }
 
 Criterion Simulation::criterion_of_fraction(const Field& field, int component,
-                                            const detail::DerivativeOfOrder& indicator,
+                                            const detail::DeckIndicator& indicator,
                                             const Thresholds& thresholds) {
   return {field, detail::ScalarFraction{component}, indicator, thresholds};
 }

@@ -94,16 +94,15 @@ class Simulation {
     const Field declaration =
         declare_result(std::move(name), components, std::move(component_names),
                        fractions ? source.properties().scalars : 0);
-    add_variable({Variable::derived<State>(declaration, source, function),
-                  [=](int component, const detail::DerivativeOfOrder& indicator,
-                      const Thresholds& thresholds) {
-                    if (component >= components)
-                      return criterion_of_fraction(source, State::size + component - components,
-                                                   indicator, thresholds);
-                    return Criterion(source,
-                                     detail::DerivedComponent<State, Function>{function, component},
-                                     indicator, thresholds);
-                  }});
+    add_variable(
+        {Variable::derived<State>(declaration, source, function),
+         [=](int component, const detail::DeckIndicator& indicator, const Thresholds& thresholds) {
+           if (component >= components)
+             return criterion_of_fraction(source, State::size + component - components, indicator,
+                                          thresholds);
+           return Criterion(source, detail::DerivedComponent<State, Function>{function, component},
+                            indicator, thresholds);
+         }});
   }
 
   /// Offers `function(pack, cell)` to snapshots; see `Variable::computed`. A cell field's ghosts
@@ -218,7 +217,7 @@ class Simulation {
   static Field declare_result(std::string name, int components, std::vector<std::string> names,
                               int fractions);
   static Criterion criterion_of_fraction(const Field& field, int component,
-                                         const detail::DerivativeOfOrder& indicator,
+                                         const detail::DeckIndicator& indicator,
                                          const Thresholds& thresholds);
   void keep(const std::string& name, const detail::KeptValue& value);
   void check_components(const Field& field, int components, const char* of_what) const;

@@ -49,7 +49,8 @@ Field::Field(std::string name, FieldProperties properties) {
     require(properties.vectors.empty(), "cannot have both vectors and a parity");
     require(std::ssize(properties.parity) == count, "needs one parity for each component, or none");
     for (const Index3& signs : properties.parity)
-      require(times(signs, signs) == Index3{1, 1, 1}, "has a parity that is neither 1 nor -1");
+      require(detail::times(signs, signs) == Index3{1, 1, 1},
+              "has a parity that is neither 1 nor -1");
   }
   declaration_ =
       std::make_shared<Declaration>(Declaration{std::move(name), std::move(properties), {}});

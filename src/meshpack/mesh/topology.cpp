@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 
 #include <meshpack/mesh/topology.hpp>
 
@@ -68,7 +69,11 @@ Topology::Topology(const BlockTree& tree, int first, int count, const Topology& 
                    const TreeChange& change)
     : tree_(&tree), first_(first), count_(count) {
   const Patch patch(earlier, change);
-  finer_ids_.reserve(earlier.finer_ids_.size() + earlier.finer_ids_.size() / 4);
+  // The allocator reuses memory for sizes that it has seen, and maps fresh pages for a larger one.
+  const std::size_t rows = std::bit_ceil(count + earlier.halo_.size());
+  keys_.reserve(rows);
+  entries_.reserve(rows * earlier.directions_.size());
+  finer_ids_.reserve(std::bit_ceil(earlier.finer_ids_.size() + earlier.finer_ids_.size() / 4));
   build(&patch);
 }
 
@@ -155,6 +160,11 @@ void Topology::renumber_row(int row, const Topology& earlier) {
     return first + successors[id - earlier_first];
   };
   irregular_[row] = earlier.irregular_[undisturbed_[row]];
+  if (irregular_[row] == 0) {
+    std::transform(before, before + width, entries,
+                   [&](int old) { return entry(Contact::same_level, renumbered(value_in(old))); });
+    return;
+  }
   for (std::size_t n = 0; n < width; ++n) {
     const Contact contact = contact_in(before[n]);
     if (contact <= Contact::coarser) {
