@@ -49,7 +49,7 @@ TEST(CommandLine, OnlyHelpAndBuildNeedNoInput) {
 }
 
 TEST(CommandLine, RefusesUnknownAndRepeatedArguments) {
-  for (const std::string flag : {"-x", "-", "--input", "-nc", "--kokkos"}) {
+  for (const std::string flag : {"-x", "-", "-nc"}) {
     expect_command_refused({"-i", "a", flag}, "unknown flag '" + flag + "'");
   }
   for (const std::string word : {"sod.in", "nx1=4", "mesh/nx1", "a=b/c", ""}) {

@@ -6,12 +6,14 @@
 #include <initializer_list>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <meshpack/core/error.hpp>
+#include <meshpack/core/internal.hpp>
 #include <meshpack/deck/value.hpp>
 
 namespace meshpack {
@@ -112,6 +114,9 @@ class Deck {
   /// Rejects `key` unless `condition` holds: `require("hydro/gamma", gamma > 1, "must exceed 1")`.
   void require(std::string_view key, bool condition, std::string_view cause) const;
 
+  /// Lets the deck set `key` with no warning, although nothing reads it.
+  void tolerate(detail::Internal, std::string_view key);
+
   /// The blocks whose names start with `prefix`, in deck order and in lower case. They have
   /// `parthenon/` if `prefix` has it. Empty blocks count, and so does one named just `prefix`.
   std::vector<std::string> blocks_starting_with(std::string_view prefix) const;
@@ -185,6 +190,7 @@ class Deck {
   std::map<std::string, Setting> settings_;
   std::vector<KeyDescription> known_keys_;
   std::map<std::string, std::size_t> known_positions_;
+  std::set<std::string> tolerated_;
   std::vector<std::string> duplicate_warnings_;
 };
 

@@ -30,11 +30,16 @@ void Deck::require(std::string_view key, bool condition, std::string_view cause)
   if (!condition) reject(key, cause);
 }
 
+void Deck::tolerate(detail::Internal, std::string_view key) {
+  tolerated_.insert(detail::key_identity(key));
+}
+
 std::vector<std::string> Deck::warnings() const {
   std::vector<std::string> messages = duplicate_warnings_;
   for (const Block& block : blocks_) {
     for (const std::string& identity : block.key_identities) {
-      if (!known_positions_.contains(identity)) messages.push_back(describe_unread(identity));
+      if (!known_positions_.contains(identity) && !tolerated_.contains(identity))
+        messages.push_back(describe_unread(identity));
     }
   }
   return messages;

@@ -81,9 +81,26 @@ void apply_flag(CommandLine& command, std::string_view flag, std::span<const std
   }
 }
 
-void check_override_shape(std::string_view argument) {
+bool is_override(std::string_view argument) {
   const std::size_t equals = argument.find('=');
-  if (equals != std::string_view::npos && argument.find('/') < equals) return;
+  return equals != std::string_view::npos && argument.find('/') < equals;
+}
+
+/// Its value follows a `=`, or is the next argument if that can be nothing else.
+void add_own_flag(OwnFlags& flags, const std::string& flag, std::span<const std::string>& rest) {
+  if (const std::size_t equals = flag.find('='); equals != std::string::npos)
+    return flags.add(flag.substr(0, equals), flag.substr(equals + 1));
+  const auto is_flag = [](const std::string& word) {
+    return word.starts_with('-') && word.find_first_of("0123456789.") != 1;
+  };
+  if (rest.empty() || is_override(rest.front()) || is_flag(rest.front()))
+    return flags.add(flag, {});
+  flags.add(flag, rest.front());
+  rest = rest.subspan(1);
+}
+
+void check_override_shape(std::string_view argument) {
+  if (is_override(argument)) return;
   throw InputError(fmt::format(
       "unexpected argument '{}': a deck follows -i, and an override is block/key=value with no "
       "spaces",
@@ -112,6 +129,8 @@ CommandLine parse_command_line(std::span<const std::string> arguments) {
     if (argument.starts_with("--kokkos-")) {
       check_kokkos_flag(argument);
       command.kokkos_flags.push_back(argument);
+    } else if (argument.starts_with("--") && argument != "--strict" && argument != "--help") {
+      add_own_flag(command.own_flags, argument, arguments);
     } else if (argument.starts_with('-')) {
       if (!seen.insert(argument).second) {
         throw InputError(fmt::format("{} is given more than once", argument));

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <meshpack/driver/own_flags.hpp>
+
 namespace meshpack::detail {
 
 /// What the arguments of a program ask for.
@@ -22,6 +24,7 @@ struct CommandLine {
   bool show_help = false;                    ///< -h or --help
   std::vector<std::string> overrides;        ///< block/key=value, in order
   std::vector<std::string> kokkos_flags;     ///< --kokkos-*, in order
+  OwnFlags own_flags;
 };
 
 /// Parses the arguments that follow the program's name, and touches no file. Throws InputError for

@@ -12,6 +12,7 @@
 #include <meshpack/file/variable.hpp>
 #include <meshpack/particle/particle_set.hpp>
 #include <meshpack/solver/law_kernels.hpp>
+#include <meshpack/solver/method_of_lines.hpp>
 #include <meshpack/solver/options.hpp>
 
 namespace meshpack {
@@ -55,6 +56,18 @@ struct Evolution {
   Coupling coupling;
 };
 
+struct OwnEvolution {
+  Equations equations;
+  RungeKutta method;
+};
+
+/// It has either a function or equations.
+struct SplitOperator {
+  std::function<void(Real time, Real dt)> advance{};
+  std::optional<Equations> parabolic{};
+  Real most_ratio = 0;
+};
+
 struct DeclaredParticles {
   Species species;
   ParticleRules rules;
@@ -78,6 +91,8 @@ struct Declarations {
   std::map<Field, Field> ghosts_read;  // from a computed variable's declaration to its source
   std::vector<std::function<void(const Stream&, Fields&)>> initial_conditions;
   std::vector<Evolution> evolutions;
+  std::vector<OwnEvolution> own_evolutions;
+  std::vector<SplitOperator> splits;
   std::vector<DeclaredParticles> particles;
   std::set<std::pair<std::string, Field>> boundaries;  // that have a function
   std::vector<std::function<void(GhostExchange&)>> exchange_rules;
@@ -87,11 +102,21 @@ struct Declarations {
   std::map<std::string, double> parameters;
   std::map<std::string, KeptValue> state;
   std::vector<std::function<Real()>> step_limits;
+  std::vector<std::function<void(Real dt)>> before_step;
+  std::vector<std::function<void(const Stream&, const StageStart&)>> before_stage;
   std::vector<std::function<void(Real dt)>> after_step;
+  std::vector<std::function<void(bool new_blocks)>> after_remesh;
+  std::vector<std::function<void()>> before_output;
+  std::vector<std::function<void()>> after_restart;
   std::vector<std::function<void()>> refreshes;
   std::vector<std::function<void()>> at_end;
   std::set<std::string> scheme_blocks;  // of the deck, that `read_scheme` was given
   Real time_unit = 1;
+
+  /// Whether the deck's `integrator` and `cfl` mean anything to the driver.
+  bool evolves() const { return !evolutions.empty() || !own_evolutions.empty(); }
+  /// Split or not.
+  std::vector<const Equations*> all_equations() const;
 };
 
 }  // namespace detail

@@ -28,7 +28,7 @@ std::string setting_text(const KeyDescription& key) {
 
 }  // namespace
 
-std::string usage_text(const std::string& program_name) {
+std::string usage_text(const std::string& program_name, const OwnFlags& flags) {
   return fmt::format(
       "usage: {0} -i DECK [-d DIR] [-t HH:MM:SS] [block/key=value ...]\n"
       "       {0} -r FILE.rhdf|DIR [-i DECK] [-d DIR] [-t HH:MM:SS] [block/key=value ...]\n\n"
@@ -43,9 +43,9 @@ std::string usage_text(const std::string& program_name) {
       "  -m RANKS     print the mesh, its partition and the memory per rank, and stop\n"
       "  -c           print how this program was built\n"
       "  -h           print this; with -i DECK, list the keys that {0} reads for that deck\n"
-      "  --kokkos-*   passed to Kokkos\n\n"
+      "  --kokkos-*   passed to Kokkos\n{1}\n"
       "Exit status: 0 done, 2 bad input, 1 a failure while running.\n",
-      program_name);
+      program_name, flags.help());
 }
 
 std::string keys_text(const std::string& owner, const std::vector<KeyDescription>& keys) {
@@ -81,10 +81,13 @@ std::vector<KeyDescription> keys_of_driver() {
   return keys;
 }
 
-std::vector<KeyDescription> keys_of_program(const SetUp& set_up) {
+std::vector<KeyDescription> keys_of_program(const SetUp& set_up, OwnFlags& flags) {
   const DeckSurvey survey({{{"", deck_of_a_cube}}, {}}, [&](Deck& deck) {
-    Simulation trial(internal, Communicator(), std::move(deck), ".");
+    Simulation trial(internal, Communicator(), std::move(deck), ".", flags);
     set_up(trial);
+    TimeSettings time{};
+    read_stepping(trial.deck(), trial.declarations(internal), time);
+    flags = trial.flags(internal);
     deck = std::move(trial.deck());
   });
   std::vector<KeyDescription> keys = survey.keys([](const std::string&) { return true; });

@@ -13,7 +13,7 @@ namespace meshpack::detail {
 
 using SetUp = std::function<void(Simulation&)>;
 
-std::string usage_text(const std::string& program_name);
+std::string usage_text(const std::string& program_name, const OwnFlags& flags);
 
 /// A heading and a line for each key, by block; nothing if there are none.
 std::string keys_text(const std::string& owner, const std::vector<KeyDescription>& keys);
@@ -22,6 +22,6 @@ std::string keys_text(const std::string& owner, const std::vector<KeyDescription
 std::vector<KeyDescription> keys_of_driver();
 
 /// The other keys that a set-up function asks for, with any of its choices. Kokkos must be running.
-std::vector<KeyDescription> keys_of_program(const SetUp& set_up);
+std::vector<KeyDescription> keys_of_program(const SetUp& set_up, OwnFlags& flags);
 
 }  // namespace meshpack::detail

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
@@ -38,11 +39,12 @@ void stop_refining_if_asked(const StopRequest& stop, const Mesh& mesh) {
 }  // namespace
 
 MainLoop::MainLoop(Simulation& simulation, const Settings& settings, std::optional<Restart> restart,
-                   FolderAtStart folder, WarningLog& log)
+                   FolderAtStart folder, WarningLog& log, StopRequest& stop)
     : simulation_(simulation),
       program_(simulation.declarations(internal)),
       settings_(settings),
       log_(log),
+      stop_(stop),
       restart_(std::move(restart)),
       spare_device_memory_(allocate<DeviceView<char*>>(stream_, "spare memory", spare_bytes)),
       spare_host_memory_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "spare host memory"),
@@ -52,6 +54,7 @@ MainLoop::MainLoop(Simulation& simulation, const Settings& settings, std::option
                {.at_start = std::move(folder),
                 .deck_text = simulation.deck().text(),
                 .save_run = [this](SavedState& state) { save(state); },
+                .announce = [this] { announce_output(); },
                 .prepare =
                     [this](const Variable& variable) {
                       const auto read = program_.ghosts_read.find(variable.declaration());
@@ -73,53 +76,101 @@ MainLoop::MainLoop(Simulation& simulation, const Settings& settings, std::option
   if (settings.mesh.sparse_margin > 0) sparse_.emplace(fields_, settings.mesh.sparse_margin);
   for (const auto& add_rule : program_.exchange_rules) add_rule(ghosts_);
   for (const Criterion& criterion : settings.mesh.criteria) remesher_.add_criterion(criterion);
-  solvers_.emplace(stream_, ghosts_, program_, settings);
+  std::optional<StreamPool> streams;
+  if (settings.exec.streams > 1) streams.emplace(settings.exec.streams);
+  solvers_.emplace(stream_, ghosts_, program_, settings, streams);
+  own_schemes_.emplace(stream_, ghosts_, program_, settings, streams);
   outputs_.set_particles(particles_.all());
   ghosts_.exchanger(internal).observing = true;  // but for `let_program_write`
   simulation.domain_ = settings.mesh.spec;
   simulation.loop_ = this;
 }
 
-void MainLoop::run(const StopRequest& stop) {
-  const auto placed = [&](const Error& error) {
-    return fmt::format("cycle {}, time {:.6g}: {}", clock_.cycle, clock_.time, error.what());
+void MainLoop::perform(const std::function<void()>& work) {
+  if (phase_ != Phase::running) {
+    throw Error(phase_ == Phase::busy     ? "a hook cannot step, change or end its own run"
+                : phase_ == Phase::failed ? "this run has failed, and cannot go on"
+                                          : "this run has ended");
+  }
+  const auto placed = [&](const std::string& cause) {
+    return Error(fmt::format("cycle {}, time {:.6g}: {}", clock_.cycle, clock_.time, cause));
   };
+  phase_ = Phase::busy;
   try {
-    if (restart_) {
-      resume(*std::exchange(restart_, std::nullopt), stop);
-    } else {
-      set_initial_state(stop);
-      write_due_outputs();
+    try {
+      work();
+    } catch (...) {
+      phase_ = Phase::failed;
+      throw;
     }
-    std::optional<Interruption> interruption;
-    for (bool first = true; !finished(); first = false) {
-      interruption = stop.check(progress_.output_is_closed());
-      if (interruption) break;
-      if (first && restarted_) write_due_outputs();
-      progress_.begin_cycle(clock_, fields_.mesh());
-      take_step();
-      finish_cycle();
-      if (!finished()) write_due_outputs();
+  } catch (const StateError& error) {
+    pending_ = Pending::no_good_state;
+    throw placed(error.what() + (advanced_ ? ". " + solvers_->advice() : ""));
+  } catch (const Error& error) {
+    if (!advanced_ && dynamic_cast<const InputError*>(&error)) throw;
+    throw placed(error.what());
+  } catch (const std::bad_alloc&) {
+    spare_host_memory_ = {};
+    throw placed("out of memory; use more ranks or fewer cells");
+  }
+  phase_ = Phase::running;
+}
+
+void MainLoop::start() {
+  perform([&] {
+    if (restart_) return resume(*std::exchange(restart_, std::nullopt));
+    set_initial_state();
+    write_due_outputs();
+  });
+}
+
+bool MainLoop::step(double until) {
+  if (phase_ == Phase::ended) return false;
+  if (std::isnan(until)) throw Error("a run cannot step until NaN");
+  bool steps = false;
+  perform([&] {
+    if (interruption_ || reached_limit()) return;
+    interruption_ = stop_.check(progress_.output_is_closed());
+    steps = !interruption_ && clock_.time < until;
+    if (!steps) return;
+    if (!std::exchange(stepped_, true) && restarted_) write_due_outputs();
+    progress_.begin_cycle(clock_, fields_.mesh());
+    take_step(std::min(until, settings_.time.end));
+    finish_cycle();
+    if (!reached_limit()) write_due_outputs();
+  });
+  return steps;
+}
+
+void MainLoop::change(const std::function<void()>& action) {
+  perform([&] {
+    pending_ = Pending::no_good_state;
+    advanced_ = true;
+    let_program_write(action);
+    find_next_step(stable_time_step(Repair::everywhere));
+    pending_ = Pending::nothing;
+  });
+}
+
+void MainLoop::end() {
+  if (phase_ == Phase::ended) return;
+  perform([&] {
+    if (!interruption_ && !reached_limit()) {
+      stop_.ask();
+      interruption_ = stop_.check();
     }
     stream_.wait();
     progress_.stop(clock_, fields_.mesh());
-    end(interruption);
-  } catch (const StateError& error) {
-    pending_ = Pending::no_good_state;
-    throw Error(advanced_ ? placed(error) + ". " + solvers_->advice() : placed(error));
-  } catch (const Error& error) {
-    if (!advanced_ && dynamic_cast<const InputError*>(&error)) throw;
-    throw Error(placed(error));
-  } catch (const std::bad_alloc&) {
-    spare_host_memory_ = {};
-    throw Error(placed(Error("out of memory; use more ranks or fewer cells")));
-  }
+    write_last_outputs();
+  });
+  phase_ = Phase::ended;
   std::string remarks = solvers_->repair_summary();
   if (log_.count() > 0) remarks += fmt::format("this run gave {}\n", log_.count_text());
   progress_.print_summary(fields_, remarks);
 }
 
 std::string MainLoop::rescue(const Communicator& ranks) {
+  phase_ = Phase::ended;
   spare_device_memory_ = {};
   spare_host_memory_ = {};
   const auto phase = static_cast<std::int64_t>(advanced_ ? pending_ : Pending::no_good_state);
@@ -135,32 +186,32 @@ std::string MainLoop::rescue(const Communicator& ranks) {
   }
 }
 
-void MainLoop::end(const std::optional<Interruption>& interruption) {
+void MainLoop::write_last_outputs() {
   const ScopedRegion region("meshpack: end");
-  if (interruption) progress_.say("stopping " + interruption->reason);
+  if (interruption_) progress_.say("stopping " + interruption_->reason);
   const auto checkpoint =
-      outputs_.write_final(stream_, fields_, clock_, interruption.has_value(), advanced_);
+      outputs_.write_final(stream_, fields_, clock_, interruption_.has_value(), advanced_);
   pending_ = Pending::no_good_state;  // none that wants saving
   if (checkpoint) progress_.say(how_to_go_on(*checkpoint));
-  if (interruption && !interruption->was_asked_for) {
-    throw Error("the run stopped " + interruption->reason +
+  if (interruption_ && interruption_->by == Interruption::By::failure) {
+    throw Error("the run stopped " + interruption_->reason +
                 (checkpoint ? "; " + how_to_go_on(*checkpoint) : ""));
   }
-  if (interruption) return;
+  if (interruption_ && interruption_->by == Interruption::By::user) return;
   for (const auto& action : program_.at_end) let_program_write(action);
 }
 
-bool MainLoop::finished() const {
+bool MainLoop::reached_limit() const {
   const TimeSettings& limits = settings_.time;
   return clock_.time >= limits.end ||
          (limits.most_cycles >= 0 && clock_.cycle >= limits.most_cycles);
 }
 
-void MainLoop::set_initial_state(const StopRequest& stop) {
+void MainLoop::set_initial_state() {
   const ScopedRegion region("meshpack: initial state");
   bool refined = false;
   remesher_.refine_initially(stream_, [&] {
-    if (std::exchange(refined, true)) stop_refining_if_asked(stop, fields_.mesh());
+    if (std::exchange(refined, true)) stop_refining_if_asked(stop_, fields_.mesh());
     for (const auto& set_field : program_.initial_conditions)
       let_program_write([&] { set_field(stream_, fields_); });
     if (sparse_) sparse_->update(stream_);
@@ -173,7 +224,7 @@ void MainLoop::set_initial_state(const StopRequest& stop) {
   pending_ = Pending::nothing;
 }
 
-void MainLoop::resume(const Restart& restart, const StopRequest& stop) {
+void MainLoop::resume(const Restart& restart) {
   const ScopedRegion region("meshpack: restart");
   const CheckpointReader& checkpoint = restart.checkpoint;
   const Checkpoint& saved = checkpoint.contents();
@@ -189,12 +240,17 @@ void MainLoop::resume(const Restart& restart, const StopRequest& stop) {
     remesher_.set_counters(saved.state.get<std::vector<int>>(saved_counters));
   outputs_.resume(restart.path, saved.state, clock_);
 
-  Repair repairs = Repair::none;
+  const Mesh saved_mesh = fields_.mesh();
   while (remesher_.remesh(stream_, {.time = time()})) {  // new static regions, a level at a time
-    repairs = Repair::everywhere;
-    stop_refining_if_asked(stop, fields_.mesh());
+    stop_refining_if_asked(stop_, fields_.mesh());
   }
   let_program_write([&] { particles_.seed(stream_, checkpoint.species()); });
+  for (const auto& action : program_.after_restart) let_program_write(action);
+  const bool refined = fields_.mesh() != saved_mesh;
+  if (refined) run_remesh_hooks(true);
+  const Repair repairs = refined                          ? Repair::everywhere
+                         : program_.after_restart.empty() ? Repair::none
+                                                          : Repair::where_changed;
   solvers_->prepare();
 
   // The saved step came out of the last one, and a fresh measurement may differ in its last bits.
@@ -211,7 +267,7 @@ void MainLoop::resume(const Restart& restart, const StopRequest& stop) {
   pending_ = std::min(pending, Pending::adapting);
   finish_cycle();
   advanced_ = pending != Pending::nothing;
-  if (finished()) progress_.say("this run has already reached its tlim or nlim");
+  if (reached_limit()) progress_.say("this run has already reached its tlim or nlim");
 }
 
 void MainLoop::save(SavedState& state) {
@@ -233,32 +289,77 @@ void MainLoop::write_due_outputs() {
     progress_.charge(Progress::Phase::checkpoint);
 }
 
-void MainLoop::take_step() {
+void MainLoop::announce_output() {
+  if (std::exchange(announced_, true) || program_.before_output.empty()) return;
+  for (const auto& action : program_.before_output) action();
+  ghosts_.exchanger(internal).validity().forget_all();
+}
+
+void MainLoop::take_step(double until) {
   const ScopedRegion region("meshpack: step");
   const double start = clock_.time;
-  const bool last = start + clock_.dt >= settings_.time.end;
-  const double dt = last ? settings_.time.end - start : clock_.dt;
+  const bool last = start + clock_.dt >= until;
+  const double dt = last ? until - start : clock_.dt;
   if (start + dt == start) throw Error(fmt::format("the time step has collapsed to {:.3g}", dt));
   pending_ = Pending::no_good_state;
   advanced_ = true;
-  clock_.time = last ? settings_.time.end : start + dt;
+  for (const auto& action : program_.before_step) let_program_write([&] { action(dt); });
+  if (!program_.before_step.empty()) settle_within_step();
+  clock_.time = last ? until : start + dt;
   ++clock_.cycle;
 
+  for (const auto& part : own_schemes_->before_laws(start, dt)) {
+    let_program_write(part);
+    settle_within_step();
+  }
   Real stable = solvers_->advance(start, dt);
+  const OwnSchemes::Parts rest = own_schemes_->after_laws(start, dt);
+  for (const auto& part : rest) {
+    if (&part != rest.data()) {
+      settle_within_step();
+    } else if (!program_.evolutions.empty()) {
+      refresh();
+    }
+    let_program_write(part);
+  }
   let_program_write([&] {
     particles_.push(stream_, dt);
     for (const auto& action : program_.after_step) action(dt);
   });
-  if (!program_.after_step.empty()) {
+  if (!program_.after_step.empty() || !rest.empty()) {
     stable = stable_time_step(Repair::everywhere);
   } else if (laws_read_changing_fields()) {
     stable = stable_time_step(Repair::none);
   }
   pending_ = Pending::time_step;
-  if (!laws_read_changing_fields()) refresh();
-  clock_.dt = min(stable, allowed_time_step());
+  find_next_step(stable);
   pending_ = Pending::adapting;
   progress_.charge(Progress::Phase::step);
+}
+
+// Only a magnetic field has a copy that a law must bring up to date, which costs a pass.
+void MainLoop::settle_within_step() {
+  if (has_magnetized_law()) stable_time_step(Repair::everywhere);
+  refresh();
+}
+
+void MainLoop::find_next_step(Real stable) {
+  if (!laws_read_changing_fields()) refresh();
+  clock_.dt = min(stable, allowed_time_step());
+}
+
+void MainLoop::run_remesh_hooks(bool new_blocks) {
+  if (program_.after_remesh.empty()) return;
+  const Pending pending = std::exchange(pending_, Pending::no_good_state);
+  const auto run_all = [&] {
+    for (const auto& action : program_.after_remesh) action(new_blocks);
+  };
+  if (new_blocks) {
+    let_program_write(run_all);
+  } else {
+    run_all();
+  }
+  pending_ = pending;
 }
 
 void MainLoop::finish_cycle() {
@@ -288,10 +389,11 @@ void MainLoop::adapt_mesh() {
   // Blocks that only moved between ranks hold the same state, which is not repaired again.
   if (changed && !before.has_blocks_of(internal, fields_.mesh())) {
     pending_ = Pending::new_blocks;
-    return;
+    return run_remesh_hooks(true);
   }
   pending_ = Pending::sparse_storage;
   if (changed) {
+    run_remesh_hooks(false);
     solvers_->prepare();
     refresh();
   }
@@ -302,8 +404,7 @@ void MainLoop::take_up_new_blocks() {
   solvers_->prepare();  // the host rebuilds plans while the device still moves data
   const Real stable = stable_time_step(Repair::everywhere);
   pending_ = Pending::no_good_state;  // from which a restart would repair twice
-  if (!laws_read_changing_fields()) refresh();
-  clock_.dt = min(stable, allowed_time_step());
+  find_next_step(stable);
   pending_ = Pending::sparse_storage;
 }
 
@@ -333,16 +434,18 @@ bool MainLoop::laws_read_changing_fields() const {
                              [](const Evolution& one) { return !one.coupling.auxiliary.empty(); });
 }
 
+bool MainLoop::has_magnetized_law() const {
+  return std::ranges::any_of(program_.evolutions, [](const Evolution& one) {
+    return one.kernels->traits().faces.has_value();
+  });
+}
+
 // Where a law may read what is refreshed, that happens here, and not after the step is known.
 Real MainLoop::stable_time_step(Repair repairs) {
   if (!laws_read_changing_fields()) return solvers_->stable_time_step(time(), repairs);
   refresh();
   const Real stable = solvers_->stable_time_step(time(), repairs);
-  const bool repaired =
-      repairs != Repair::none && std::ranges::any_of(program_.evolutions, [](const Evolution& one) {
-        return one.kernels->traits().faces.has_value();
-      });
-  if (!repaired) return stable;
+  if (repairs == Repair::none || !has_magnetized_law()) return stable;
   refresh();
   return solvers_->stable_time_step(time(), Repair::none);
 }
@@ -356,13 +459,14 @@ void MainLoop::refresh() {
 void MainLoop::let_program_write(const std::function<void()>& action) {
   Exchanger& exchanger = ghosts_.exchanger(internal);
   exchanger.observing = false;
+  announced_ = false;
   action();
   exchanger.observing = true;
   exchanger.validity().forget_all();
 }
 
 Real MainLoop::allowed_time_step() const {
-  Real dt = settings_.time.longest_step;
+  Real dt = min(settings_.time.longest_step, own_schemes_->longest_step());
   if (program_.step_limits.empty()) return dt;
   for (const auto& longest : program_.step_limits) dt = min<Real>(dt, max<Real>(longest(), 0));
   dt = simulation_.communicator().all_reduce(dt, Reduction::min);

@@ -5,6 +5,7 @@
 #include <meshpack/adapt/remesher.hpp>
 #include <meshpack/adapt/sparse_tracker.hpp>
 #include <meshpack/driver/outputs.hpp>
+#include <meshpack/driver/own_schemes.hpp>
 #include <meshpack/driver/particle_sets.hpp>
 #include <meshpack/driver/progress.hpp>
 #include <meshpack/driver/simulation.hpp>
@@ -22,17 +23,25 @@ struct Restart {
 /// A simulation under way: its mesh, fields and solvers, and the loop over cycles. Collective.
 class MainLoop {
  public:
-  /// The settings and the log must outlive it.
+  /// The settings, the log and the request must outlive it.
   MainLoop(Simulation& simulation, const Settings& settings, std::optional<Restart> restart,
-           FolderAtStart folder, WarningLog& log);
+           FolderAtStart folder, WarningLog& log, StopRequest& stop);
   ~MainLoop() { simulation_.loop_ = nullptr; }
   MainLoop(const MainLoop&) = delete;
   MainLoop& operator=(const MainLoop&) = delete;
 
-  /// Runs to the end, or until it is asked to stop.
-  void run(const StopRequest& stop);
-  /// For when `run` has thrown on all of `ranks`: writes a checkpoint if there is a good state that
-  /// none holds yet. Returns a sentence on that, or nothing.
+  /// Makes or reads the first state.
+  void start();
+  // These four are as in Run.
+  bool step(double until);
+  bool finished() const { return phase_ != Phase::running || interruption_ || reached_limit(); }
+  void change(const std::function<void()>& action);
+  void end();
+
+  bool failed() const { return phase_ == Phase::failed; }
+  void ask_to_stop() { stop_.ask(); }
+  /// For when a call has thrown on all of `ranks`: writes a checkpoint if there is a good state
+  /// that none holds yet. Returns a sentence on that, or nothing.
   std::string rescue(const Communicator& ranks);
 
   const Clock& clock() const { return clock_; }
@@ -53,33 +62,47 @@ class MainLoop {
     no_good_state = 5,  ///< the fields are between two states, or not physical
   };
 
-  void set_initial_state(const StopRequest& stop);
-  void resume(const Restart& restart, const StopRequest& stop);
+  enum class Phase { running, busy, failed, ended };
+
+  /// Runs one of the public calls, and says in its errors where the run was.
+  void perform(const std::function<void()>& work);
+  void set_initial_state();
+  void resume(const Restart& restart);
   void save(SavedState& state);
   void write_due_outputs();
-  void end(const std::optional<Interruption>& interruption);
-  void take_step();
+  void announce_output();
+  void write_last_outputs();
+  void take_step(double until);
+  void settle_within_step();
+  void find_next_step(Real stable);
+  void run_remesh_hooks(bool new_blocks);
   void finish_cycle();
   void adapt_mesh();
   void take_up_new_blocks();
   void update_sparse_storage();
   bool change_storage(const std::function<bool()>& change);
   bool laws_read_changing_fields() const;
+  bool has_magnetized_law() const;
   Real stable_time_step(Repair repairs);
   void refresh();
   void let_program_write(const std::function<void()>& action);
   Real allowed_time_step() const;
   std::vector<double> block_costs();
   bool has_costs() const { return program_.block_cost || particles_.have_costs(); }
-  bool finished() const;
+  bool reached_limit() const;
 
   Simulation& simulation_;
   const Declarations& program_;
   const Settings& settings_;
   WarningLog& log_;
+  StopRequest& stop_;
+  Phase phase_ = Phase::running;
+  std::optional<Interruption> interruption_;
   std::optional<Restart> restart_;  // until it has been read
   bool restarted_ = restart_.has_value();
   bool advanced_ = false;  // beyond the state that this process began with
+  bool stepped_ = false;
+  bool announced_ = false;  // whether `before_output` has seen this state
   Pending pending_ = Pending::no_good_state;
   Stream stream_;
   // Given back before the last checkpoint, which must find memory when a remesh has found none.
@@ -93,7 +116,8 @@ class MainLoop {
   Remesher remesher_;
   ParticleSets particles_;
   std::optional<SparseTracker> sparse_;
-  std::optional<Solvers> solvers_;  // always, once the fields have been added
+  std::optional<Solvers> solvers_;  // these two always, once the fields have been added
+  std::optional<OwnSchemes> own_schemes_;
 };
 
 }  // namespace meshpack::detail

@@ -59,6 +59,9 @@ bool needs_boundaries(const Field& field, const Declarations& program, bool adap
   for (const auto& [variable, source] : program.ghosts_read) {
     if (source == field) return true;
   }
+  for (const Equations* equations : program.all_equations()) {
+    if (equations->ghosts > 0 && std::ranges::count(equations->fields, field) > 0) return true;
+  }
   return adaptive || std::ranges::any_of(program.evolutions, [&](const Evolution& evolution) {
            return evolution.field == field || evolution.kernels->traits().faces == field ||
                   std::ranges::count(evolution.coupling.auxiliary, field) > 0;
@@ -86,10 +89,14 @@ int read_ghost_depth(Deck& deck, const Declarations& program) {
   int needed = 1;
   for (const Evolution& evolution : program.evolutions)
     needed = max(needed, evolution.kernels->ghosts_needed(evolution.scheme.reconstruction));
+  const int of_laws = needed;
+  for (const Equations* equations : program.all_equations())
+    needed = max(needed, equations->ghosts);
   const int depth = deck.get_or(mesh_block + "/nghost", max(needed, 2),
-                                "ghost layers; ppm and wenoz make the default 3");
+                                "ghost layers; a wider scheme, such as ppm, raises the default");
   deck.require(mesh_block + "/nghost", depth >= needed,
-               fmt::format("the reconstruction needs at least {}", needed));
+               fmt::format("the {} needs at least {}",
+                           depth < of_laws ? "reconstruction" : "scheme", needed));
   return depth;
 }
 

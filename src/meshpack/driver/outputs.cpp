@@ -107,6 +107,7 @@ bool Outputs::write_due(const Stream& stream, Fields& fields, const Clock& clock
     const auto number = output.schedule.take_turn(clock);
     if (!number) continue;
     try {
+      sources_.announce();
       claim_folder();
       write(stream, fields, clock, output, fmt::format("{:05}", *number));
     } catch (...) {
@@ -132,6 +133,7 @@ std::optional<std::filesystem::path> Outputs::write_final(const Stream& stream, 
       if (output.is(OutputKind::checkpoint) && !checkpoint) checkpoint = origin_->checkpoint;
       return;
     }
+    sources_.announce();
     write(stream, fields, clock, output, "final");
     if (output.is(OutputKind::checkpoint)) checkpoint = path;
   };

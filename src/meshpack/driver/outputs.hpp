@@ -26,6 +26,8 @@ struct OutputSources {
   std::string deck_text;
   /// Adds to a checkpoint what a restart must find there.
   std::function<void(SavedState&)> save_run;
+  /// Runs before each output, but for the last checkpoint of a run that has failed.
+  std::function<void()> announce;
   /// Runs before a variable is written.
   std::function<void(const Variable&)> prepare;
   std::function<std::vector<double>()> repair_totals;

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <meshpack/comm/placement.hpp>
+#include <meshpack/driver/own_schemes.hpp>
 #include <meshpack/driver/reports.hpp>
 #include <meshpack/file/file_contents.hpp>
 #include <meshpack/solver/registers.hpp>
@@ -16,7 +17,8 @@ constexpr double mebibyte = 1 << 20;
 /// What the fields and their packs take on one block, the solvers' stages among them. A sparse
 /// field counts as empty.
 double field_bytes_per_block(const Settings& settings, const Declarations& program) {
-  std::vector<Field> fields = program.fields;
+  std::vector<Field> fields = registers_of_equations(program, settings);
+  std::ranges::copy(program.fields, std::back_inserter(fields));
   for (const Evolution& evolution : program.evolutions) {
     const Registers registers(evolution.field, settings.solver_options(evolution.scheme),
                               evolution.kernels->traits());

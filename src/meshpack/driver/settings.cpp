@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <limits>
 
 #include <fmt/core.h>
@@ -7,26 +8,35 @@
 namespace meshpack::detail {
 namespace {
 
-TimeSettings read_time(Deck& deck, Real time_unit) {
-  using enum Integrator;
+std::optional<RungeKutta> read_own_method(Deck& deck, const std::string& key,
+                                          const std::vector<OwnEvolution>& evolutions) {
+  std::vector<std::string> names = RungeKutta::names();
+  for (const OwnEvolution& own : evolutions) {
+    if (std::ranges::count(names, own.method.name()) == 0) names.push_back(own.method.name());
+  }
+  const std::string name =
+      deck.choose_name(key, names, evolutions.front().method.name(), "the method in time");
+  if (!deck.has(key)) return {};
+  for (const OwnEvolution& own : evolutions) {
+    if (own.method.name() == name) return own.method;
+  }
+  return RungeKutta::named(name);
+}
+
+TimeSettings read_time(Deck& deck, const Declarations& program) {
   const std::string block = "parthenon/time/";
   TimeSettings time{
-      .end = time_unit * deck.get<double>(block + "tlim", "the time at which to stop"),
+      .end = program.time_unit * deck.get<double>(block + "tlim", "the time at which to stop"),
       .most_cycles =
           deck.get_or<std::int64_t>(block + "nlim", -1, "the most cycles; negative for no limit"),
-      .cfl = deck.get_or<Real>(block + "cfl", 0.3,
-                               "the time step over the least crossing time along an axis"),
       .longest_step =
           deck.get_or<Real>(block + "dt_ceil", -1, "the longest time step; negative for no limit"),
-      .integrator = deck.choose<Integrator>(
-          block + "integrator", {{"rk1", rk1}, {"rk2", rk2}, {"vl2", vl2}, {"rk3", rk3}}, rk2,
-          "the method in time"),
       .cycles_per_line = deck.get_or<std::int64_t>(block + "ncycle_out", 100,
                                                    "cycles between progress lines; 0 for none"),
       .untimed_cycles = deck.get_or<std::int64_t>(block + "perf_cycle_offset", 0,
                                                   "cycles left out of the closing rate")};
   deck.require(block + "tlim", time.end >= 0, "cannot be negative");
-  deck.require(block + "cfl", time.cfl > 0, "must be positive");
+  read_stepping(deck, program, time);
   deck.require(block + "dt_ceil", time.longest_step != 0, "cannot be zero");
   if (time.longest_step < 0) time.longest_step = std::numeric_limits<Real>::max();
   deck.require(block + "ncycle_out", time.cycles_per_line >= 0, "cannot be negative");
@@ -68,6 +78,27 @@ void warn_of_unstable_cfl(Settings& settings) {
 
 }  // namespace
 
+void read_stepping(Deck& deck, const Declarations& program, TimeSettings& time) {
+  using enum Integrator;
+  const std::string cfl = "parthenon/time/cfl";
+  const std::string integrator = "parthenon/time/integrator";
+  if (!program.evolves()) {
+    deck.tolerate(internal, cfl);
+    deck.tolerate(internal, integrator);
+    return;
+  }
+  time.cfl =
+      deck.get_or<Real>(cfl, time.cfl, "the time step over the least crossing time along an axis");
+  deck.require(cfl, time.cfl > 0, "must be positive");
+  if (program.evolutions.empty()) {
+    time.own_method = read_own_method(deck, integrator, program.own_evolutions);
+    return;
+  }
+  time.integrator =
+      deck.choose<Integrator>(integrator, {{"rk1", rk1}, {"rk2", rk2}, {"vl2", vl2}, {"rk3", rk3}},
+                              time.integrator, "the method in time");
+}
+
 SolverOptions Settings::solver_options(const Scheme& scheme) const {
   return {.scheme = scheme,
           .integrator = time.integrator,
@@ -97,7 +128,7 @@ Settings read_settings(Deck& deck, const Declarations& program, const std::strin
                                "another stem, which wins; by default job/problem_id");
   });
   section([&] { settings.mesh = read_mesh_settings(deck, program); });
-  section([&] { settings.time = read_time(deck, program.time_unit); });
+  section([&] { settings.time = read_time(deck, program); });
   section([&] { settings.exec = read_exec(deck); });
   for (const std::string& block : deck.blocks_starting_with("parthenon/output")) {
     section([&] {

@@ -12,11 +12,12 @@ namespace meshpack::detail {
 struct TimeSettings {
   double end;
   std::int64_t most_cycles;  ///< negative for no limit
-  Real cfl;
   Real longest_step;
-  Integrator integrator;
   std::int64_t cycles_per_line;
   std::int64_t untimed_cycles;
+  Real cfl = 0.3;
+  Integrator integrator = Integrator::rk2;
+  std::optional<RungeKutta> own_method{};  ///< if the deck chooses one for a program's Equations
 };
 
 struct ExecSettings {
@@ -39,6 +40,9 @@ struct Settings {
 
   SolverOptions solver_options(const Scheme& scheme) const;
 };
+
+/// Reads `cfl` and `integrator`, if the program evolves anything.
+void read_stepping(Deck& deck, const Declarations& program, TimeSettings& time);
 
 /// `program_name` is the stem of file names if the deck has no `problem_id`. Throws one InputError
 /// for the problems of all sections.

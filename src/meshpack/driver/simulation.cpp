@@ -9,11 +9,22 @@
 
 namespace meshpack {
 
+std::vector<const Equations*> detail::Declarations::all_equations() const {
+  std::vector<const Equations*> all;
+  all.reserve(own_evolutions.size() + splits.size());
+  for (const OwnEvolution& own : own_evolutions) all.push_back(&own.equations);
+  for (const SplitOperator& split : splits) {
+    if (split.parabolic) all.push_back(&*split.parabolic);
+  }
+  return all;
+}
+
 Simulation::Simulation(detail::Internal, Communicator ranks, Deck deck,
-                       std::filesystem::path output_folder)
+                       std::filesystem::path output_folder, detail::OwnFlags flags)
     : ranks_(std::move(ranks)),
       deck_(std::move(deck)),
       output_folder_(std::move(output_folder)),
+      flags_(std::move(flags)),
       domain_(detail::read_domain(deck_)) {}
 
 Field Simulation::add_field(std::string name, FieldProperties properties) {
@@ -58,6 +69,30 @@ void Simulation::add_evolution(detail::Evolution evolution) {
   declare().evolutions.push_back(std::move(evolution));
 }
 
+void Simulation::evolve(Equations equations, RungeKutta method) {
+  check_own(equations);
+  declare().own_evolutions.push_back({std::move(equations), std::move(method)});
+}
+
+void Simulation::split(std::function<void(Real time, Real dt)> advance) {
+  declare().splits.push_back({.advance = std::move(advance)});
+}
+
+void Simulation::super_step(Equations equations, Real most_ratio) {
+  check_own(equations);
+  if (!equations.time_scale || !(most_ratio > 0 && most_ratio <= 100'000)) {
+    throw Error(fmt::format(
+        "to super-step field '{}' takes a time_scale, and a ratio above 0 and at most 100000",
+        equations.fields.front().name()));
+  }
+  declare().splits.push_back({.parabolic = std::move(equations), .most_ratio = most_ratio});
+}
+
+void Simulation::check_own(const Equations& equations) const {
+  detail::check_equations(equations);
+  for (const Field& field : equations.fields) check_declared(field);
+}
+
 void Simulation::add_variable(detail::NamedVariable variable) {
   const std::string& name = variable.variable.declaration().name();
   for (const detail::NamedVariable& other : declare().variables) {
@@ -97,11 +132,15 @@ void Simulation::keep(const std::string& name, const detail::KeptValue& value) {
     throw Error(fmt::format("the name '{}' for saved state is taken", name));
 }
 
-void Simulation::check_components(const Field& field, int components, const char* of_what) const {
+void Simulation::check_declared(const Field& field) const {
   if (std::ranges::count(declarations_.fields, field) == 0) {
     throw Error(
         fmt::format("field '{}' did not come from this Simulation's add_field", field.name()));
   }
+}
+
+void Simulation::check_components(const Field& field, int components, const char* of_what) const {
+  check_declared(field);
   const int own = field.components() - field.properties().scalars;
   if (components == own) return;
   throw Error(fmt::format("field '{}' has {} components, but {} {}", field.name(), own, of_what,
@@ -124,6 +163,7 @@ bool Simulation::restarted() const { return loop().restarted(); }
 const Stream& Simulation::stream() const { return loop().stream(); }
 Fields& Simulation::fields() const { return loop().ghosts().fields(); }
 GhostExchange& Simulation::ghosts() const { return loop().ghosts(); }
+void Simulation::stop() { loop().ask_to_stop(); }
 ParticleSet& Simulation::particles(const Species& species) const {
   return loop().particles().find(species);
 }

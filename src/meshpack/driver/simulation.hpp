@@ -8,6 +8,7 @@
 
 #include <meshpack/deck/deck.hpp>
 #include <meshpack/driver/declarations.hpp>
+#include <meshpack/driver/own_flags.hpp>
 #include <meshpack/driver/user_kernels.hpp>
 
 namespace meshpack {
@@ -21,7 +22,8 @@ class MainLoop;
 class Simulation {
  public:
   /// `run` makes one. Reads the extent of the domain from the deck.
-  Simulation(detail::Internal, Communicator ranks, Deck deck, std::filesystem::path output_folder);
+  Simulation(detail::Internal, Communicator ranks, Deck deck, std::filesystem::path output_folder,
+             detail::OwnFlags flags = {});
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
 
@@ -31,7 +33,21 @@ class Simulation {
   const Communicator& communicator() const { return ranks_; }
   const std::filesystem::path& output_folder() const { return output_folder_; }
 
+  /// The value of a command-line flag of the program's own, given as `--name=value` or `--name
+  /// value`; a bool needs no value. T is as in `Deck::get`. Checkpoints do not keep flags.
+  template <class T>
+  T flag(const std::string& name, T fallback, std::string_view help = {}) {
+    flags_.read(name, std::is_same_v<T, bool>, detail::deck_value_text(fallback), help,
+                [&](std::string_view text) { detail::read_deck_value(text, fallback); });
+    return fallback;
+  }
+  std::string flag(const std::string& name, const char* fallback, std::string_view help = {}) {
+    return flag(name, std::string(fallback), help);
+  }
+
   Field add_field(std::string name, FieldProperties properties = {});
+  /// Those that `add_field` has given so far, in that order.
+  const std::vector<Field>& declared_fields() const { return declarations_.fields; }
 
   /// Sets a field to `function(x)` where its values sit, again after each initial refinement.
   template <std::invocable<Vec<3>> Function>
@@ -46,7 +62,7 @@ class Simulation {
   /// n)`.
   template <std::invocable<Vec<3>, int> Fraction>
   void initialize_scalars(const Field& field, const Fraction& fraction) {
-    check_components(field, field.components() - field.properties().scalars, "");
+    check_declared(field);
     if (field.properties().scalars == 0) return;
     declare().initial_conditions.push_back([=](const Stream& on, Fields& all) {
       const Pack pack = all.pack(on, field);
@@ -76,6 +92,19 @@ class Simulation {
     check_components(faces, 3, "a magnetic field has");
     add_evolution({field, detail::kernels_of(law, faces), scheme, coupling});
   }
+
+  /// Advances fields by a scheme of your own, after those that have laws. A step is at most the
+  /// deck's `cfl` times their time scale. In a program with no law, the deck's `integrator` may
+  /// choose another method.
+  void evolve(Equations equations, RungeKutta method = RungeKutta::named("rk4"));
+
+  /// Splits an operator off in Strang's way, which is of second order. `advance(time, dt)` runs on
+  /// every rank for half a step before the evolved fields take theirs, and for half a step after.
+  /// The operators that were given first are outermost.
+  void split(std::function<void(Real time, Real dt)> advance);
+  /// The same for parabolic equations, which RKL2 advances. They need a time scale, and a step is
+  /// at most `most_ratio` times that.
+  void super_step(Equations equations, Real most_ratio = 100);
 
   /// Gives the run a set of particles, which follows the mesh and goes into snapshots and
   /// checkpoints.
@@ -183,15 +212,40 @@ class Simulation {
     declare().step_limits.push_back(std::move(longest));
   }
 
+  /// Runs on every rank before each step, whose length is settled, and may change the fields.
+  void before_step(std::function<void(Real dt)> action) {
+    declare().before_step.push_back(std::move(action));
+  }
+  /// Runs as `Coupling::before_stage` does, for each stage of every law and of all Equations. For
+  /// those, the state is that of their first field.
+  void before_stage(std::function<void(const Stream&, const StageStart&)> action) {
+    declare().before_stage.push_back(std::move(action));
+  }
   /// Runs on every rank after each step, and may change the fields.
   void after_step(std::function<void(Real dt)> action) {
     declare().after_step.push_back(std::move(action));
   }
+  /// Runs on every rank after each change to the first mesh. If there are `new_blocks`, it may
+  /// change the fields; otherwise blocks have only moved between ranks, and it must not.
+  void after_remesh(std::function<void(bool new_blocks)> action) {
+    declare().after_remesh.push_back(std::move(action));
+  }
+  /// Runs on every rank before the first output of a state. It may set derived fields that only
+  /// outputs read.
+  void before_output(std::function<void()> action) {
+    declare().before_output.push_back(std::move(action));
+  }
+  /// Runs on every rank once a restart has read its checkpoint, and may change the fields.
+  void after_restart(std::function<void()> action) {
+    declare().after_restart.push_back(std::move(action));
+  }
   /// Sets derived fields from the others, and must change nothing else. It runs on every rank
-  /// whenever they may be stale: after the initial conditions, `after_step`, a remesh, a change of
-  /// sparse storage and a restart; and so before any criterion, step limit or output reads them.
+  /// whenever they may be stale: after the initial conditions, the hooks that may change fields, a
+  /// split operator, a remesh, a change of sparse storage and a restart; and so before any
+  /// criterion, step limit or output reads them.
   void refresh(std::function<void()> action) { declare().refreshes.push_back(std::move(action)); }
-  /// Runs on every rank when the run has reached `tlim` or `nlim`; not if it is stopped earlier.
+  /// Runs on every rank when the run has reached `tlim` or `nlim`, or after `stop`; not if a signal
+  /// or the wall-time limit stops it.
   void at_end(std::function<void()> action) { declare().at_end.push_back(std::move(action)); }
 
   // These are for the functions above that run on the host. They throw during set-up.
@@ -204,8 +258,12 @@ class Simulation {
   Fields& fields() const;
   GhostExchange& ghosts() const;
   ParticleSet& particles(const Species& species) const;
+  /// Ends the run before its next step, with a checkpoint and the final outputs. One rank's call is
+  /// enough.
+  void stop();
 
   const detail::Declarations& declarations(detail::Internal) const { return declarations_; }
+  const detail::OwnFlags& flags(detail::Internal) const { return flags_; }
 
  private:
   friend class detail::MainLoop;
@@ -213,6 +271,8 @@ class Simulation {
   detail::Declarations& declare();
   detail::MainLoop& loop() const;
   void add_evolution(detail::Evolution evolution);
+  void check_own(const Equations& equations) const;
+  void check_declared(const Field& field) const;
   void add_variable(detail::NamedVariable variable);
   static Field declare_result(std::string name, int components, std::vector<std::string> names,
                               int fractions);
@@ -225,6 +285,7 @@ class Simulation {
   Communicator ranks_;
   Deck deck_;
   std::filesystem::path output_folder_;
+  detail::OwnFlags flags_;
   MeshSpec domain_;
   detail::Declarations declarations_;
   detail::MainLoop* loop_ = nullptr;

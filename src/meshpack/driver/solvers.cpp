@@ -15,14 +15,18 @@ std::string saved_name_of(const Evolution& evolution, const char* part) {
 }  // namespace
 
 Solvers::Solvers(const Stream& stream, GhostExchange& ghosts, const Declarations& program,
-                 const Settings& settings)
+                 const Settings& settings, const std::optional<StreamPool>& streams)
     : stream_(stream), program_(program) {
-  std::optional<StreamPool> streams;
-  if (settings.exec.streams > 1) streams.emplace(settings.exec.streams);
   for (const Evolution& evolution : program.evolutions) {
     SolverOptions options = settings.solver_options(evolution.scheme);
     options.streams = streams;
     options.coupling = evolution.coupling;
+    if (!program.before_stage.empty()) {
+      options.coupling.before_stage = [&](const Stream& on, const StageStart& stage) {
+        for (const auto& action : program.before_stage) action(on, stage);
+        if (evolution.coupling.before_stage) evolution.coupling.before_stage(on, stage);
+      };
+    }
     solvers_.emplace_back(stream, ghosts, evolution.field, options, evolution.kernels);
   }
 }

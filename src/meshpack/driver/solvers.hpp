@@ -14,7 +14,7 @@ class Solvers {
  public:
   /// The declarations must outlive it.
   Solvers(const Stream& stream, GhostExchange& ghosts, const Declarations& program,
-          const Settings& settings);
+          const Settings& settings, const std::optional<StreamPool>& streams);
 
   /// Takes the memory that the next step needs.
   void prepare();

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
 #include <chrono>
-#include <csignal>
 #include <optional>
 #include <string>
 
@@ -12,11 +10,11 @@ namespace meshpack::detail {
 
 struct Interruption {
   std::string reason;  ///< such as "on SIGTERM"
-  bool was_asked_for;  ///< or else the run has failed
+  enum class By { user, program, failure } by;
 };
 
-/// What ends a run early: its wall-time limit; SIGTERM, SIGUSR1 or SIGHUP to any rank; or a closed
-/// standard output. It catches the signals while it lives, so there can be only one at a time.
+/// What ends a run early: its wall-time limit; SIGTERM, SIGUSR1 or SIGHUP to any rank; its program;
+/// or a closed standard output. Signals are caught while any lives, and stop them all.
 class StopRequest {
  public:
   StopRequest(Communicator ranks, std::chrono::steady_clock::time_point started,
@@ -24,6 +22,9 @@ class StopRequest {
   ~StopRequest();
   StopRequest(const StopRequest&) = delete;
   StopRequest& operator=(const StopRequest&) = delete;
+
+  /// For the program, on any rank.
+  void ask() { asked_ = true; }
 
   /// Nothing, to go on. Collective, and the same on every rank.
   std::optional<Interruption> check(bool output_is_closed = false) const;
@@ -38,7 +39,7 @@ class StopRequest {
   Communicator ranks_;
   std::chrono::steady_clock::time_point started_;
   std::optional<double> wall_limit_seconds_;
-  std::array<struct sigaction, 4> earlier_actions_{};
+  bool asked_ = false;
 };
 
 }  // namespace meshpack::detail

@@ -19,8 +19,8 @@ struct StoreDivergence {
 };
 
 /// The flux reads its own packs, so nothing is cached.
-template <class FaceFlux>
-struct DivergenceSweep : OwnSweep<typename AverageFluxes<FaceFlux>::State, StoreDivergence> {
+template <class FaceFlux, class Update>
+struct DivergenceSweep : OwnSweep<typename AverageFluxes<FaceFlux>::State, Update> {
   using Cached = Vec<1>;
   static constexpr SweepForm form{.depth = 0,
                                   .registers = DivergenceSweep::Flux::size > 2 ? 128 : 64};
@@ -38,17 +38,25 @@ struct DivergenceSweep : OwnSweep<typename AverageFluxes<FaceFlux>::State, Store
 
 }  // namespace detail
 
-/// Sets `out` to the divergence of `flux(cell, axis)`, which is a number or a Vec, goes through the
-/// cell's lower face, and must not read `out`. Fluxes are corrected at level interfaces, so the
-/// integral of `out` is what leaves the domain. `out` is one field, and loses its ghost cells.
-/// It finds each flux about once; `for_each_tile` also caches what they read. Collective; waits for
-/// messages as a ghost fill does.
+/// Calls `update(cell, divergence)` once for each cell of `out`, with the divergence of
+/// `flux(cell, axis)` as a Vec. The flux is a number or a Vec, goes through the cell's lower face,
+/// and must not read `out`, nor anything that `update` writes. Fluxes are corrected at level
+/// interfaces, so the integral of the divergence is what leaves the domain. `out` is one field, and
+/// loses its ghost cells. It finds each flux about once; `for_each_tile` also caches what they
+/// read. Collective; waits for messages as a ghost fill does.
+template <std::invocable<Cell, Axis> Flux, class Update>
+void flux_divergence(const Stream& stream, const std::string& label, GhostExchange& ghosts,
+                     const Pack& out, const Flux& flux, const Update& update) {
+  ghosts.share_fluxes(stream, out, flux);
+  detail::march(stream, label, detail::DivergenceSweep<Flux, Update>{{out, update}, flux},
+                {nullptr, out.blocks()});
+}
+
+/// The same, and sets `out` to the divergence.
 template <std::invocable<Cell, Axis> Flux>
 void flux_divergence(const Stream& stream, const std::string& label, GhostExchange& ghosts,
                      const Pack& out, const Flux& flux) {
-  ghosts.share_fluxes(stream, out, flux);
-  detail::march(stream, label, detail::DivergenceSweep<Flux>{{out, {out}}, flux},
-                {nullptr, out.blocks()});
+  flux_divergence(stream, label, ghosts, out, flux, detail::StoreDivergence{out});
 }
 
 }  // namespace meshpack

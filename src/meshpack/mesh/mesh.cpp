@@ -60,6 +60,15 @@ std::int64_t Mesh::total_cells() const {
   return std::int64_t{total_blocks()} * block_shape().interior().size();
 }
 
+Real Mesh::least_spacing() const {
+  const Vec<3> widths = spacing(finest_level());
+  Real least = std::numeric_limits<Real>::max();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (spec().active(axis)) least = min(least, widths[axis]);
+  }
+  return least;
+}
+
 bool Mesh::has_blocks_of(detail::Internal, const Mesh& other) const {
   return *this == other || data_->tree.same_blocks(other.data_->tree);
 }

@@ -46,6 +46,8 @@ class Mesh {
   int finest_level() const { return data_->tree.finest_level(); }
   /// The widths of a cell on a level. On an inactive axis, that is the length of the domain.
   Vec<3> spacing(int level) const;
+  /// The least width of any cell along an active axis.
+  Real least_spacing() const;
 
   /// Whether they are copies of one mesh.
   friend bool operator==(const Mesh&, const Mesh&) = default;

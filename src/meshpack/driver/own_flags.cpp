@@ -1,0 +1,46 @@
+#include <fmt/core.h>
+
+#include <meshpack/core/error.hpp>
+#include <meshpack/driver/own_flags.hpp>
+
+namespace meshpack::detail {
+
+void OwnFlags::add(const std::string& name, std::optional<std::string> value) {
+  if (!given_.try_emplace(name, std::move(value)).second)
+    throw InputError(fmt::format("{} is given more than once", name));
+}
+
+void OwnFlags::read(const std::string& name, bool is_switch, const std::string& fallback,
+                    std::string_view help, const std::function<void(std::string_view)>& parse) {
+  if (!name.starts_with("--") || name.size() == 2 || name.find('=') != std::string::npos ||
+      name == "--help" || name == "--strict" || name.starts_with("--kokkos-")) {
+    throw Error(fmt::format(
+        "a program's own flag is --NAME, and none of the driver's; '{}' will not do", name));
+  }
+  help_[name] = fmt::format("  {:<11}  {}{}\n", is_switch ? name : name + " VALUE", help,
+                            is_switch || fallback.empty() ? "" : " (default: " + fallback + ")");
+  const auto found = given_.find(name);
+  if (found == given_.end()) return;
+  if (!found->second && !is_switch) throw InputError(fmt::format("write {}=VALUE", name));
+  const std::string text = found->second.value_or("true");
+  try {
+    parse(text);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{} {}: {}", name, text, error.what()));
+  }
+}
+
+void OwnFlags::refuse_unknown() const {
+  for (const auto& [name, value] : given_) {
+    if (!help_.contains(name))
+      throw InputError(fmt::format("unknown flag '{}'; -h lists the flags", name));
+  }
+}
+
+std::string OwnFlags::help() const {
+  std::string lines;
+  for (const auto& [name, line] : help_) lines += line;
+  return lines;
+}
+
+}  // namespace meshpack::detail
