@@ -20,6 +20,8 @@ meshpack_expect_failure(neighborhood_index "${heat}, block 1, index (-1, 2, 0): 
 meshpack_expect_failure(neighborhood_component
   "'heat', variable 1, block 1, index (2, 2, 0): out of range")
 meshpack_expect_failure(interpolator_block "${heat}, block 4: out of range")
+meshpack_expect_failure(block_pack_component
+  "block field 'timer', component 2, block 1: out of range")
 
 set(heat "field 'heat', component 0")
 set(block_1 "block 1 (id 1), index")

@@ -196,6 +196,12 @@ void interpolate(Scene& s, const Pack& u, int block) {
 
 void interpolator_block(Scene& s, bool wrong) { interpolate(s, s.filled(), 3 + wrong); }
 
+void block_pack_component(Scene& s, bool wrong) {
+  const BlockField field = s.fields.add(s.stream, BlockField("timer", BlockMerge::max, 2));
+  const BlockPack timer = s.fields.pack(s.stream, field);
+  s.read_at(first_cell, KOKKOS_LAMBDA(Cell c) { return timer(c, 1 + wrong); });
+}
+
 void interpolator_unfilled(Scene& s, bool wrong) {
   interpolate(s, wrong ? s.pack() : s.filled(), 1);
 }
@@ -274,6 +280,7 @@ int main(int argc, char** argv) try {
                                                             CASE(fluxes_not_shared),
                                                             CASE(fluxes_overwritten),
                                                             CASE(interpolator_block),
+                                                            CASE(block_pack_component),
                                                             CASE(interpolator_unfilled),
                                                             CASE(particle_number),
                                                             CASE(particle_real),

@@ -179,5 +179,14 @@ TEST(Field, ChecksItsDeclarationAndNamesItsComponents) {
   EXPECT_EQ(Field("a", {.component_names = {"x"}}).component_name(0), "a_x");
 }
 
+TEST(IntegerField, RefusesPropertiesThatNeedFractions) {
+  EXPECT_THAT([] { return Field("mask", {.conserved = true, .integer = true}); },
+              ThrowsMessage<Error>(HasSubstr("'mask' cannot be both integer and conserved")));
+  EXPECT_THAT([] { return Field("mask", {.scalars = 1, .integer = true}); },
+              ThrowsMessage<Error>(HasSubstr("'mask' cannot be integer and have scalars")));
+  EXPECT_TRUE(
+      Field("mask", {.sparse = Sparsity{}, .integer = true}).scratch("old").properties().integer);
+}
+
 }  // namespace
 }  // namespace meshpack::test

@@ -175,7 +175,8 @@ TEST(Deposit, RefusesFieldsThatDoNotFit) {
   const Field nodes =
       dust.fields.add(dust.stream, "nodes", {.components = 4, .centering = Centering::node});
   EXPECT_THROW(Interpolator<1>(dust.fields.pack(dust.stream, nodes)), Error);
-  for (const Field& field : {scalar, sparse, nodes, Field("absent", {.components = 4})})
+  const Field mask = dust.fields.add(dust.stream, "mask", {.components = 4, .integer = true});
+  for (const Field& field : {scalar, sparse, nodes, mask, Field("absent", {.components = 4})})
     EXPECT_THROW(deposit_moments(dust, field, {}), Error) << field.name();
   EXPECT_THROW(Interpolator<2>(dust.fields.pack(dust.stream, scalar)), Error);
 }

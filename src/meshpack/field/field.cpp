@@ -43,6 +43,10 @@ Field::Field(std::string name, FieldProperties properties) {
   require(
       properties.scalars == 0 || (!properties.sparse && properties.centering == Centering::cell),
       "cannot have scalars, which need a cell field that is not sparse");
+  require(!(properties.integer && properties.conserved),
+          "cannot be both integer and conserved, since the mean of whole numbers is not whole");
+  require(!properties.integer || properties.scalars == 0,
+          "cannot be integer and have scalars, which are fractions");
   if (!properties.parity.empty()) {
     require(detail::placements(properties.centering) == 1,
             "cannot have a parity, which needs a cell or node field");

@@ -44,6 +44,7 @@ struct FieldProperties {
   /// -1. The xy part of a tensor has {-1, -1, 1}. For cell and node fields, in place of `vectors`.
   std::vector<Index3> parity{};
   /// Its values are whole numbers, such as a mask's, and stay so between levels and in files.
+  /// They are stored as Reals, which are exact up to 2^53, or 2^24 in single precision.
   bool integer = false;
 };
 

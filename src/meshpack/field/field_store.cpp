@@ -29,11 +29,6 @@ std::vector<bool> FieldStore::Stored::allocation() const {
 }
 
 void FieldStore::add(const Stream& stream, const Field& field) {
-  const Turn turn(mesh_.communicator());  // or another task could take the slots that it reserves
-  if (std::ranges::any_of(
-          stored_, [&](const Stored& other) { return other.field.name() == field.name(); })) {
-    throw Error(fmt::format("there is already a field named '{}'", field.name()));
-  }
   const bool sparse = field.has(Property::sparse);
   const std::vector<bool> wanted = sparse && field.is_scratch()
                                        ? (*this)[field.original()].allocation()

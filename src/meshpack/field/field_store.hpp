@@ -42,7 +42,7 @@ class FieldStore {
   FieldStore(const FieldStore&) = delete;
   FieldStore& operator=(const FieldStore&) = delete;
 
-  /// Collective.
+  /// Collective. Hold a Turn, or another task could take the slots that it reserves.
   void add(const Stream& stream, const Field& field);
   void remove(const Field& field);
 

@@ -5,6 +5,8 @@
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 #include <fmt/core.h>
 
+#include <meshpack/comm/turn.hpp>
+#include <meshpack/field/block_field_store.hpp>
 #include <meshpack/field/field_store.hpp>
 #include <meshpack/field/fields.hpp>
 #include <meshpack/field/pack_table.hpp>
@@ -22,6 +24,14 @@ struct Fields::State {
   std::map<Reach, detail::NeighborTable> neighbors;
   std::map<std::vector<Field>, detail::PackTable> packs;
   std::map<std::pair<Field, Reach>, detail::NeighborhoodTable> neighborhoods;
+  detail::BlockFieldStore block_store;
+
+  void require_new_name(const std::string& name) const {
+    const auto has_name = [&](const auto& stored) { return stored.field.name() == name; };
+    if (std::ranges::any_of(store.all(), has_name) ||
+        std::ranges::any_of(block_store.all(), has_name))
+      throw Error(fmt::format("there is already a field named '{}'", name));
+  }
 };
 
 Fields::Fields(const Mesh& mesh, PackPolicy policy)
@@ -30,6 +40,8 @@ Fields::Fields(const Mesh& mesh, PackPolicy policy)
 Fields::~Fields() = default;
 
 Field Fields::add(const Stream& stream, const Field& field) {
+  const detail::Turn turn(mesh().communicator());
+  state_->require_new_name(field.name());
   state_->store.add(stream, field);
   return field;
 }
@@ -204,6 +216,54 @@ Pack::Block Fields::view(const Field& field, int block, int component) const {
                              : Pack::Block();
 }
 
+BlockField Fields::add(const Stream& stream, const BlockField& field) {
+  const detail::Turn turn(mesh().communicator());
+  state_->require_new_name(field.name());
+  state_->block_store.add(stream, field, mesh());
+  return field;
+}
+
+std::vector<BlockField> Fields::block_fields() const {
+  std::vector<BlockField> fields;
+  fields.reserve(state_->block_store.all().size());
+  for (const auto& stored : state_->block_store.all()) fields.push_back(stored.field);
+  return fields;
+}
+
+// Every upload has been waited for, so the stream needs no order.
+BlockPack Fields::pack(const Stream&, const BlockField& field) {
+  const auto& stored = state_->block_store.on(mesh(), field);
+  BlockPack handle;
+  handle.values_ = stored.values.data();
+  handle.blocks_ = mesh().blocks();
+  handle.components_ = field.components();
+  handle.name_ = stored.name_for_checks.get();
+  handle.lease_ = detail::PackLease(
+      {mesh(), {field.declaration(detail::internal)}, this, state_->store.revision(), revision()});
+  return handle;
+}
+
+std::vector<Real> Fields::values(const Stream& stream, const BlockField& field) const {
+  std::vector<Real> on_host(std::size_t{1} * mesh().blocks() * field.components());
+  detail::copy_bytes(stream, on_host.data(), state_->block_store.on(mesh(), field).values.data(),
+                     on_host.size() * sizeof(Real));
+  stream.wait();
+  return on_host;
+}
+
+void Fields::set_values(const Stream& stream, const BlockField& field,
+                        std::span<const Real> values) {
+  if (values.size() != std::size_t{1} * mesh().blocks() * field.components()) {
+    throw Error(
+        fmt::format("block field '{}' takes {} values for each of this rank's {} blocks, and was "
+                    "given {} in all",
+                    field.name(), field.components(), mesh().blocks(), values.size()));
+  }
+  detail::copy_bytes(stream, state_->block_store.on(mesh(), field).values.data(), values.data(),
+                     values.size_bytes());
+  stream.wait();
+}
+
 const Mesh& Fields::mesh() const { return state_->store.mesh(); }
 
 std::uint64_t Fields::revision() const { return *state_->store.revision(); }
@@ -215,5 +275,7 @@ std::size_t Fields::bytes_reserved() const { return state_->store.bytes_reserved
 void Fields::set_memory_limit(std::size_t bytes) { state_->store.set_memory_limit(bytes); }
 
 detail::FieldStore& Fields::store(detail::Internal) { return state_->store; }
+
+detail::BlockFieldStore& Fields::block_store(detail::Internal) { return state_->block_store; }
 
 }  // namespace meshpack

@@ -9,12 +9,15 @@
 #include <vector>
 
 #include <meshpack/exec/stream.hpp>
+#include <meshpack/field/block_field.hpp>
+#include <meshpack/field/block_pack.hpp>
 #include <meshpack/field/neighborhood_pack.hpp>
 
 namespace meshpack {
 namespace detail {
+class BlockFieldStore;
 class FieldStore;
-}
+}  // namespace detail
 
 /// The ownership policy of the views of views behind packs. Results do not depend on it.
 enum class PackPolicy { managed, unmanaged };
@@ -66,6 +69,18 @@ class Fields {
   /// and is empty where a sparse field has no storage.
   Pack::Block view(const Field& field, int block, int component = 0) const;
 
+  /// Gives a block field storage, zeroed. No field of either kind may have its name. Collective,
+  /// and waits for the stream. Existing packs stay current.
+  BlockField add(const Stream& stream, const BlockField& field);
+  /// In the order in which they were added.
+  std::vector<BlockField> block_fields() const;
+  /// A block field for kernels on `stream`. It does not block.
+  BlockPack pack(const Stream& stream, const BlockField& field);
+  /// A block field on the host, as `[block, component]` for this rank's blocks. Both wait for the
+  /// stream, and neither is collective.
+  std::vector<Real> values(const Stream& stream, const BlockField& field) const;
+  void set_values(const Stream& stream, const BlockField& field, std::span<const Real> values);
+
   /// The mesh of the moment; a remesh replaces it.
   const Mesh& mesh() const;
   /// Changes whenever packs go stale.
@@ -78,6 +93,7 @@ class Fields {
   void set_memory_limit(std::size_t bytes);
 
   detail::FieldStore& store(detail::Internal);
+  detail::BlockFieldStore& block_store(detail::Internal);
 
  private:
   struct State;

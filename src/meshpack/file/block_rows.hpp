@@ -24,13 +24,17 @@ class BlockRows {
   /// The numbers of this rank's blocks.
   std::vector<int> all_blocks() const;
 
-  /// The values on some of this rank's blocks, given in rising order.
+  /// The values on some of this rank's blocks, given in rising order, as float64, float32 or int64.
   DatasetPart part(const std::string& name, const Variable& variable, std::vector<int> blocks,
-                   int compression_level, bool single_precision = false);
+                   int compression_level, NumberType type = NumberType::float64);
+  /// A block field's values on all of them, as float64. Waits for the stream.
+  void add_block_field(FileContents& file, const BlockField& field);
 
   /// Sets a field on such blocks from the rows that start at `first_row`. Collective.
   void load(const FileReader& file, const std::string& name, const Field& field,
             const std::vector<int>& blocks, std::int64_t first_row);
+  /// The same for a block field, on all of them.
+  void load(const FileReader& file, const BlockField& field);
 
  private:
   Real* make_room(std::size_t values);
@@ -47,5 +51,7 @@ class BlockRows {
 /// on Real, so every build reads every checkpoint.
 Dataset dataset_of(const std::string& name, const Variable& variable, const BlockShape& shape,
                    NumberType type = NumberType::float64);
+/// That of a block field: `[blocks, components]`.
+Dataset dataset_of(const BlockField& field);
 
 }  // namespace meshpack::detail

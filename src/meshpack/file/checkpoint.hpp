@@ -32,16 +32,16 @@ struct Checkpoint {
   bool collective = true;
 };
 
-/// Writes a .rhdf file with the mesh and every field that is not derived or scratch, without ghost
-/// cells; see docs/restart.md. It appears under its name only when it is whole and on the disk.
-/// Collective, and waits for the device; if it fails, all ranks throw.
+/// Writes a .rhdf file with the mesh, the block fields, and every field that is not derived or
+/// scratch, without ghost cells; see docs/restart.md. It appears under its name only when it is
+/// whole and on the disk. Collective, and waits for the device; if it fails, all ranks throw.
 void write_checkpoint(const Stream& stream, Fields& fields, const Checkpoint& checkpoint,
                       const std::filesystem::path& path);
 
 /// An open checkpoint, from any count of ranks and any device. Copies share the file. Every call
-/// but `contents`, `spec`, `keys` and `species` is collective. If the file is truncated, corrupted,
-/// foreign or too new, or does not fit the request, all ranks throw an InputError with its name and
-/// the cause.
+/// but `contents`, `spec`, `keys`, `block_fields` and `species` is collective. If the file is
+/// truncated, corrupted, foreign or too new, or does not fit the request, all ranks throw an
+/// InputError with its name and the cause.
 class CheckpointReader {
  public:
   /// Reads all but the fields and particles. It does not need Kokkos to be running.
@@ -60,9 +60,13 @@ class CheckpointReader {
 
   /// Sets each field that is not derived or scratch from the saved one of its name, and gives
   /// sparse fields their saved storage. `fields` must have the saved blocks, in any partition.
+  /// It sets the block fields that were saved too, and the others keep their values.
   /// Ghost cells then need filling. Waits for the device. After an error the values are
   /// meaningless.
   void read_fields(const Stream& stream, Fields& fields) const;
+
+  /// The names of the saved block fields.
+  std::vector<std::string> block_fields() const;
 
   /// The names of the saved particle sets.
   std::vector<std::string> species() const;
@@ -71,10 +75,12 @@ class CheckpointReader {
   void read_particles(const Stream& stream, ParticleSet& set) const;
 
   /// Checks that these fields could be read, and every checksum, without storing any of them.
-  void verify(std::span<const Field> fields = {}) const;
+  void verify(std::span<const Field> fields = {},
+              std::span<const BlockField> block_fields = {}) const;
 
  private:
   void check_field(const Field& field) const;
+  void check_field(const BlockField& field) const;
 
   std::shared_ptr<const detail::FileReader> file_;
   Checkpoint contents_;

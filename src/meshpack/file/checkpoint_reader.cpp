@@ -133,6 +133,12 @@ void read_sparse_field(const Stream& stream, Fields& fields, const Field& field,
   rows.load(file, detail::saved_values_name(field), field, blocks, first_row);
 }
 
+/// Block fields lie beside the dense fields, whose rows have four axes.
+bool is_saved_block_field(const detail::FileReader& file, const std::string& name) {
+  return name.find('/') == std::string::npos && file.has_dataset(name) &&
+         file.row_shape(name).size() == 1;
+}
+
 }  // namespace
 
 CheckpointReader::CheckpointReader(const Communicator& ranks, const std::filesystem::path& path)
@@ -163,7 +169,7 @@ Mesh CheckpointReader::mesh(const MeshSpec& spec) const {
 void CheckpointReader::check_field(const Field& field) const {
   const bool sparse = field.has(Property::sparse);
   const std::string name = detail::saved_values_name(field);
-  if (!file_->has_dataset(name))
+  if (!file_->has_dataset(name) || is_saved_block_field(*file_, name))
     file_->refuse(fmt::format("it holds no {} field '{}'; only a derived field can be absent",
                               sparse ? "sparse" : "dense", field.name()));
   const std::vector<std::int64_t>& shape = file_->row_shape(name);
@@ -173,6 +179,15 @@ void CheckpointReader::check_field(const Field& field) const {
         field.name(), shape.front(), field.components(), field.properties().scalars));
   }
   file_->rows(detail::dataset_of(name, field, spec_.block_shape()));
+}
+
+void CheckpointReader::check_field(const BlockField& field) const {
+  if (!is_saved_block_field(*file_, field.name())) return;
+  if (const auto saved = file_->row_shape(field.name()).front(); saved != field.components()) {
+    file_->refuse(fmt::format("its block field '{}' has {} components, and this run's has {}",
+                              field.name(), saved, field.components()));
+  }
+  file_->rows(detail::dataset_of(field));
 }
 
 void CheckpointReader::read_fields(const Stream& stream, Fields& fields) const {
@@ -187,6 +202,7 @@ void CheckpointReader::read_fields(const Stream& stream, Fields& fields) const {
       file_->refuse("the fields lie on other blocks or ranks; build them on the reader's mesh()");
     }
     for (const Field& field : saved) check_field(field);
+    for (const BlockField& field : fields.block_fields()) check_field(field);
   });
   detail::BlockRows rows(stream, fields);
   for (const Field& field : saved) {
@@ -196,6 +212,16 @@ void CheckpointReader::read_fields(const Stream& stream, Fields& fields) const {
       rows.load(*file_, field.name(), field, rows.all_blocks(), mesh.first_id());
     }
   }
+  for (const BlockField& field : fields.block_fields()) {
+    if (is_saved_block_field(*file_, field.name())) rows.load(*file_, field);
+  }
+}
+
+std::vector<std::string> CheckpointReader::block_fields() const {
+  std::vector<std::string> names = file_->datasets_in("");
+  std::erase_if(names,
+                [&](const std::string& name) { return !is_saved_block_field(*file_, name); });
+  return names;
 }
 
 std::vector<std::string> CheckpointReader::species() const { return detail::saved_species(*file_); }
@@ -204,11 +230,13 @@ void CheckpointReader::read_particles(const Stream& stream, ParticleSet& set) co
   detail::load_particles(*file_, stream, set);
 }
 
-void CheckpointReader::verify(std::span<const Field> fields) const {
+void CheckpointReader::verify(std::span<const Field> fields,
+                              std::span<const BlockField> block_fields) const {
   file_->communicator().agree([&] {
     for (const Field& field : fields) {
       if (detail::is_checkpointed(field)) check_field(field);
     }
+    for (const BlockField& field : block_fields) check_field(field);
   });
   file_->verify();
 }

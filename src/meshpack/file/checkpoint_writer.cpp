@@ -60,7 +60,8 @@ void detail::write_logged(const Stream& stream, Fields& fields, const Checkpoint
                     .cycle = checkpoint.cycle,
                     .deck = checkpoint.deck,
                     .parameters = checkpoint.parameters,
-                    .compression_level = checkpoint.compression_level};
+                    .compression_level = checkpoint.compression_level,
+                    .block_fields = fields.block_fields()};
   std::vector<Field> sparse;
   for (const Field& field : fields.all()) {
     if (!is_checkpointed(field)) continue;
@@ -73,7 +74,7 @@ void detail::write_logged(const Stream& stream, Fields& fields, const Checkpoint
 
   const Communicator& ranks = fields.mesh().communicator();
   BlockRows rows(stream, fields);
-  FileContents file = phdf_contents(rows, snapshot);
+  FileContents file = phdf_contents(rows, snapshot, IntegerFields::as_stored);
   add_particles(file, stream, fields, snapshot, rows.watch());
   ranks.agree([&] {
     file.set_attribute("Restart", "Cycle", checkpoint.cycle);

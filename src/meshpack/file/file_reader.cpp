@@ -71,8 +71,9 @@ bool FileReader::has_group(const std::string& name) const {
 
 std::vector<std::string> FileReader::datasets_in(const std::string& group) const {
   std::vector<std::string> names;
+  const std::string prefix = group.empty() ? group : group + "/";
   for (const auto& [name, description] : catalog_) {
-    if (name.starts_with(group + "/")) names.push_back(name.substr(group.size() + 1));
+    if (name.starts_with(prefix)) names.push_back(name.substr(prefix.size()));
   }
   return names;
 }

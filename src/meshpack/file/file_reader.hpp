@@ -33,7 +33,7 @@ class FileReader {
   [[noreturn]] void refuse(const std::string& cause) const;
 
   bool has_group(const std::string& name) const;
-  /// The datasets in a group and below it, by their paths from there.
+  /// The datasets in a group and below it, by their paths from there; with "", all of them.
   std::vector<std::string> datasets_in(const std::string& group) const;
   bool has_dataset(const std::string& name) const { return catalog_.contains(name); }
   /// Of a dataset that it has.

@@ -20,11 +20,12 @@ void check_snapshot(const Snapshot& snapshot) {
   if (snapshot.compression_level < 0 || snapshot.compression_level > 9)
     throw Error("a compression level is from 0 to 9");
   std::set<std::string> taken;
-  for (const Variable& variable : snapshot.variables) {
-    const std::string& name = variable.declaration().name();
+  const auto take = [&](const std::string& name) {
     if (!taken.insert(name).second)
       throw Error(fmt::format("cannot write two variables named '{}'", name));
-  }
+  };
+  for (const Variable& variable : snapshot.variables) take(variable.declaration().name());
+  for (const BlockField& field : snapshot.block_fields) take(field.name());
 }
 
 void add_info(FileContents& file, const Mesh& mesh, const Snapshot& snapshot) {
@@ -116,7 +117,7 @@ std::map<std::string, double> joined_parameters(const Communicator& ranks,
 
 }  // namespace
 
-FileContents phdf_contents(BlockRows& rows, const Snapshot& snapshot) {
+FileContents phdf_contents(BlockRows& rows, const Snapshot& snapshot, IntegerFields integers) {
   const Mesh& mesh = rows.mesh();
   const auto parameters = joined_parameters(mesh.communicator(), snapshot.parameters);
   FileContents file{.groups = {"Params"}};
@@ -127,9 +128,15 @@ FileContents phdf_contents(BlockRows& rows, const Snapshot& snapshot) {
     for (const auto& [name, value] : parameters) file.set_attribute("Params", name, value);
     add_blocks_places(file, mesh);
     for (const Variable& variable : snapshot.variables) {
-      file.parts.push_back(rows.part(variable.declaration().name(), variable, rows.all_blocks(),
-                                     snapshot.compression_level, snapshot.single_precision));
+      const Field& field = variable.declaration();
+      const NumberType type = field.properties().integer && integers == IntegerFields::as_integers
+                                  ? NumberType::int64
+                              : snapshot.single_precision ? NumberType::float32
+                                                          : NumberType::float64;
+      file.parts.push_back(
+          rows.part(field.name(), variable, rows.all_blocks(), snapshot.compression_level, type));
     }
+    for (const BlockField& field : snapshot.block_fields) rows.add_block_field(file, field);
   });
   return file;
 }

@@ -16,7 +16,7 @@ void detail::write_logged(const Stream& stream, Fields& fields, const Snapshot& 
   const Kokkos::Profiling::ScopedRegion region("meshpack: write a snapshot");
   const Communicator& ranks = fields.mesh().communicator();
   BlockRows rows(stream, fields);
-  FileContents file = phdf_contents(rows, snapshot);
+  FileContents file = phdf_contents(rows, snapshot, IntegerFields::as_integers);
   add_particles(file, stream, fields, snapshot, rows.watch());
   write_file(ranks, path, file, snapshot.collective);
   rows.watch().report(ranks, path.filename().string(), log);

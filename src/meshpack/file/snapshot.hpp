@@ -26,11 +26,13 @@ struct Snapshot {
   /// With a parallel HDF5, each rank writes its own blocks. False sends them through rank 0, as a
   /// serial HDF5 and compression do. The file is the same.
   bool collective = true;
+  std::vector<BlockField> block_fields{};  ///< always as float64
 };
 
 /// Writes a .phdf file, and an XDMF description beside it; see docs/output.md. Each appears under
 /// its name only when it is whole. Collective, and waits for the device; if it fails, all ranks
-/// throw. Like the other writers, it warns of values that are not finite.
+/// throw. Like the other writers, it warns of values that are not finite, and of those of an
+/// integer field that are not whole.
 void write_snapshot(const Stream& stream, Fields& fields, const Snapshot& snapshot,
                     const std::filesystem::path& path);
 

@@ -40,6 +40,7 @@ int ValueWatch::add(const Field& field, bool as_float32) {
                                   : fmt::format("{} of '{}'", component, field.name()),
         as_float32);
     series_.back().subject = field.name();
+    series_.back().is_integer = field.properties().integer;
   }
   return first;
 }
@@ -48,21 +49,26 @@ void ValueWatch::inspect(int series, std::span<const Real> values, const Place& 
   using Float = std::numeric_limits<float>;
   Series& seen = series_[series];
   const double least = seen.as_float32 ? Float::min() : 0;
-  const double most = seen.as_float32 ? Float::max() : std::numeric_limits<Real>::max();
+  const double most = seen.is_integer   ? std::ldexp(1.0, std::numeric_limits<Real>::digits)
+                      : seen.as_float32 ? Float::max()
+                                        : std::numeric_limits<Real>::max();
   double greatest = seen.greatest;
   bool is_positive = seen.is_positive;
   for (std::size_t n = 0; n < values.size(); ++n) {
     const double size = std::abs(values[n]);
     greatest = size > greatest ? size : greatest;
     is_positive &= values[n] > 0;
-    if (size <= most && (size >= least || size == 0)) continue;
+    if (size <= most && (seen.is_integer ? size == std::trunc(size) : size >= least || size == 0))
+      continue;
     std::string& text = seen.first[!std::isfinite(size) ? not_finite
+                                   : seen.is_integer    ? not_whole
                                    : size > most        ? overflows
                                                         : vanishes];
     if (!text.empty()) continue;
     text = fmt::format("{} {}",
                        std::isnan(size)   ? "NaN"
                        : std::isinf(size) ? "infinite"
+                       : seen.is_integer  ? fmt::format("{}", values[n])
                                           : fmt::format("{:.3g}", values[n]),
                        place(n));
   }
@@ -99,7 +105,9 @@ void ValueWatch::report(const Communicator& ranks, const std::string& where,
 
   constexpr std::array remarks{
       "", ", which overflows float32; switch single_precision_output off, or change the units",
-      ", which vanishes in float32; switch single_precision_output off, or change the units"};
+      ", which vanishes in float32; switch single_precision_output off, or change the units",
+      MESHPACK_SINGLE_PRECISION ? ", but an integer field holds whole numbers up to 2^24"
+                                : ", but an integer field holds whole numbers up to 2^53"};
   for (std::size_t n = 0; n < series_.size(); ++n) {
     const std::int64_t* const all = &least[n * width];
     // Tiny values of either sign are noise, if float32 would round them off beside the greatest.

@@ -11,8 +11,8 @@
 
 namespace meshpack::detail {
 
-/// Looks among the values that go into a file for those that are not finite, and for those that
-/// float32 cannot hold.
+/// Looks among the values that go into a file for those that are not finite, for those that
+/// float32 cannot hold, and for those of an integer field that are not whole.
 class ValueWatch {
  public:
   /// Where the n-th of some values lies, as in "at position ...".
@@ -32,12 +32,13 @@ class ValueWatch {
   void report(const Communicator& ranks, const std::string& where, WarningLog& log) const;
 
  private:
-  enum Fault { not_finite, overflows, vanishes, faults };
+  enum Fault { not_finite, overflows, vanishes, not_whole, faults };
 
   struct Series {
     std::string name;
     std::string subject;  ///< that the warnings about it count as one on
     bool as_float32;
+    bool is_integer = false;
     std::array<std::string, faults> first{};  ///< each a value and its place
     double greatest = 0;                      ///< in magnitude
     bool is_positive = true;

@@ -33,11 +33,14 @@ CheckpointReader::CheckpointReader(const Communicator&, const std::filesystem::p
 
 Mesh CheckpointReader::mesh(const MeshSpec&) const { throw_no_hdf5("read a mesh"); }
 void CheckpointReader::read_fields(const Stream&, Fields&) const { throw_no_hdf5("read fields"); }
+std::vector<std::string> CheckpointReader::block_fields() const { throw_no_hdf5("read fields"); }
 std::vector<std::string> CheckpointReader::species() const { throw_no_hdf5("read particles"); }
 void CheckpointReader::read_particles(const Stream&, ParticleSet&) const {
   throw_no_hdf5("read particles");
 }
-void CheckpointReader::verify(std::span<const Field>) const { throw_no_hdf5("verify a file"); }
+void CheckpointReader::verify(std::span<const Field>, std::span<const BlockField>) const {
+  throw_no_hdf5("verify a file");
+}
 
 }  // namespace meshpack
 

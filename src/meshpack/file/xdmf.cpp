@@ -27,6 +27,7 @@ struct Slab {
   int rank;
   int precision;
   std::string shape;  ///< as the reader is to see it
+  bool is_integer = false;
 };
 
 // ParaView's Xdmf3 readers find no values in a standard HyperSlab, and its XDMF reader does not
@@ -36,12 +37,13 @@ struct Slab {
 std::string slab_item(const Slab& slab) {
   return fmt::format(
       "<DataItem v3:ItemType=\"hyperslab\" v3:Format=\"HDF\" ItemType=\"HyperSlab\" "
-      "Dimensions=\"{0}\" NumberType=\"Float\" Precision=\"{1}\">{2}|{3}:{4}:{5}:{6}"
+      "Dimensions=\"{0}\" NumberType=\"{8}\" Precision=\"{1}\">{2}|{3}:{4}:{5}:{6}"
       "<DataItem Dimensions=\"3 {7}\" NumberType=\"Int\" Format=\"XML\">{3} {4} {5}</DataItem>"
-      "<DataItem Dimensions=\"{6}\" NumberType=\"Float\" Precision=\"{1}\" Format=\"HDF\">{2}"
+      "<DataItem Dimensions=\"{6}\" NumberType=\"{8}\" Precision=\"{1}\" Format=\"HDF\">{2}"
       "</DataItem></DataItem>",
       slab.shape, slab.precision, xml_text(slab.dataset), slab.start,
-      slab.rank == 2 ? "1 1" : "1 1 1 1 1", slab.count, slab.extents, slab.rank);
+      slab.rank == 2 ? "1 1" : "1 1 1 1 1", slab.count, slab.extents, slab.rank,
+      slab.is_integer ? "Int" : "Float");
 }
 
 }  // namespace
@@ -73,13 +75,15 @@ std::string xdmf_text(const std::string& file_name, const Mesh& mesh, const Snap
     for (const Variable& variable : snapshot.variables) {
       const Field& field = variable.declaration();
       if (field.staggered()) continue;  // ParaView's grids hold no values on faces or edges
+      const bool is_integer = field.properties().integer;
       for (int component = 0; component < field.components(); ++component) {
-        text += fmt::format("<Attribute Name=\"{}\" Center=\"Cell\">{}</Attribute>\n",
-                            xml_text(field.component_name(component)),
-                            slab_item({file_name + ":/" + field.name(),
-                                       fmt::format("{} {} {}", blocks, field.components(), cells),
-                                       fmt::format("{} {} 0 0 0", id, component), "1 1 " + cells, 5,
-                                       snapshot.single_precision ? 4 : 8, cells}));
+        text += fmt::format(
+            "<Attribute Name=\"{}\" Center=\"Cell\">{}</Attribute>\n",
+            xml_text(field.component_name(component)),
+            slab_item({file_name + ":/" + field.name(),
+                       fmt::format("{} {} {}", blocks, field.components(), cells),
+                       fmt::format("{} {} 0 0 0", id, component), "1 1 " + cells, 5,
+                       snapshot.single_precision && !is_integer ? 4 : 8, cells, is_integer}));
       }
     }
     text += "</Grid>\n";

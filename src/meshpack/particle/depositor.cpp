@@ -187,9 +187,11 @@ Real* Depositor::amounts(const Stream& stream, const Field& field, int component
   stream.wait_for(finished_);
   const std::size_t size = store_.size();
   store_.fields().mesh().communicator().agree([&] {
-    if (field.staggered() || field.has(Property::sparse)) {
+    if (field.staggered() || field.has(Property::sparse) || field.properties().integer) {
       throw Error(fmt::format("particles cannot deposit into field '{}', which is {}", field.name(),
-                              field.staggered() ? "staggered" : "sparse"));
+                              field.staggered()            ? "staggered"
+                              : field.properties().integer ? "integer"
+                                                           : "sparse"));
     }
     if (field.components() != components) {
       throw Error(fmt::format("field '{}' has {} components, but the particles deposit {}",
