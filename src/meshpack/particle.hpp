@@ -1,6 +1,7 @@
 #pragma once
 
-// Sets of particles on a mesh: loops, migration, interpolation and deposits.
+// Sets of particles on a mesh: loops, reductions, migration, interpolation and deposits.
 #include <meshpack/field.hpp>
 #include <meshpack/particle/interpolator.hpp>
 #include <meshpack/particle/particle_set.hpp>
+#include <meshpack/particle/reductions.hpp>

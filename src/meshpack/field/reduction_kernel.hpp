@@ -12,8 +12,19 @@ namespace meshpack::detail {
 template <class Body>
 using GroupValues = AsVec<std::decay_t<std::invoke_result_t<Body, Cell, int>>>;
 
+/// The pieces of a reduction over a kind of pack, with the members of PackWork.
+template <class AnyPack>
+class ReductionWork;
+
+template <>
+class ReductionWork<Pack> : public PackWork {
+ public:
+  ReductionWork(const Pack& pack, int piece_cells)
+      : PackWork(pack, pack.shape().interior(), piece_cells) {}
+};
+
 /// Adds `body(cell, group)` of each cell to the group's totals.
-template <Reduction Operation, class Body>
+template <Reduction Operation, class Work, class Body>
 struct CellReduction {
   using Total = TotalOf<Operation>;
   using Partial = typename Total::Partial;
@@ -27,7 +38,7 @@ struct CellReduction {
   static constexpr int width = min(size, 4);
   static constexpr std::size_t scratch_bytes = PackWork::threads * width * sizeof(Partial);
 
-  PackWork work;
+  Work work;
   ReductionPlan plan;
   Body body;
   Total* copies;
@@ -138,11 +149,11 @@ struct CellReduction {
 };
 
 /// Queues this rank's part of the reduction of `body(cell, group)`, for each group below `groups`.
-template <Reduction Operation, class Body>
+template <Reduction Operation, class AnyPack, class Body>
 DeviceTotals queue_reduction(const Stream& stream, MemoryPool& memory, const std::string& label,
-                             const Pack& pack, int groups, const Body& body) {
-  using Kernel = CellReduction<Operation, Body>;
-  const PackWork work(pack, pack.shape().interior(), Kernel::piece_cells);
+                             const AnyPack& pack, int groups, const Body& body) {
+  using Kernel = CellReduction<Operation, ReductionWork<AnyPack>, Body>;
+  const ReductionWork<AnyPack> work(pack, Kernel::piece_cells);
   const ReductionPlan plan(stream, work.teams(), Kernel::piece_cells, groups, Kernel::size);
   DeviceTotals totals(stream, memory, Operation, plan);
   const Kernel kernel{work, plan, body, reinterpret_cast<TotalOf<Operation>*>(totals.copies())};

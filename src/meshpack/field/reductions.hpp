@@ -24,8 +24,8 @@ struct OnlyGroup {
 };
 
 /// Reduces as many groups as `results` has room for. Collective; waits for the device.
-template <Reduction Operation, class Body>
-void reduce_groups(const Stream& stream, const std::string& label, const Pack& pack,
+template <Reduction Operation, class AnyPack, class Body>
+void reduce_groups(const Stream& stream, const std::string& label, const AnyPack& pack,
                    const Body& body, std::span<Real> results) {
   MemoryPool memory;
   const int groups = static_cast<int>(results.size()) / GroupValues<Body>::size;
@@ -33,16 +33,31 @@ void reduce_groups(const Stream& stream, const std::string& label, const Pack& p
       .wait_for_results(pack.mesh().communicator(), results);
 }
 
-template <Reduction Operation, class Body>
-auto reduce_cells(const Stream& stream, const std::string& label, const Pack& pack,
-                  const Body& body) {
-  GroupValues<OnlyGroup<Body>> result;
-  reduce_groups<Operation>(stream, label, pack, OnlyGroup<Body>{body}, result.values);
-  if constexpr (is_real_vec<std::invoke_result_t<Body, Cell>>) {
+/// The same for one group, as a Vec if `Result` is one, and otherwise as a number.
+template <Reduction Operation, class Result, class AnyPack, class Body>
+auto reduce_one_group(const Stream& stream, const std::string& label, const AnyPack& pack,
+                      const Body& body) {
+  GroupValues<Body> result;
+  reduce_groups<Operation>(stream, label, pack, body, result.values);
+  if constexpr (is_real_vec<Result>) {
     return result;
   } else {
     return result[0];
   }
+}
+
+template <Reduction Operation, class Body>
+auto reduce_cells(const Stream& stream, const std::string& label, const Pack& pack,
+                  const Body& body) {
+  return reduce_one_group<Operation, std::invoke_result_t<Body, Cell>>(stream, label, pack,
+                                                                       OnlyGroup<Body>{body});
+}
+
+template <Reduction Operation, class AnyPack, class Body>
+CollectiveFuture reduce_later(const Stream& stream, MemoryPool& memory, const std::string& label,
+                              const AnyPack& pack, int groups, const Body& body) {
+  return {queue_reduction<Operation>(stream, memory, label, pack, groups, body), memory,
+          pack.mesh().communicator()};
 }
 
 /// A scalar or vector of Reals that kernels can write.
@@ -51,8 +66,20 @@ concept ResultView =
     KernelView<View> && (View::rank() <= 1) && std::same_as<typename View::value_type, Real>;
 
 /// How many groups of `group_size` fill a result. Throws unless they do, or if several would and
-/// the body takes no group.
-int groups_to_fill(const Real* result, std::size_t size, int group_size, bool takes_group);
+/// the body takes no group. The error names the user's `call`.
+int groups_to_fill(const char* call, const Real* result, std::size_t size, int group_size,
+                   bool takes_group);
+
+template <Reduction Operation, class AnyPack, class Result, class Body>
+void reduce_into(const char* call, const Stream& stream, MemoryPool& memory,
+                 const std::string& label, const AnyPack& pack, const Result& result,
+                 const Body& body, bool takes_group) {
+  Real* const first = contiguous_data(call, result);
+  const int groups =
+      groups_to_fill(call, first, result.size(), GroupValues<Body>::size, takes_group);
+  store_results(queue_reduction<Operation>(stream, memory, label, pack, groups, body), memory,
+                pack.mesh().communicator(), first);
+}
 
 template <class Density>
 struct TimesVolume {
@@ -103,9 +130,8 @@ auto max_over_cells(const Stream& stream, const std::string& label, const Pack& 
 template <Reduction Operation = Reduction::sum, std::invocable<Cell> Body>
 CollectiveFuture reduce_over_cells(const Stream& stream, MemoryPool& memory,
                                    const std::string& label, const Pack& pack, const Body& body) {
-  return {detail::queue_reduction<Operation>(stream, memory, label, pack, 1,
-                                             detail::OnlyGroup<Body>{body}),
-          memory, pack.mesh().communicator()};
+  return detail::reduce_later<Operation>(stream, memory, label, pack, 1,
+                                         detail::OnlyGroup<Body>{body});
 }
 
 /// The same for `body(cell, n)`, with a result, or a Vec of them, for each n below `count`. They
@@ -114,8 +140,7 @@ template <Reduction Operation = Reduction::sum, std::invocable<Cell, int> Body>
 CollectiveFuture reduce_over_cells(const Stream& stream, MemoryPool& memory,
                                    const std::string& label, const Pack& pack, int count,
                                    const Body& body) {
-  return {detail::queue_reduction<Operation>(stream, memory, label, pack, count, body), memory,
-          pack.mesh().communicator()};
+  return detail::reduce_later<Operation>(stream, memory, label, pack, count, body);
 }
 
 /// Either of these into a contiguous scalar or vector view, for later work on `stream`. Its size
@@ -127,12 +152,8 @@ void reduce_over_cells(const Stream& stream, MemoryPool& memory, const std::stri
                        const Pack& pack, const Result& result, const Body& body) {
   constexpr bool takes_group = !std::invocable<Body, Cell>;
   using Groups = std::conditional_t<takes_group, Body, detail::OnlyGroup<Body>>;
-  Real* const first = detail::contiguous_data("reduce_over_cells", result);
-  const int groups =
-      detail::groups_to_fill(first, result.size(), detail::GroupValues<Groups>::size, takes_group);
-  detail::store_results(
-      detail::queue_reduction<Operation>(stream, memory, label, pack, groups, Groups{body}), memory,
-      pack.mesh().communicator(), first);
+  detail::reduce_into<Operation>("reduce_over_cells", stream, memory, label, pack, result,
+                                 Groups{body}, takes_group);
 }
 
 }  // namespace meshpack

@@ -91,7 +91,11 @@ class ParticleLease {
   ParticleLease& operator=(const ParticleLease&) = default;
   ParticleLease& operator=(ParticleLease&&) = default;
 
+  /// Throws unless the pack is current.
+  const Mesh& mesh() const;
+
  private:
+  void require_current() const;
   void share(const ParticleLease& other);
 
   PackLease set_;
@@ -198,6 +202,9 @@ class ParticlePack {
     const int begin = all.begin + detail::count_below(cells_ + all.begin, all.size(), number);
     return {begin, begin + detail::count_below(cells_ + begin, all.end - begin, number + 1)};
   }
+
+  /// For the host. Throws unless the pack is current.
+  const Mesh& mesh() const { return lease_.mesh(); }
 
  private:
   friend class detail::ParticleStore;
