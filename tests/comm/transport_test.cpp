@@ -60,7 +60,7 @@ TEST(Transport, DeliversEveryRoundOnEveryRouteAsMessagesGrowAndShrink) {
         if (to != ranks.rank() && random() % 3 != 0)
           sends.push_back({to, 8 * (1 + random() % (1U << (pattern % 6 * 3)))});
       }
-      const std::vector<Transport::Message> receives = transport.announce(sends);
+      const std::vector<Transport::Message> receives = Transport::announce(network.ranks(), sends);
       Transport::connect(ranks, {&transport}, [&] { transport.reserve(stream, sends, receives); });
       EXPECT_EQ(transport.idle(), sends.empty() && receives.empty());
       for (int round = 0; round < 1 + pattern % 4 && !transport.idle(); ++round)
@@ -86,7 +86,7 @@ TEST(Transport, OutlastsLimitsOnFiles) {
     std::list<Transport> transports;
     for (int n = 0; n < (resource == RLIMIT_NOFILE ? most : 1); ++n) {
       Transport& transport = transports.emplace_back(network);
-      const std::vector<Transport::Message> receives = transport.announce(sends);
+      const std::vector<Transport::Message> receives = Transport::announce(network.ranks(), sends);
       Transport::connect(ranks, {&transport}, [&] { transport.reserve(stream, sends, receives); });
       if (n == 0 && others > 0) {
         EXPECT_EQ(run_round(stream, transport, ranks.rank(), n, sends, receives), 0);

@@ -90,13 +90,13 @@ void Transport::map(std::span<const Location> locations) {
   }
 }
 
-std::vector<Transport::Message> Transport::announce(std::span<const Message> sends) const {
+std::vector<Transport::Message> Transport::announce(const Communicator& ranks,
+                                                    std::span<const Message> sends) {
   struct Announcement {
     int from;
     int to;
     std::size_t bytes;
   };
-  const Communicator& ranks = network_->ranks();
   std::vector<Announcement> own;
   for (const Message& message : sends) own.push_back({ranks.rank(), message.rank, message.bytes});
   std::vector<Message> receives;

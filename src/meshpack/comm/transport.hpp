@@ -42,7 +42,7 @@ class Transport {
   void reserve(const Stream& stream, std::span<const Message> sends,
                std::span<const Message> receives);
   /// What the other ranks send to this one, where that cannot be known beforehand. Collective.
-  std::vector<Message> announce(std::span<const Message> sends) const;
+  static std::vector<Message> announce(const Communicator& ranks, std::span<const Message> sends);
 
   /// If so, a round does nothing, and may be left out.
   bool idle() const { return sends_.empty() && receives_.empty(); }

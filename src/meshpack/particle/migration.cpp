@@ -182,7 +182,7 @@ void ParticleStore::admit(const Stream& stream, const Newborn& newborn) {
   for (int rank = 0; rank < ranks.size(); ++rank) {
     if (leaving[rank] > 0) sends.push_back({rank, leaving[rank] * record_bytes});
   }
-  const std::vector<Transport::Message> receives = transport_.announce(sends);
+  const std::vector<Transport::Message> receives = Transport::announce(network_.ranks(), sends);
   std::int64_t arriving = 0;
   for (const Transport::Message& message : receives)
     arriving += static_cast<std::int64_t>(message.bytes / record_bytes);
