@@ -23,9 +23,10 @@ BUILDS_ON = {
     "adapt": ["exchange", "particle"],
     "solver": ["exchange"],
     "stiff": ["field"],
+    "analysis": ["field"],
     "deck": ["core"],
     "file": ["particle"],
-    "picture": ["file"],
+    "picture": ["file", "analysis"],
     "io": ["deck", "picture"],  # io.hpp
     "driver": ["adapt", "solver", "io"],
     "meshpack": ["driver"],  # meshpack.hpp

@@ -1,0 +1,1 @@
+meshpack_add_unit_tests(analysis 1 2 3 4)
