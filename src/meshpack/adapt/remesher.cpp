@@ -5,6 +5,7 @@
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
+#include <meshpack/adapt/block_field_migration.hpp>
 #include <meshpack/adapt/migration.hpp>
 #include <meshpack/adapt/remesher.hpp>
 #include <meshpack/adapt/tagger.hpp>
@@ -148,6 +149,7 @@ class Remesher::State {
     const detail::TreeChange change(mesh.tree(detail::internal), nodes);
     const Mesh next(mesh, change, partition_after(change, wishes.costs, ranks.size()));
     if (detail::checks_requested()) detail::check_invariants(next);
+    block_field_migration_.stage(stream, ghosts_.fields(), next, change);
     migration_.run(stream, next, change, request.time, request.keep_values);
     streaks.follow(change.splices());
     refused_ = detail::BitString(next.total_blocks());
@@ -157,6 +159,7 @@ class Remesher::State {
   GhostExchange& ghosts_;
   RemeshOptions options_;
   detail::Migration migration_;
+  detail::BlockFieldMigration block_field_migration_;
   detail::Tagger tagger_;
   bool tags_families_ = false;
   std::optional<Mesh> counted_mesh_;

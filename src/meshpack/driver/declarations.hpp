@@ -87,6 +87,7 @@ struct KeptValue {
 /// All that a program's set-up asks for, kept until there is a mesh.
 struct Declarations {
   std::vector<Field> fields;
+  std::vector<BlockField> block_fields;
   std::vector<NamedVariable> variables;
   std::map<Field, Field> ghosts_read;  // from a computed variable's declaration to its source
   std::vector<std::function<void(const Stream&, Fields&)>> initial_conditions;

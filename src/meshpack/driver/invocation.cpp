@@ -170,7 +170,7 @@ void Invocation::warn_of_deck(const Deck& deck, const Settings& settings) {
 void Invocation::give_verdict(const Declarations& declared, const MeshSpec& spec) const {
   if (restart_) {
     restart_->checkpoint.mesh(spec);
-    restart_->checkpoint.verify(declared.fields);
+    restart_->checkpoint.verify(declared.fields, declared.block_fields);
   }
   say(stdout, fmt::format("{} {}\n", (restart_ ? restart_->path : *command_.deck).string(),
                           log_.count() == 0 ? "is fine" : "can run, but has " + log_.count_text()));

@@ -73,6 +73,7 @@ MainLoop::MainLoop(Simulation& simulation, const Settings& settings, std::option
                  {.device_aware_mpi = settings.exec.device_aware_mpi}) {
   const ScopedRegion region("meshpack: set up");
   for (const Field& field : program_.fields) fields_.add(stream_, field);
+  for (const BlockField& field : program_.block_fields) fields_.add(stream_, field);
   if (settings.mesh.sparse_margin > 0) sparse_.emplace(fields_, settings.mesh.sparse_margin);
   for (const auto& add_rule : program_.exchange_rules) add_rule(ghosts_);
   for (const Criterion& criterion : settings.mesh.criteria) remesher_.add_criterion(criterion);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -31,21 +32,29 @@ const NamedComponent& find_choice(const Deck& deck, const std::string& key,
                                deck_value_text(known)));
 }
 
-std::vector<Variable> read_variables(Deck& deck, const std::string& key,
-                                     const Declarations& program) {
+void read_variables(Deck& deck, const std::string& key, const Declarations& program,
+                    OutputSettings& output) {
   std::vector<NamedComponent> choices;
-  choices.reserve(program.variables.size());
+  choices.reserve(program.variables.size() + program.block_fields.size());
   for (const NamedVariable& named : program.variables)
     choices.push_back({named.variable.declaration().name(), &named, 0});
+  for (int n = 0; n < std::ssize(program.block_fields); ++n)
+    choices.push_back({program.block_fields[n].name(), nullptr, n});
   const auto names = deck.get_or<std::vector<std::string>>(key, {}, variables_help);
-  if (names.empty()) return {program.fields.begin(), program.fields.end()};
-  std::vector<Variable> variables;
-  for (const std::string& name : names) {
-    const Variable& variable = find_choice(deck, key, choices, name).variable->variable;
-    if (std::ranges::count(variables, variable.declaration(), &Variable::declaration) == 0)
-      variables.push_back(variable);
+  if (names.empty()) {
+    output.variables = {program.fields.begin(), program.fields.end()};
+    output.block_fields = program.block_fields;
   }
-  return variables;
+  std::set<const NamedComponent*> taken;
+  for (const std::string& name : names) {
+    const NamedComponent& choice = find_choice(deck, key, choices, name);
+    if (!taken.insert(&choice).second) continue;
+    if (choice.variable) {
+      output.variables.push_back(choice.variable->variable);
+    } else {
+      output.block_fields.push_back(program.block_fields[choice.component]);
+    }
+  }
 }
 
 std::optional<Real> read_number_if_given(Deck& deck, const std::string& key, const char* help) {
@@ -130,7 +139,7 @@ std::optional<OutputSettings> read_output(Deck& deck, const std::string& block,
                "give dt or dn, or make one of them negative");
   deck.require(block + "/dn", output.dn != 0, "must be positive, or negative for none");
   if (output.kind == snapshot) {
-    output.variables = read_variables(deck, block + "/variables", program);
+    read_variables(deck, block + "/variables", program, output);
     output.single_precision =
         deck.get_or(block + "/single_precision_output", false, "for hdf5, write float32");
   }

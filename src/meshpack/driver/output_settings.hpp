@@ -21,6 +21,7 @@ struct OutputSettings {
   double dt = -1;  ///< exactly one of these two is not negative
   std::int64_t dn = -1;
   std::vector<Variable> variables{};
+  std::vector<BlockField> block_fields{};
   bool single_precision = false;
   bool repair_columns = false;
   int compression_level = 0;

@@ -37,6 +37,11 @@ Field Simulation::add_field(std::string name, FieldProperties properties) {
   return field;
 }
 
+BlockField Simulation::add_block_field(std::string name, BlockMerge merge, int components) {
+  check_name_is_free(name);
+  return declare().block_fields.emplace_back(std::move(name), merge, components);
+}
+
 void Simulation::add_particles(const Species& species, ParticleRules rules) {
   for (const detail::DeclaredParticles& other : declare().particles) {
     if (other.species.name() == species.name())
@@ -93,12 +98,16 @@ void Simulation::check_own(const Equations& equations) const {
   for (const Field& field : equations.fields) check_declared(field);
 }
 
+void Simulation::check_name_is_free(const std::string& name) const {
+  const auto name_of = [](const auto& named) { return named.variable.declaration().name(); };
+  if (std::ranges::count(declarations_.variables, name, name_of) > 0 ||
+      std::ranges::count(declarations_.block_fields, name, &BlockField::name) > 0)
+    throw Error(fmt::format("there is already a variable named '{}'", name));
+}
+
 void Simulation::add_variable(detail::NamedVariable variable) {
   const std::string& name = variable.variable.declaration().name();
-  for (const detail::NamedVariable& other : declare().variables) {
-    if (other.variable.declaration().name() == name)
-      throw Error(fmt::format("there is already a variable named '{}'", name));
-  }
+  check_name_is_free(name);
   if (!variable.criterion || variable.variable.declaration().staggered()) {
     variable.criterion = [name](int, const detail::DeckIndicator&, const Thresholds&) -> Criterion {
       throw InputError(fmt::format(

@@ -48,6 +48,9 @@ class Simulation {
   Field add_field(std::string name, FieldProperties properties = {});
   /// Those that `add_field` has given so far, in that order.
   const std::vector<Field>& declared_fields() const { return declarations_.fields; }
+  /// Values for each block, which start at zero. Snapshots can hold them too.
+  BlockField add_block_field(std::string name, BlockMerge merge = BlockMerge::mean,
+                             int components = 1);
 
   /// Sets a field to `function(x)` where its values sit, again after each initial refinement.
   template <std::invocable<Vec<3>> Function>
@@ -271,6 +274,7 @@ class Simulation {
   detail::Declarations& declare();
   detail::MainLoop& loop() const;
   void add_evolution(detail::Evolution evolution);
+  void check_name_is_free(const std::string& name) const;
   void check_own(const Equations& equations) const;
   void check_declared(const Field& field) const;
   void add_variable(detail::NamedVariable variable);
