@@ -21,6 +21,18 @@ RESTATED: dict[str, str] = {
         "template <class Law> concept MagnetizedLaw = ConservationLaw<Law> && "
         "(Law::magnetic_field> 0) && (Law::magnetic_field + 3 <= Law::State::size) && "
         "(detail::HasElectricField<Law> || detail::HasElectricField<Law, Context>);",
+    "template <class Operator> concept Restriction = requires(const Operator& restrict_cells, "
+    "const Children<typename Operator::State>& fine) {{restrict_cells(fine)} -> "
+    "std::same_as<typename Operator::State>;};":
+        "template <class Operator> concept Restriction = std::derived_from<Operator, "
+        "detail::PolynomialRestriction> || detail::ReadsStencil<Operator, typename "
+        "Operator::State> || detail::RestrictsChildren<Operator>;",
+    "template <class Operator> concept Prolongation = requires(const Operator& prolong, const "
+    "Cross<typename Operator::State>& coarse) {{prolong(coarse)} -> "
+    "std::same_as<Children<typename Operator::State>>;};":
+        "template <class Operator> concept Prolongation = std::derived_from<Operator, "
+        "detail::PolynomialProlongation> || detail::ReadsStencil<Operator, Children<typename "
+        "Operator::State>> || detail::ProlongsCross<Operator>;",
 }
 
 HEADER = """namespace meshpack {

@@ -181,7 +181,7 @@ TEST(StaggeredExchange, RefusesWhatOnlyCellFieldsCanDo) {
   EXPECT_THAT(([&] { fields.pack(stream, {u, b}); }), ThrowsMessage<Error>(HasSubstr("centring")));
   EXPECT_EQ(fields.pack(stream, Property::derived).variables(), 1);
   EXPECT_THROW(fields.neighborhood(stream, b), Error);
-  EXPECT_THROW(ghosts.set_restriction(b, MeanRestriction{}), Error);
+  EXPECT_THROW(ghosts.set_prolongation(b, MinmodProlongation{}), Error);
   EXPECT_THROW(set_to_curl(stream, ghosts, u, Swirl{}), Error);
   EXPECT_THROW(Field("thin", {.centering = Centering::node, .sparse = Sparsity{}}), Error);
 }

@@ -96,10 +96,12 @@ void plan_migration(const Stream& stream, const Ancestry& blocks, Centering cent
   plan.upload(stream);
 }
 
-/// The ghosts that prolongation takes its slopes from.
-GhostScope scope_for_slopes(Centering centering) {
-  if (centering == Centering::cell) return {Reach::faces, true};
-  return {Reach::all, false, centering, Depth::one_layer, true};
+/// The ghosts that prolongation reads.
+GhostScope scope_for_prolongation(Centering centering, bool wide) {
+  const GhostScope slopes = centering == Centering::cell
+                                ? GhostScope{Reach::faces, true}
+                                : GhostScope{Reach::all, false, centering, Depth::one_layer, true};
+  return wide ? for_wide_prolongation(slopes) : slopes;
 }
 
 /// The blocks that split. By the 2:1 balance, the coarser ones beside them are among them.
@@ -155,22 +157,28 @@ void Migration::run(const Stream& stream, const Mesh& next, const TreeChange& ch
   store.reserve(stream, survivors, wanted);
   // Synchronizing can change last bits, which a move between ranks alone must not do.
   const auto splitting = change.refines() ? splitting_blocks(present, change) : nullptr;
-  std::vector<GhostFill*> slopes;
+  std::vector<GhostFill*> fills;
   for (const auto& [centering, group] : moving) {
     Mover& mover = movers_.try_emplace(centering, exchanger_.network()).first->second;
-    Pack old_blocks;
     Transport::connect(present.communicator(), {mover.mailbox.transport()}, [&] {
-      old_blocks = fields.pack(stream, group);
+      const Pack old_blocks = fields.pack(stream, group);
       plan_migration(stream, blocks, centering, mover.plan);
       const int variables = variables_per_transfer(old_blocks);
       mover.mailbox.reserve(stream, mover.plan, variables);
       grow_to(stream, mover.held, "blocks in a remesh", mover.plan.held_cells() * variables);
     });
     if (!splitting) continue;
-    slopes.push_back(
-        &exchanger_.ghost_fill(stream, old_blocks, scope_for_slopes(centering), splitting));
+    // Fields with a wide prolongation are filled apart, since a deeper fill changes the faces that
+    // slopes are taken from.
+    std::map<bool, std::vector<Field>> by_width;
+    for (const Field& field : group)
+      by_width[exchanger_.rules().prolongs_widely(field)].push_back(field);
+    for (const auto& [wide, alike] : by_width) {
+      fills.push_back(&exchanger_.ghost_fill(stream, fields.pack(stream, alike),
+                                             scope_for_prolongation(centering, wide), splitting));
+    }
   }
-  for (GhostFill* fill : slopes) {
+  for (GhostFill* fill : fills) {
     fill->start(stream, {.value = time});
     sync_wait(fill->finish(stream));
   }
@@ -198,7 +206,8 @@ void Migration::run(const Stream& stream, const Mesh& next, const TreeChange& ch
         mover.refined.add(next.block_shape(), block, next.block_shape().interior());
     }
     mover.refined.upload(stream);
-    mover.refined.preserve_divergence(stream, new_blocks);
+    for (const VariableRange& faces : exchanger_.rules().preserving_divergence(new_blocks))
+      mover.refined.preserve_divergence(stream, new_blocks, faces);
   }
 }
 

@@ -100,7 +100,12 @@ struct AxialVector {
   friend bool operator==(const AxialVector&, const AxialVector&) = default;
 };
 
-/// "outflow" or "reflecting" for a field; empty for any other name.
+inline constexpr int highest_extrapolation = 5;
+
+/// N for the built-in "extrapolate_N", and 0 for any other name.
+int extrapolation_degree(const std::string& name);
+
+/// "outflow", "reflecting" or "extrapolate_N" for a field; empty for any other name.
 BoundaryLauncher built_in_boundary(const std::string& name, const Field& field,
                                    const AxialVector& axial = {});
 

@@ -7,11 +7,12 @@ namespace meshpack::detail {
 template <class Value>
 struct ElementTransfer {
   Endpoints endpoints;
+  VariableRange variables;
 
   MESHPACK_INLINE void operator()(const Team& team, const Transfer& transfer) const {
     const Pack& pack = endpoints.pack;
-    for (int variable = transfer.axis; variable < pack.variables();
-         variable += placements(pack.centering())) {
+    for (int variable = variables.first + transfer.axis;
+         variable < variables.first + variables.count; variable += placements(pack.centering())) {
       const Patch to = endpoints.patch(transfer, transfer.to, variable);
       for_each_index<Iterations::ordered>(team, {{}, transfer.extent}, [&](const Index3& index) {
         to[index] = Value{}(pack, transfer.from, variable, index);
@@ -68,9 +69,10 @@ struct ProlongedElement {
 
 struct PreserveDivergence {
   Pack faces;
+  VariableRange variables;
 
   MESHPACK_INLINE void operator()(const Team& team, const Transfer& box) const {
-    for (int first = 0; first < faces.variables(); first += 3) {
+    for (int first = variables.first; first < variables.first + variables.count; first += 3) {
       for_each_index<Iterations::ordered>(team, {{}, box.extent}, [&](const Index3& index) {
         fill({box.to.block, box.to.corner + times(faces.shape().refinement(), index)}, first);
       });
@@ -128,15 +130,17 @@ struct PreserveDivergence {
 };
 
 void restrict_elements(const Stream& stream, const TransferRange& transfers,
-                       const Endpoints& endpoints) {
+                       const LevelArguments& arguments) {
   for_each_transfer<64>(stream, "meshpack: restrict elements", transfers,
-                        ElementTransfer<RestrictedElement>{endpoints});
+                        ElementTransfer<RestrictedElement>{
+                            arguments.endpoints, {arguments.first_variable, arguments.variables}});
 }
 
 void prolong_elements(const Stream& stream, const TransferRange& transfers,
-                      const Endpoints& endpoints) {
+                      const LevelArguments& arguments) {
   for_each_transfer(stream, "meshpack: prolong elements", transfers,
-                    ElementTransfer<ProlongedElement>{endpoints});
+                    ElementTransfer<ProlongedElement>{
+                        arguments.endpoints, {arguments.first_variable, arguments.variables}});
 }
 
 void RefinedBoxes::add(const BlockShape& shape, int block, Box cells) {
@@ -159,8 +163,10 @@ void RefinedBoxes::upload(const Stream& stream) {
   range_ = range_of(boxes, table_.device());
 }
 
-void RefinedBoxes::preserve_divergence(const Stream& stream, const Pack& faces) const {
-  for_each_transfer<64>(stream, "meshpack: preserve divergence", range_, PreserveDivergence{faces});
+void RefinedBoxes::preserve_divergence(const Stream& stream, const Pack& faces,
+                                       const VariableRange& variables) const {
+  for_each_transfer<64>(stream, "meshpack: preserve divergence", range_,
+                        PreserveDivergence{faces, variables});
 }
 
 }  // namespace meshpack::detail

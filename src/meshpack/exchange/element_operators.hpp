@@ -2,22 +2,22 @@
 
 #include <vector>
 
-#include <meshpack/exchange/transfer.hpp>
+#include <meshpack/exchange/level_transfer.hpp>
 #include <meshpack/exec/table.hpp>
 
-// How staggered fields pass between levels.
+// How staggered fields pass between levels by default. These take any run of fields at once.
 
 namespace meshpack::detail {
 
 /// Queues transfers of the kind `restriction`: means over the fine faces or edges that make up a
 /// coarse one, and nodes as they are.
 void restrict_elements(const Stream& stream, const TransferRange& transfers,
-                       const Endpoints& endpoints);
+                       const LevelArguments& arguments);
 
 /// Queues transfers of the kind `prolongation`: minmod slopes within a coarse face or edge, which
 /// keep its mean, and linear interpolation between them. It reads one ghost layer of the source.
 void prolong_elements(const Stream& stream, const TransferRange& transfers,
-                      const Endpoints& endpoints);
+                      const LevelArguments& arguments);
 
 /// Boxes of fine cells whose faces have just been prolonged.
 class RefinedBoxes {
@@ -30,7 +30,8 @@ class RefinedBoxes {
 
   /// Queues a kernel that sets the faces inside each coarse cell from those on its surface, so that
   /// its fine cells all have its divergence (Tóth and Roe 2002).
-  void preserve_divergence(const Stream& stream, const Pack& faces) const;
+  void preserve_divergence(const Stream& stream, const Pack& faces,
+                           const VariableRange& variables) const;
 
  private:
   std::vector<Transfer> added_;

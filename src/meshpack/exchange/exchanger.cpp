@@ -77,6 +77,9 @@ void Exchanger::forget_removed_fields() {
 GhostFill& Exchanger::ghost_fill(const Stream& stream, const Pack& pack, GhostScope scope,
                                  std::shared_ptr<const SharedSet> set) {
   check_owner(pack);
+  const auto is_wide = [&](const Field& field) { return rules_.prolongs_widely(field); };
+  if (pack.mesh().tree(internal).has_interfaces() && std::ranges::any_of(pack.fields(), is_wide))
+    scope = for_wide_prolongation(scope);
   std::optional<Turn> turn;  // so that every rank gives a task's set the same number
   if (set || pack.set(internal)) {
     turn.emplace(pack.mesh().communicator());

@@ -40,7 +40,8 @@ class Exchanger {
   bool observing = false;
 
   /// These are ready on `stream`, and good until packs go stale or the rules change.
-  /// A fill covers the pack's set, or `set` if one is given.
+  /// A fill covers the pack's set, or `set` if one is given. It reaches beyond `scope` if a
+  /// prolongation needs that.
   GhostFill& ghost_fill(const Stream& stream, const Pack& pack, GhostScope scope,
                         std::shared_ptr<const SharedSet> set = nullptr);
   FluxRound& flux_round(const Stream& stream, const Pack& carrier);

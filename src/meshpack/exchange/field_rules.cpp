@@ -1,23 +1,31 @@
 #include <fmt/core.h>
 
+#include <meshpack/exchange/element_operators.hpp>
 #include <meshpack/exchange/field_rules.hpp>
 
 namespace meshpack::detail {
-namespace {
 
-void check_state_size(const Field& field, int state_size) {
-  if (field.staggered()) {
-    throw Error(fmt::format(
-        "field '{}' is staggered, so its restriction and prolongation cannot be replaced",
-        field.name()));
+/// Every child gets its parent's value.
+struct Injection {
+  using State = Vec<1>;
+  static constexpr int radius = 0;
+
+  MESHPACK_INLINE Children<State> operator()(const LevelStencil<State>& coarse) const {
+    const State parent = coarse({0, 0, 0});
+    return {parent, parent, parent, parent, parent, parent, parent, parent};
   }
-  const int components = field.properties().components;
-  if (state_size == 1 || state_size == components) return;
-  throw Error(fmt::format("field '{}' has {} components, but its operator's State has {}",
-                          field.name(), components, state_size));
-}
+};
 
-}  // namespace
+struct LargestChild {
+  using State = Vec<1>;
+
+  MESHPACK_INLINE State operator()(const Children<State>& fine) const {
+    Real largest = fine[0][0];
+    MESHPACK_UNROLL
+    for (int child = 1; child < 8; ++child) largest = max(largest, fine[child][0]);
+    return {largest};
+  }
+};
 
 void FieldRules::add_boundary(const std::string& name, const Field& field,
                               BoundaryLauncher launcher) {
@@ -27,15 +35,13 @@ void FieldRules::add_boundary(const std::string& name, const Field& field,
   ++revision_;
 }
 
-void FieldRules::set_restriction(const Field& field, int state_size, LevelLauncher launcher) {
-  check_state_size(field, state_size);
-  restrictions_[field.original()] = std::move(launcher);
+void FieldRules::set_restriction(const Field& field, LevelRule rule) {
+  restrictions_[{field.original(), field.centering()}] = std::move(rule);
   ++revision_;
 }
 
-void FieldRules::set_prolongation(const Field& field, int state_size, LevelLauncher launcher) {
-  check_state_size(field, state_size);
-  prolongations_[field.original()] = std::move(launcher);
+void FieldRules::set_prolongation(const Field& field, LevelRule rule) {
+  prolongations_[{field.original(), field.centering()}] = std::move(rule);
   ++revision_;
 }
 
@@ -62,7 +68,7 @@ BoundaryLauncher FieldRules::boundary(const std::string& name, const Field& fiel
     return added->second;
   const auto axial = axial_vectors_.find(original);
   if (BoundaryLauncher launcher = built_in_boundary(
-          name, original, axial == axial_vectors_.end() ? AxialVector{} : axial->second))
+          name, field, axial == axial_vectors_.end() ? AxialVector{} : axial->second))
     return launcher;
   if (original.has(Property::derived)) return built_in_boundary("outflow", original);
   std::string known;
@@ -76,17 +82,62 @@ BoundaryLauncher FieldRules::boundary(const std::string& name, const Field& fiel
       known.empty() ? "a field that is declared derived needs none" : "it has " + known));
 }
 
+void FieldRules::check_boundary(const std::string& name, const Field& field,
+                                const BlockShape& shape, int axis) const {
+  boundary(name, field);
+  const int least = extrapolation_degree(name) + 1;
+  if (shape.cells[axis] >= least || field.properties().integer ||
+      boundaries_.contains({name, field.original()}))
+    return;
+  throw InputError(fmt::format(
+      "the boundary '{}' of field '{}' needs blocks of at least {} cells along x{}, not {}; use "
+      "larger blocks or a lower degree",
+      name, field.name(), least, axis + 1, shape.cells[axis]));
+}
+
+const LevelRule* FieldRules::find(const LevelRules& rules, const Field& field) {
+  const auto found = rules.find({field.original(), field.centering()});
+  return found != rules.end() ? &found->second : nullptr;
+}
+
 LevelLauncher FieldRules::restriction(const Field& field) const {
-  const auto added = restrictions_.find(field.original());
-  return added != restrictions_.end() ? added->second : restriction_launcher(MeanRestriction{});
+  if (const LevelRule* const rule = find(restrictions_, field)) return rule->launcher;
+  if (field.properties().integer)
+    return level_launcher<StencilRestriction>(restriction_label, OfChildren<LargestChild>{});
+  if (field.staggered()) return restrict_elements;
+  return level_launcher<RestrictTransfer>(restriction_label, MeanRestriction{});
 }
 
 LevelLauncher FieldRules::prolongation(const Field& field) const {
-  const auto added = prolongations_.find(field.original());
-  if (added != prolongations_.end()) return added->second;
+  if (const LevelRule* const rule = find(prolongations_, field)) return rule->launcher;
+  if (field.properties().integer)
+    return level_launcher<StencilProlongation>(prolongation_label, Injection{});
+  if (field.staggered()) return prolong_elements;
   const auto suggested = suggestions_.find(field.original());
-  return suggested != suggestions_.end() ? suggested->second.first
-                                         : prolongation_launcher(MinmodProlongation{});
+  if (suggested != suggestions_.end()) return suggested->second.first;
+  return level_launcher<ProlongTransfer>(prolongation_label, MinmodProlongation{});
+}
+
+bool FieldRules::prolongs_widely(const Field& field) const {
+  const LevelRule* const rule = find(prolongations_, field);
+  return rule && rule->wide;
+}
+
+bool FieldRules::has_element_operators(const Field& field) const {
+  return field.staggered() && !field.properties().integer && !find(restrictions_, field) &&
+         !find(prolongations_, field);
+}
+
+std::vector<VariableRange> FieldRules::preserving_divergence(const Pack& pack) const {
+  std::vector<VariableRange> runs;
+  if (pack.centering() != Centering::face) return runs;
+  for (const Field& field : pack.fields()) {
+    if (field.properties().integer || find(prolongations_, field)) continue;
+    const int first = pack.variable(field);
+    if (runs.empty() || runs.back().first + runs.back().count != first) runs.push_back({first, 0});
+    runs.back().count += field.components();
+  }
+  return runs;
 }
 
 }  // namespace meshpack::detail

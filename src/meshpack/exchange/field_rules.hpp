@@ -3,20 +3,20 @@
 #include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <meshpack/exchange/boundary.hpp>
-#include <meshpack/exchange/level_operators.hpp>
+#include <meshpack/exchange/level_rule.hpp>
 
 namespace meshpack::detail {
 
 /// How each field crosses the ends of the domain and the interfaces between levels. A scratch field
-/// follows its original.
+/// follows its original, but between levels only if it has the same centring.
 class FieldRules {
  public:
   void add_boundary(const std::string& name, const Field& field, BoundaryLauncher launcher);
-  /// `state_size` is the operator's, and must be 1 or the field's components, less scalars.
-  void set_restriction(const Field& field, int state_size, LevelLauncher launcher);
-  void set_prolongation(const Field& field, int state_size, LevelLauncher launcher);
+  void set_restriction(const Field& field, LevelRule rule);
+  void set_prolongation(const Field& field, LevelRule rule);
   /// The latest suggestion holds unless a prolongation is set, or its author withdraws it.
   void suggest_prolongation(const Field& field, LevelLauncher launcher, const void* author);
   void withdraw_prolongation(const Field& field, const void* author);
@@ -24,16 +24,28 @@ class FieldRules {
 
   /// Throws an InputError if the name is neither built in nor added for this field.
   BoundaryLauncher boundary(const std::string& name, const Field& field) const;
+  /// Throws that, or one if the blocks are too thin for the condition at an end of this axis.
+  void check_boundary(const std::string& name, const Field& field, const BlockShape& shape,
+                      int axis) const;
   LevelLauncher restriction(const Field& field) const;
   LevelLauncher prolongation(const Field& field) const;
+  /// Whether its prolongation reads the ghosts of a coarse block at all depths and corners.
+  bool prolongs_widely(const Field& field) const;
+  /// Whether it is staggered, and has both operators of element_operators.hpp.
+  bool has_element_operators(const Field& field) const;
+  /// The variables of a pack of faces whose prolongation ends by preserving the divergence.
+  std::vector<VariableRange> preserving_divergence(const Pack& pack) const;
 
   /// Changes with every new rule.
   int revision() const { return revision_; }
 
  private:
+  using LevelRules = std::map<std::pair<Field, Centering>, LevelRule>;
+  static const LevelRule* find(const LevelRules& rules, const Field& field);
+
   std::map<std::pair<std::string, Field>, BoundaryLauncher> boundaries_;
-  std::map<Field, LevelLauncher> restrictions_;
-  std::map<Field, LevelLauncher> prolongations_;
+  LevelRules restrictions_;
+  LevelRules prolongations_;
   std::map<Field, std::pair<LevelLauncher, const void*>> suggestions_;
   std::map<Field, AxialVector> axial_vectors_;
   int revision_ = 0;

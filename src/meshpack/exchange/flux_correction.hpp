@@ -3,7 +3,7 @@
 #include <functional>
 #include <type_traits>
 
-#include <meshpack/exchange/level_operators.hpp>
+#include <meshpack/exchange/transfer.hpp>
 
 namespace meshpack {
 namespace detail {

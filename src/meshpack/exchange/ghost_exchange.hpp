@@ -46,21 +46,24 @@ class GhostExchange {
 
   /// Says what the boundary of this name does to a field: `condition(u, ghost)` sets the components
   /// of `u(ghost.cell, n)`. It may read `u` on the line from `ghost.nearest` to `ghost.mirror`.
-  /// "outflow" and "reflecting" can be replaced.
+  /// The built-in ones can be replaced, except for "periodic".
   template <std::invocable<const Pack&, const GhostCell&> Condition>
   void add_boundary(const std::string& name, const Field& field, const Condition& condition) {
     rules().add_boundary(name, field, detail::boundary_launcher(name, condition));
   }
 
-  /// Replace how a cell field goes to a coarser or a finer level, in ghosts and in a remesh.
+  /// Replace how a field goes to a coarser or a finer level, in ghosts and in a remesh. They throw
+  /// if the operator does not suit the field, or the blocks of a mesh that can be refined. Every
+  /// rank must make the same calls, while no fill of the field is in flight. See docs/levels.md.
   template <Restriction Operator>
   void set_restriction(const Field& field, const Operator& restrict_cells) {
-    rules().set_restriction(field, Operator::State::size,
-                            detail::restriction_launcher(restrict_cells));
+    rules().set_restriction(
+        field, detail::restriction_rule(fields().mesh().spec(), field, restrict_cells));
   }
   template <Prolongation Operator>
   void set_prolongation(const Field& field, const Operator& prolong) {
-    rules().set_prolongation(field, Operator::State::size, detail::prolongation_launcher(prolong));
+    rules().set_prolongation(field,
+                             detail::prolongation_rule(fields().mesh().spec(), field, prolong));
   }
 
   /// Given a Pack, fills every ghost cell. Given a NeighborhoodPack, fills the few that it reads.

@@ -8,11 +8,21 @@ namespace meshpack::detail {
 PackTransfers::PackTransfers(const Stream& stream, Fields& fields, const FieldRules& rules,
                              const Pack& pack, bool across_levels)
     : pack_(pack) {
-  if (!across_levels || pack.centering() != Centering::cell) return;
+  if (!across_levels) return;
+  bool joinable = false;  // whether the last entry's launches can take more fields
   for (const Field& field : pack.fields()) {
-    fields_.push_back({fields.neighborhood(stream, field), pack.variable(field),
-                       field.properties().scalars, rules.restriction(field),
-                       rules.prolongation(field)});
+    const bool by_default = rules.has_element_operators(field);
+    if (std::exchange(joinable, by_default) && by_default) {
+      fields_.back().variables.count += field.components();
+      continue;
+    }
+    const Reach reach = rules.prolongs_widely(field) ? Reach::all : Reach::faces;
+    fields_.push_back(
+        {field.staggered() ? NeighborhoodPack() : fields.neighborhood(stream, field, reach),
+         {pack.variable(field), field.components()},
+         field.properties().scalars,
+         rules.restriction(field),
+         rules.prolongation(field)});
   }
 }
 
@@ -20,13 +30,9 @@ void PackTransfers::operator()(const Stream& stream, const TransfersByKind& tran
                                Real* buffer) const {
   const Endpoints endpoints{pack_, buffer};
   copy_transfers(stream, transfers[TransferKind::copy], endpoints);
-  if (pack_.centering() != Centering::cell) {
-    restrict_elements(stream, transfers[TransferKind::restriction], endpoints);
-    prolong_elements(stream, transfers[TransferKind::prolongation], endpoints);
-  }
   for (const PerField& field : fields_) {
-    const LevelArguments arguments{field.source, endpoints, field.first_variable, field.scalars,
-                                   time};
+    const LevelArguments arguments{field.source,          endpoints,     field.variables.first,
+                                   field.variables.count, field.scalars, time};
     field.restriction(stream, transfers[TransferKind::restriction], arguments);
     field.prolongation(stream, transfers[TransferKind::prolongation], arguments);
   }
@@ -37,11 +43,12 @@ void GhostFill::prepare(const Stream& stream, Fields& fields, const FieldRules& 
   if (pack_.current() && plan_revision_ == plan.revision() && rules_revision_ == rules.revision())
     return;
   const Mesh& mesh = pack.mesh();
-  // Ranks in the middle of the domain must refuse an unknown name too, or they would wait for ever.
+  // Ranks in the middle of the domain must refuse a condition too, or they would wait for ever.
   for (int end = 0; end < 6 && scope_.depth != Depth::none; ++end) {
     if (!mesh.spec().active(end / 2) || mesh.spec().periodic(end / 2)) continue;
+    const std::string& name = mesh.spec().boundaries[end / 2][end % 2];
     for (const Field& field : pack.fields())
-      rules.boundary(mesh.spec().boundaries[end / 2][end % 2], field);
+      rules.check_boundary(name, field, mesh.block_shape(), end / 2);
   }
   boundaries_.clear();
   for (const GhostPlan::BoundaryPass& pass : plan.boundary_passes()) {
@@ -51,6 +58,7 @@ void GhostFill::prepare(const Stream& stream, Fields& fields, const FieldRules& 
     }
   }
   transfers_ = PackTransfers(stream, fields, rules, pack, mesh.tree(internal).has_interfaces());
+  preserving_divergence_ = rules.preserving_divergence(pack);
   Transport::connect(mesh.communicator(),
                      {shared_.transport(), direct_.transport(), prolonged_.transport()}, [&] {
                        shared_.reserve(stream, plan.shared(), variables_per_transfer(pack));
@@ -86,7 +94,8 @@ Task<> GhostFill::complete(const Stream& stream) {
   if (pack_.mesh().tree(internal).has_interfaces()) {
     start_phase(stream, prolonged_, plan_->prolonged());
     co_await prolonged_.finish(stream, pack_);
-    plan_->refined().preserve_divergence(stream, pack_);
+    for (const VariableRange& faces : preserving_divergence_)
+      plan_->refined().preserve_divergence(stream, pack_, faces);
     // Where an interface meets an end of the domain, corner ghosts come from prolonged ones.
     if (scope_.reach == Reach::all) apply_boundaries(stream);
   }

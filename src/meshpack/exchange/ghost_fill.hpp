@@ -25,7 +25,7 @@ class PackTransfers {
  private:
   struct PerField {
     NeighborhoodPack source;
-    int first_variable;
+    VariableRange variables;
     int scalars;
     LevelLauncher restriction;
     LevelLauncher prolongation;
@@ -63,6 +63,7 @@ class GhostFill {
   /// Every `receive`, and `complete`.
   Task<> finish(const Stream& stream);
 
+  Reach reach() const { return scope_.reach; }
   bool in_flight() const { return in_flight_; }
 
  private:
@@ -86,6 +87,7 @@ class GhostFill {
   Pack pack_;
   PackTransfers transfers_;
   std::vector<BoundaryLaunch> boundaries_;
+  std::vector<VariableRange> preserving_divergence_;
   bool in_flight_ = false;
 };
 

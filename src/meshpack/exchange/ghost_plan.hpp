@@ -29,6 +29,13 @@ inline GhostScope shared_elements(Centering centering) {
   return {Reach::all, false, centering, Depth::none, true};
 }
 
+/// The ghosts of a scope, and all else that a wide prolongation reads around coarse blocks.
+inline GhostScope for_wide_prolongation(GhostScope scope) {
+  scope.reach = Reach::all;
+  if (scope.depth == Depth::one_layer) scope.depth = Depth::all;
+  return scope;
+}
+
 /// All that a fill does on one mesh, whatever the fields.
 class GhostPlan {
  public:

@@ -1,12 +1,10 @@
 #pragma once
 
 #include <concepts>
-#include <functional>
+#include <type_traits>
 
-#include <meshpack/exchange/boundary.hpp>
-#include <meshpack/exchange/transfer.hpp>
-#include <meshpack/field/fraction.hpp>
-#include <meshpack/field/neighborhood_pack.hpp>
+#include <meshpack/exchange/level_stencil.hpp>
+#include <meshpack/exchange/polynomial_operators.hpp>
 
 namespace meshpack {
 namespace detail {
@@ -71,246 +69,62 @@ struct MinmodProlongation {
   }
 };
 
-/// Operators work on `State`, a Vec of all of a field's components; a Vec<1> is applied to each.
+/// Linear with central slopes and no limiter, for cell fields. It conserves, is exact for linear
+/// data, and is linear in the data, as multigrid needs.
+struct LinearProlongation {
+  using State = Vec<1>;
+
+  MESHPACK_INLINE Children<State> operator()(const Cross<State>& coarse) const {
+    const Vec<3, State> rise = coarse.upper - coarse.lower;
+    Children<State> children;
+    MESHPACK_UNROLL
+    for (int child = 0; child < 8; ++child) {
+      children[child] =
+          coarse.center +
+          Real(0.125) * (((child & 1 ? rise[0] : -rise[0]) + (child & 2 ? rise[1] : -rise[1])) +
+                         (child & 4 ? rise[2] : -rise[2]));
+    }
+    return children;
+  }
+};
+
+namespace detail {
+
+template <class Operator, class Result>
+concept ReadsStencil =
+    requires(const Operator& level_operator, const LevelStencil<typename Operator::State>& values) {
+      typename std::integral_constant<int, Operator::radius>;
+      requires Operator::radius >= 0;
+      { level_operator(values) } -> std::same_as<Result>;
+    };
+
 template <class Operator>
-concept Restriction =
+concept RestrictsChildren =
     requires(const Operator& restrict_cells, const Children<typename Operator::State>& fine) {
       { restrict_cells(fine) } -> std::same_as<typename Operator::State>;
     };
 
 template <class Operator>
-concept Prolongation =
+concept ProlongsCross =
     requires(const Operator& prolong, const Cross<typename Operator::State>& coarse) {
       { prolong(coarse) } -> std::same_as<Children<typename Operator::State>>;
     };
 
-namespace detail {
-
-/// Where child number `child` is from the first, given the mesh's refinement.
-MESHPACK_INLINE Index3 child_offset(int child, const Index3& refinement) {
-  return {child & (refinement[0] - 1), (child >> 1) & (refinement[1] - 1),
-          (child >> 2) & (refinement[2] - 1)};
-}
-
-/// One field's share of the transfers between levels.
-struct LevelArguments {
-  NeighborhoodPack source;
-  Endpoints endpoints;
-  int first_variable;  ///< of the field, in the endpoints' pack
-  int scalars;
-  BoundaryTime time;
-};
-
-/// A scalar's densities in the children of a cell, whose own densities are known. The fraction is
-/// linear with minmod slopes, shifted so that the scalar is conserved, and flattened as far as that
-/// would make a new extremum.
-MESHPACK_INLINE Children<Real> prolong_scalar(const Cross<Vec<1>>& fraction,
-                                              const Children<Real>& density) {
-  const Real center = fraction.center[0];
-  Real least = center;
-  Real most = center;
-  MESHPACK_UNROLL
-  for (int axis = 0; axis < 3; ++axis) {
-    least = min(least, min(fraction.lower[axis][0], fraction.upper[axis][0]));
-    most = max(most, max(fraction.lower[axis][0], fraction.upper[axis][0]));
-  }
-  const Children<Vec<1>> linear = MinmodProlongation{}(fraction);
-  Children<Real> change;
-  MESHPACK_UNROLL
-  for (int child = 0; child < 8; ++child) change[child] = linear[child][0] - center;
-  const Real shift = MeanRestriction{}(times(density, change)) / MeanRestriction{}(density);
-  Real rise = 0;
-  Real fall = 0;
-  MESHPACK_UNROLL
-  for (int child = 0; child < 8; ++child) {
-    change[child] -= shift;
-    rise = max(change[child], rise);
-    fall = max(-change[child], fall);
-  }
-  const Real share = min<Real>(rise > most - center ? (most - center) / rise : 1,
-                               fall > center - least ? (center - least) / fall : 1);
-  Children<Real> scalar;
-  MESHPACK_UNROLL
-  for (int child = 0; child < 8; ++child)
-    scalar[child] = density[child] * (rise + fall > 0 ? center + share * change[child] : center);
-  return scalar;
-}
-
-using LevelLauncher =
-    std::function<void(const Stream&, const TransferRange&, const LevelArguments&)>;
-
-template <class Operator>
-struct RestrictTransfer {
-  static constexpr bool thread_has_siblings = false;
-  Operator restrict_cells;
-  LevelArguments arguments;
-
-  MESHPACK_INLINE void operator()(const Team& team, const Transfer& transfer) const {
-    const Pack& source = arguments.source.pack();
-    const int variables = source.variables();
-    prefetch_small_box(arguments.source.address({transfer.from.block, transfer.from.corner}),
-                       times(transfer.extent, source.shape().refinement()), source.strides(),
-                       variables, arguments.source.component_stride());
-    const int own =
-        std::same_as<Operator, MeanRestriction> ? variables : variables - arguments.scalars;
-    for (int n = 0; n < own; n += Operator::State::size) apply(team, transfer, restrict_cells, n);
-    if constexpr (!std::same_as<Operator, MeanRestriction>) {
-      for (int n = own; n < variables; ++n) apply(team, transfer, MeanRestriction{}, n);
-    }
-  }
-
-  template <class Its>
-  MESHPACK_INLINE void apply(const Team& team, const Transfer& transfer, const Its& its,
-                             int first) const {
-    using State = typename Its::State;
-    const NeighborhoodPack& source = arguments.source;
-    const Index3 refinement = source.pack().shape().refinement();
-    const Index3& strides = source.pack().strides();
-    const auto target =
-        arguments.endpoints.target<State::size>(transfer, arguments.first_variable + first);
-    if (!target.first.data) return;
-    const Real* const corner = source.address({transfer.from.block, transfer.from.corner}) +
-                               first * source.component_stride();
-    for_each_index(team, {{}, transfer.extent}, [&](const Index3& index) {
-      Children<State> fine;
-      MESHPACK_UNROLL
-      for (int child = 0; child < 8; ++child) {
-        fine[child] = source.load<State::size>(
-            corner + dot(times(refinement, index) + child_offset(child, refinement), strides));
-      }
-      target.store(index, its(fine));
-    });
-  }
-};
-
-/// An operator with a member `in` is called through it, and so learns the coarse cell and the time.
-template <class Operator>
-concept KnowsItsCell = requires(const Operator& prolong, Cross<typename Operator::State> coarse) {
-  prolong.in(Internal{}, coarse, Cell{}, Real{});
-};
-
-template <class Operator>
-struct ProlongTransfer {
-  using State = typename Operator::State;
-  static constexpr bool thread_has_siblings = true;
-  Operator prolong;
-  LevelArguments arguments;
-
-  MESHPACK_INLINE void operator()(const Team& team, const Transfer& transfer) const {
-    const Index3 refinement = arguments.source.pack().shape().refinement();
-    Box coarse_cells;
-    for (int axis = 0; axis < 3; ++axis) {
-      coarse_cells.lower[axis] = transfer.from.corner[axis] / refinement[axis];
-      coarse_cells.upper[axis] =
-          divide_up(transfer.from.corner[axis] + transfer.extent[axis], refinement[axis]);
-    }
-    const int own = arguments.source.pack().variables() - arguments.scalars;
-    for (int first = 0; first < own; first += State::size) {
-      const auto target =
-          arguments.endpoints.target<State::size>(transfer, arguments.first_variable + first);
-      if (!target.first.data) return;
-      for_each_index<Iterations::ordered>(team, coarse_cells, [&](const Index3& index) {
-        const Cell cell{transfer.from.block, index};
-        const Children<State> fine = children_of(cell, first);
-        for_each_child(transfer, index,
-                       [&](int child, const Index3& at) { target.store(at, fine[child]); });
-        if (first == 0 && arguments.scalars > 0) prolong_scalars(transfer, cell, fine);
-      });
-    }
-  }
-
-  template <int N>
-  MESHPACK_INLINE Cross<Vec<N>> cross_around(const Cell& cell, int first) const {
-    const NeighborhoodPack& source = arguments.source;
-    Cross<Vec<N>> coarse;
-    coarse.center = source.load<N>(cell, first);
-    MESHPACK_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      const Index3 step = source.pack().shape().active(axis) * static_cast<Axis>(axis);
-      coarse.lower[axis] = source.load<N>(cell - step, first);
-      coarse.upper[axis] = source.load<N>(cell + step, first);
-    }
-    return coarse;
-  }
-
-  MESHPACK_INLINE Children<State> children_of(const Cell& cell, int first) const {
-    const Cross<State> coarse = cross_around<State::size>(cell, first);
-    if constexpr (KnowsItsCell<Operator>) {
-      return prolong.in(Internal{}, coarse, cell, arguments.time.now());
-    } else {
-      return prolong(coarse);
-    }
-  }
-
-  /// Calls `visit(child, index in the transfer)` for the children that the transfer wants.
-  template <class Visit>
-  MESHPACK_INLINE void for_each_child(const Transfer& transfer, const Index3& index,
-                                      const Visit& visit) const {
-    const Index3 refinement = arguments.source.pack().shape().refinement();
-    MESHPACK_UNROLL
-    for (int child = 0; child < 8; ++child) {
-      const Index3 offset = child_offset(child, refinement);
-      const Index3 at = times(refinement, index) + offset - transfer.from.corner;
-      if (offset == child_offset(child, {2, 2, 2}) && Box{{}, transfer.extent}.contains(at))
-        visit(child, at);
-    }
-  }
-
-  MESHPACK_INLINE void prolong_scalars(const Transfer& transfer, const Cell& cell,
-                                       const Children<State>& fine) const {
-    const Pack& pack = arguments.source.pack();
-    Children<Real> density;
-    MESHPACK_UNROLL
-    for (int child = 0; child < 8; ++child) {
-      density[child] = fine[child][0];
-      MESHPACK_UNROLL
-      for (int axis = 0; axis < 3; ++axis) {
-        if (!pack.shape().active(axis)) density[child] = density[child & ~(1 << axis)];
-      }
-    }
-    const Cross<Vec<1>> coarse = cross_around<1>(cell, 0);
-    for (int n = pack.variables() - arguments.scalars; n < pack.variables(); ++n) {
-      Cross<Vec<1>> fraction = cross_around<1>(cell, n);
-      fraction.center = {fraction_of(fraction.center[0], coarse.center[0])};
-      MESHPACK_UNROLL
-      for (int axis = 0; axis < 3; ++axis) {
-        fraction.lower[axis] = {fraction_of(fraction.lower[axis][0], coarse.lower[axis][0])};
-        fraction.upper[axis] = {fraction_of(fraction.upper[axis][0], coarse.upper[axis][0])};
-      }
-      const Children<Real> scalar = prolong_scalar(fraction, density);
-      const auto target = arguments.endpoints.target<1>(transfer, arguments.first_variable + n);
-      for_each_child(transfer, cell.index,
-                     [&](int child, const Index3& at) { target.store(at, {scalar[child]}); });
-    }
-  }
-};
-
-/// Queues a RestrictTransfer or a ProlongTransfer.
-template <class Kernel>
-void cross_levels(const Stream& stream, const char* label, const TransferRange& transfers,
-                  const Kernel& kernel) {
-  const Box siblings{{}, kernel.arguments.source.pack().shape().refinement()};
-  for_each_transfer(stream, label, transfers, kernel,
-                    Kernel::thread_has_siblings ? siblings.size() : 1);
-}
-
-template <template <class> class Kernel, class Operator>
-LevelLauncher level_launcher(const char* label, const Operator& level_operator) {
-  return
-      [=](const Stream& stream, const TransferRange& transfers, const LevelArguments& arguments) {
-        cross_levels(stream, label, transfers, Kernel<Operator>{level_operator, arguments});
-      };
-}
-
-template <Restriction Operator>
-LevelLauncher restriction_launcher(const Operator& restrict_cells) {
-  return level_launcher<RestrictTransfer>("meshpack: restrict", restrict_cells);
-}
-
-template <Prolongation Operator>
-LevelLauncher prolongation_launcher(const Operator& prolong) {
-  return level_launcher<ProlongTransfer>("meshpack: prolong", prolong);
-}
-
 }  // namespace detail
+
+/// Operators work on `State`, a Vec of all of a field's components; a Vec<1> is applied to each.
+/// A restriction returns a State from its `Children<State>`; or it has a `static constexpr int
+/// radius`, and reads a `LevelStencil<State>`. See docs/levels.md.
+template <class Operator>
+concept Restriction =
+    std::derived_from<Operator, detail::PolynomialRestriction> ||
+    detail::ReadsStencil<Operator, typename Operator::State> || detail::RestrictsChildren<Operator>;
+
+/// A prolongation returns `Children<State>` from a `Cross<State>`; or it has a `radius`, and reads
+/// a `LevelStencil<State>`.
+template <class Operator>
+concept Prolongation = std::derived_from<Operator, detail::PolynomialProlongation> ||
+                       detail::ReadsStencil<Operator, Children<typename Operator::State>> ||
+                       detail::ProlongsCross<Operator>;
+
 }  // namespace meshpack

@@ -92,8 +92,7 @@ struct Endpoints {
 
   template <int N>
   MESHPACK_INLINE Target<N> target(const Transfer& transfer, int variable) const {
-    const Box whole =
-        transfer.to.block == Place::buffer ? Box{{}, transfer.extent} : pack.shape().padded();
+    const Box whole = transfer.to.block == Place::buffer ? Box{{}, transfer.extent} : pack.padded();
     return {patch(transfer, transfer.to, variable), whole.size()};
   }
 };

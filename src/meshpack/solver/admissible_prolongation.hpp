@@ -1,6 +1,6 @@
 #pragma once
 
-#include <meshpack/exchange/level_operators.hpp>
+#include <meshpack/exchange/level_kernels.hpp>
 #include <meshpack/solver/law_members.hpp>
 
 namespace meshpack::detail {
