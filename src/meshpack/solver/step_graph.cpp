@@ -45,9 +45,9 @@ StepGraph::StepGraph(const Stream& stream, Exchanger& exchanger, const LawKernel
       graph_(options.streams.value_or(StreamPool(std::vector{stream}))) {
   const Kokkos::Profiling::ScopedRegion region("meshpack: plan a step");
   Fields& fields = exchanger.fields();
-  groups_ = group_blocks(fields, registers.states[0],
-                         exchanger.ghost_fill(stream, solution.out, scope_).messages(),
-                         scope_.reach, options.pack_size);
+  const GhostFill& ghosts = exchanger.ghost_fill(stream, solution.out, scope_);
+  groups_ = group_blocks(fields, registers.states[0], ghosts.messages(), ghosts.reach(),
+                         options.pack_size);
   std::vector<int> blocks;
   for (const BlockGroup& group : groups_)
     blocks.insert(blocks.end(), group.blocks.begin(), group.blocks.end());
