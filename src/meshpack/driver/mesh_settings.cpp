@@ -10,7 +10,9 @@ namespace {
 
 const std::string mesh_block = "parthenon/mesh";
 const std::string region_prefix = "parthenon/static_refinement";
-const std::vector<std::string> built_in_conditions{"outflow", "periodic", "reflecting"};
+const std::vector<std::string> built_in_conditions{
+    "outflow",       "periodic",      "reflecting",    "extrapolate_1",
+    "extrapolate_2", "extrapolate_3", "extrapolate_4", "extrapolate_5"};
 
 std::string cells_key(const std::string& block, int axis) {
   return fmt::format("{}/nx{}", block, axis + 1);
@@ -73,8 +75,14 @@ void check_boundary_functions(const Deck& deck, const MeshSettings& settings,
                               const Declarations& program) {
   for (int end = 0; end < 6; ++end) {
     const std::string& name = settings.spec.boundaries[end / 2][end % 2];
-    if (!settings.spec.active(end / 2) || std::ranges::count(built_in_conditions, name) > 0)
-      continue;
+    if (!settings.spec.active(end / 2)) continue;
+    const int points = extrapolation_degree(name) + 1;
+    const bool replaced = std::ranges::any_of(
+        program.boundaries, [&](const auto& added) { return added.first == name; });
+    deck.require(boundary_key(end / 2, end % 2 == 1),
+                 replaced || settings.spec.block_cells[end / 2] >= points,
+                 fmt::format("needs blocks of at least {} cells along this axis", points));
+    if (std::ranges::count(built_in_conditions, name) > 0) continue;
     for (const Field& field : program.fields) {
       if (!needs_boundaries(field, program, settings.adaptive)) continue;
       deck.require(boundary_key(end / 2, end % 2 == 1), program.boundaries.contains({name, field}),
