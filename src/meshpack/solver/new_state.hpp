@@ -1,6 +1,7 @@
 #pragma once
 
 #include <meshpack/exchange/metric.hpp>
+#include <meshpack/field/fraction.hpp>
 #include <meshpack/solver/law_members.hpp>
 #include <meshpack/solver/stage.hpp>
 
