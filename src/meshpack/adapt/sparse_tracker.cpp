@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <meshpack/adapt/sparse_tracker.hpp>
+#include <meshpack/exchange/boundary.hpp>
 #include <meshpack/exec/memory.hpp>
 #include <meshpack/field/field_store.hpp>
 #include <meshpack/field/team_loop.hpp>
@@ -62,7 +63,7 @@ bool touches_a_users_boundary(const Mesh& mesh, int id) {
   for (int end = 0; end < 6; ++end) {
     const std::string& name = mesh.spec().boundaries[end / 2][end % 2];
     if (!mesh.spec().active(end / 2) || name == "periodic" || name == "outflow" ||
-        name == "reflecting")
+        name == "reflecting" || detail::extrapolation_degree(name) > 0)
       continue;
     if (mesh.topology(detail::internal).around(id).face(end / 2, end % 2 == 1) ==
         detail::Contact::outside)
