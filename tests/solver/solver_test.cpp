@@ -183,6 +183,20 @@ TEST(Solver, ConservesOnRefinedMeshesWithTheBitsOfOneRankHoweverItIsScheduled) {
   }
 }
 
+TEST(Solver, WaitsForBoundariesThatAWideProlongationDelays) {
+  const MeshSpec spec{.cells = {48, 12, 1},
+                      .block_cells = {6, 6, 1},
+                      .max_level = 1,
+                      .regions = {{{0.4, 0, 0}, {0.45, 0.1, 1}, 1}}};
+  Problem shared(Communicator::world(), spec, {.pack_size = 1});
+  Problem alone(Communicator(), spec, {});
+  for (Problem* problem : {&shared, &alone}) {
+    problem->ghosts.set_prolongation(problem->u, ConservativeProlongation<5>{});
+    problem->take_steps(2);
+  }
+  EXPECT_TRUE(all_values(shared.fields, shared.u) == all_values(alone.fields, alone.u));
+}
+
 TEST(Solver, ARankThatOnlySendsInTheFirstPhaseHoldsNobodyUp) {
   // On two ranks, one has both fine blocks and the other both coarse ones.
   const MeshSpec spec{.cells = {12, 1, 1},
