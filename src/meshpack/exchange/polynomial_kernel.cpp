@@ -93,8 +93,8 @@ struct PolynomialTransfer {
     return tile;
   }
 
-  /// An array in scratch, with the indices of a box.
-  struct Stage {
+  /// It has the indices of a box.
+  struct ScratchArray {
     Real* values;
     Box box;
 
@@ -115,7 +115,7 @@ struct PolynomialTransfer {
 
   MESHPACK_INLINE void fill(const Team& team, const Box& tile, const Vec<3, AxisRuns>& runs,
                             int block, int component, Real* scratch, const Patch& to) const {
-    Stage source{scratch, {}};
+    ScratchArray source{scratch, {}};
     MESHPACK_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       source.box.lower[axis] = runs[axis].lowest(tile.lower[axis], tile.upper[axis]);
@@ -125,15 +125,15 @@ struct PolynomialTransfer {
       source[index] = arguments.load<1>({block, index}, component)[0];
     });
     team.team_barrier();
-    const Stage along_x1{scratch + capacity, source.after(0, tile)};
-    const Stage along_x2{scratch, along_x1.after(1, tile)};
+    const ScratchArray along_x1{scratch + capacity, source.after(0, tile)};
+    const ScratchArray along_x2{scratch, along_x1.after(1, tile)};
     pass<0>(team, runs[0], source, along_x1.box, along_x1);
     pass<1>(team, runs[1], along_x1, along_x2.box, along_x2);
     pass<2>(team, runs[2], along_x2, tile, to);
   }
 
   template <int Along, class To>
-  MESHPACK_INLINE static void pass(const Team& team, const AxisRuns& runs, const Stage& from,
+  MESHPACK_INLINE static void pass(const Team& team, const AxisRuns& runs, const ScratchArray& from,
                                    const Box& box, const To& to) {
     const int stride = from.strides()[Along];
     for_each_index<Iterations::ordered>(team, box, [&](const Index3& index) {

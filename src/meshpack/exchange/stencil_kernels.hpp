@@ -10,7 +10,7 @@ template <class Operator>
 struct StencilRestriction {
   using State = typename Operator::State;
   static constexpr bool thread_has_siblings = false;
-  Operator restrict_elements;
+  Operator restriction;
   LevelArguments arguments;
 
   MESHPACK_INLINE void operator()(const Team& team, const Transfer& transfer) const {
@@ -22,9 +22,9 @@ struct StencilRestriction {
       if (!target.first.data) return;
       for_each_index<Iterations::ordered>(team, {{}, transfer.extent}, [&](const Index3& index) {
         const Index3 child = transfer.from.corner + times(pack.shape().refinement(), index);
-        target.store(index, restrict_elements(LevelStencil<State>(
-                                Internal{}, arguments, first, {transfer.from.block, child},
-                                box_around(child, transfer.axis))));
+        target.store(index, restriction(LevelStencil<State>(Internal{}, arguments, first,
+                                                            {transfer.from.block, child},
+                                                            box_around(child, transfer.axis))));
       });
     }
   }
