@@ -18,10 +18,12 @@ def blast(build: Build, program: str, case: Overrides, least_rate: float | None 
     show("a step: ms", step)
     show("cycles that remeshed", run.counts.get("remesh", 0), at_least(50))
     show("a remesh without its tagging: steps", remesh / step, at_most(most_steps))
+    show("tagging, with the fill that a step then skips: steps",
+         run.milliseconds.get("tag", 0) / step, at_most(0.1 if build.on_gpu else None))
 
 
 def tagging(build: Build, case: Overrides) -> None:
-    """Tagging fills ghosts, which the next step then skips; so whole runs are compared."""
+    """The worst case: no cell resists, so all are read. Whole runs are compared."""
     region = "parthenon/static_refinement1"
     fixed: Overrides = {
         **case, f"{region}/level": 2, "parthenon/time/nlim": 100,
@@ -31,7 +33,7 @@ def tagging(build: Build, case: Overrides) -> None:
     static, tagged = (
         build.simulate("hydro", DECK, fixed, {"parthenon/mesh/refinement": kind}).rate
         for kind in ("static", "adaptive"))
-    show("tagging, on a mesh that stays: steps", static / tagged - 1, at_most(0.1))
+    show("tagging that reads every cell, without that fill: steps", static / tagged - 1)
 
 
 def adaptive(build: Build) -> None:

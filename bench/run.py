@@ -14,11 +14,13 @@ from methods import methods
 from peers import Peer, athena_keys, athenak_keys
 from programs import BenchmarkError, Build, execute, find
 from scaling import scaling
+from wave_rate import wave
 
 LAUNCHER = "mpirun --allow-run-as-root --oversubscribe --bind-to core:overload-allowed -n {ranks}"
 OWN_PROGRAMS = ("own_scheme", "stencils", "packs", "sums", "remesh",
                 "streams", "tasks", "particles", "dump")
-SECTIONS = ("hydro", "mhd", "methods", "scaling", "replay", "adaptive", "sparse", *OWN_PROGRAMS)
+SECTIONS = ("hydro", "mhd", "methods", "scaling", "replay", "adaptive", "sparse", "wave",
+            *OWN_PROGRAMS)
 
 
 def whole_path(text: str) -> Path:
@@ -66,7 +68,7 @@ def sections(arguments: argparse.Namespace, on_gpu: bool) -> dict[str, Callable[
             "mhd": uniform("mhd", arguments.athena_mhd),
             "methods": partial(methods, athenak),
             "scaling": partial(scaling, arguments.launcher),
-            "replay": features.replay, "adaptive": adaptive, "sparse": features.sparse,
+            "replay": features.replay, "adaptive": adaptive, "sparse": features.sparse, "wave": wave,
             **{name: partial(features.pass_on, name) for name in OWN_PROGRAMS}}
 
 

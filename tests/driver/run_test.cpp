@@ -107,13 +107,13 @@ TEST(Run, AProgramReadsFlagsOfItsOwn) {
   EXPECT_EQ(flags({}), std::tuple(false, 1.0, "none"));
   EXPECT_EQ(flags({"--loud", "time/nlim=0", "--offset", "-2.5", "--name=a/b=c"}),
             std::tuple(true, -2.5, "a/b=c"));
-  for (const auto& [words, cause] : std::map<std::vector<std::string>, std::string>{
+  for (const auto& fault : std::map<std::vector<std::string>, std::string>{
            {{"--lound"}, "unknown flag '--lound'"},
            {{"--offset", "--loud"}, "write --offset=VALUE"},
            {{"--offset=x"}, "--offset x"},
            {{"--loud", "ring.in"}, "--loud ring.in"},
            {{"--loud", "--loud"}, "more than once"}}) {
-    EXPECT_THAT([&, &words = words] { flags(words); }, ThrowsMessage<InputError>(HasSubstr(cause)));
+    EXPECT_THAT([&] { flags(fault.first); }, ThrowsMessage<InputError>(HasSubstr(fault.second)));
   }
 }
 

@@ -9,8 +9,13 @@ namespace {
 
 constexpr Cloud clouds[] = {Cloud::nearest_point, Cloud::in_cell, Cloud::triangular};
 
-/// Mass and momentum.
+/// Mass and momentum. Some meshes get the signs in a mirror as a parity.
 Field add_moments(Dust& dust) {
+  if (dust.fields.mesh().total_blocks() % 2 == 1) {
+    return dust.fields.add(
+        dust.stream, "moments",
+        {.components = 4, .parity = {{1, 1, 1}, {-1, 1, 1}, {1, -1, 1}, {1, 1, -1}}});
+  }
   return dust.fields.add(dust.stream, "moments", {.components = 4, .vectors = {1}});
 }
 

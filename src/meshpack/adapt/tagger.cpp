@@ -3,10 +3,14 @@
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
 #include <meshpack/adapt/tagger.hpp>
-#include <meshpack/algorithm/fill.hpp>
 #include <meshpack/exec/memory.hpp>
 
 namespace meshpack::detail {
+
+struct ClearVerdict {
+  Verdict* verdicts;
+  MESHPACK_INLINE void operator()(std::int64_t block) const { verdicts[block] = 0; }
+};
 
 std::vector<int> finest_families(const Mesh& mesh, std::span<const BlockKey> keys) {
   const BlockTree& tree = mesh.tree(internal);
@@ -34,7 +38,8 @@ std::vector<Tag> Tagger::tag(const Stream& stream, GhostExchange& ghosts, Real t
   if (blocks == 0) return tags;
 
   std::swap(verdicts_, earlier_);
-  fill(stream, verdicts_, 0);
+  launch(stream, "meshpack: clear verdicts", fields.mesh().blocks(),
+         ClearVerdict{verdicts_.data()});
   const auto run = [&](TagArguments::Pass pass) {
     for (const Criterion& criterion : criteria) {
       criterion.launch_(stream, fields,

@@ -18,8 +18,8 @@ struct RefinedRegion {
 
 /// What a mesh covers and how it is cut into blocks. An axis of one cell is inactive.
 struct MeshSpec {
-  /// The conditions at the lower and upper end of an axis: "periodic", "outflow", "reflecting", or
-  /// a name given to `GhostExchange::add_boundary`.
+  /// The conditions at the lower and upper end of an axis: "periodic", "outflow", "reflecting",
+  /// "extrapolate_1" to "extrapolate_5", or a name given to `GhostExchange::add_boundary`.
   using Ends = std::array<std::string, 2>;
 
   Index3 cells{1, 1, 1};  ///< across the whole domain, at the root level

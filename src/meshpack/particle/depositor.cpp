@@ -125,6 +125,7 @@ struct MakeSpill {
   Vec<3, DomainAxis> axes;
   Vec<FieldProperties::most_vectors, int> vectors;
   int vector_count;
+  Vec<3, std::uint64_t> odd;  ///< the components whose parity is -1
 
   KOKKOS_FUNCTION void operator()(std::int64_t n) const {
     const ParticleArrays& spill = litters.newborn.arrays;
@@ -141,6 +142,9 @@ struct MakeSpill {
       spill.real(axis, n) = x - geometry.spacing[axis] / 4;
       if (outward == 0 || end != End::reflecting) continue;
       for (int v = 0; v < vector_count; ++v) spill.real(spill_amount + vectors[v] + axis, n) *= -1;
+      for (int v = 0; v < min(pack.variables(), 64); ++v) {
+        if (odd[axis] >> v & 1) spill.real(spill_amount + v, n) *= -1;
+      }
     }
   }
 };
@@ -192,6 +196,10 @@ Real* Depositor::amounts(const Stream& stream, const Field& field, int component
                               field.staggered()            ? "staggered"
                               : field.properties().integer ? "integer"
                                                            : "sparse"));
+    }
+    if (field.properties().parity.size() > 64) {
+      throw Error(fmt::format("field '{}' has a parity, so particles deposit at most 64 components",
+                              field.name()));
     }
     if (field.components() != components) {
       throw Error(fmt::format("field '{}' has {} components, but the particles deposit {}",
@@ -247,6 +255,10 @@ void Depositor::collect_spill(const Stream& stream, const Field& field, const Pa
                 CountSpill{pack, {region}, spill.litter_sizes(stream, region)});
   MakeSpill make{pack, {region}, spill.conceive_litters(stream), domain_axes(pack.mesh().spec())};
   for (const int first : field.properties().vectors) make.vectors[make.vector_count++] = first;
+  const std::vector<Index3>& parity = field.properties().parity;
+  for (int n = 0; n < std::ssize(parity); ++n) {
+    for (int axis = 0; axis < 3; ++axis) make.odd[axis] |= std::uint64_t{parity[n][axis] < 0} << n;
+  }
   launch(stream, "meshpack::make spill", make.litters.newborn.count, make);
   spill.admit(stream, make.litters.newborn);
   for_each_cell(stream, "meshpack::absorb spill", pack,
