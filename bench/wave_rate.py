@@ -16,7 +16,7 @@ def wave(build: Build) -> None:
     cells, cycles = (256, 200) if build.on_gpu else (128, 10)
     print(f"wave: fourth-order differences and RK4 on {cells}^3 cells, on one thread")
     packs = execute([build.programs / "bench_packs"], threads=1)
-    bandwidth = 1e9 * float(find(r"^flat view.* = (\S+)", packs))
+    bandwidth = 1e9 * float(find(r"flat view GB/s = (\S+)", packs))
     show("a triad on a flat view: GB/s", bandwidth / 1e9)
     for block in (16, 32, 64):
         rate = build.simulate("wave", DECK, CUBE, cube(cells, block),
