@@ -46,7 +46,7 @@ struct ScaleAndShift {
 };
 
 void scale_and_shift(Simulation& sim, const Field& field, Real factor, Real shift) {
-  const Pack u = sim.fields().pack(sim.stream(), field);
+  const Pack u = sim.pack(field);
   for_each_cell(sim.stream(), "scale and shift", u, ScaleAndShift{u, factor, shift});
 }
 
@@ -81,6 +81,14 @@ TEST(Run, AHostStepsToItsOwnTimesLooksAndChanges) {
   EXPECT_THROW(report.simulation(), Error);
 }
 
+TEST(Run, TakesNoStepOfMereRounding) {
+  const SharedFolder folder;
+  meshpack::Run run(Communicator::world(), ring(folder, {"time/tlim=0.2", "time/dt_ceil=0.02"}),
+                    [](Simulation&) {});
+  step_to_the_end(run);
+  EXPECT_EQ(run.simulation().cycle(), 10);
+}
+
 TEST(Run, AFailureIsThrownAndEndsTheRun) {
   const SharedFolder folder;
   std::optional<meshpack::Run> run;
@@ -108,7 +116,7 @@ TEST(Run, AProgramReadsFlagsOfItsOwn) {
   EXPECT_EQ(flags({"--loud", "time/nlim=0", "--offset", "-2.5", "--name=a/b=c"}),
             std::tuple(true, -2.5, "a/b=c"));
   for (const auto& fault : std::map<std::vector<std::string>, std::string>{
-           {{"--lound"}, "unknown flag '--lound'"},
+           {{"--lound"}, "unknown flag '--lound'; did you mean --loud?"},
            {{"--offset", "--loud"}, "write --offset=VALUE"},
            {{"--offset=x"}, "--offset x"},
            {{"--loud", "ring.in"}, "--loud ring.in"},
@@ -186,6 +194,29 @@ TEST(Run, SplitAndSuperSteppedOperatorsAreOfSecondOrder) {
   }
 }
 
+/// Five cells from the next block.
+struct Spike {
+  KOKKOS_FUNCTION Real operator()(Vec<3> x) const { return static_cast<int>(32 * x[0]) == 11; }
+};
+
+TEST(Run, EquationsLoseNothingOfASparseField) {
+  const SharedFolder folder;
+  const auto solve = [&](const FieldProperties& properties, const std::vector<std::string>& keys) {
+    std::optional<Field> u;
+    meshpack::Run run(Communicator::world(), ring(folder, keys), [&](Simulation& sim) {
+      u = sim.add_field("u", properties);
+      sim.initialize(*u, Spike{});
+      sim.evolve(ring_equations(*u, false), RungeKutta::named("ssprk5_4"));
+    });
+    step_to_the_end(run);
+    return all_values(run.simulation().fields(), *u);
+  };
+  const std::vector<std::string> keys{"time/cfl=0.02", "time/nlim=3"};
+  EXPECT_EQ(solve({.sparse = Sparsity{}}, keys), solve({}, keys));
+  EXPECT_THROW(solve({.sparse = Sparsity{}}, {"meshblock/nx1=4"}), InputError);
+  EXPECT_THROW(solve({.derived = true}, keys), Error);
+}
+
 #if MESHPACK_HAS_HDF5
 
 struct AfterTheStart {
@@ -202,6 +233,7 @@ TEST(Run, HooksComeInOrderOneRankStopsAllAndARestartKeepsBlockValues) {
     const Field u = add_ring_wave(sim);
     sim.evolve(u, Rightward{});
     sim.add_criterion({u, 0, AfterTheStart{}});
+    sim.flag("--loud", false);
     share = sim.add_block_field("share", BlockMerge::sum);
     sim.initialize([&] {
       sim.fields().set_values(sim.stream(), *share,
@@ -229,6 +261,8 @@ TEST(Run, HooksComeInOrderOneRankStopsAllAndARestartKeepsBlockValues) {
   }
   EXPECT_EQ(std::exchange(log, ""), " output before0 stage0 stage1 after remesh output end");
 
+  const std::vector<std::string> other_flags{"ring", "-r", folder / ".", "--loud", "--strict"};
+  EXPECT_THROW(meshpack::Run(Communicator::world(), other_flags, set_up), InputError);
   meshpack::Run run(Communicator::world(), {"ring", "-r", folder / "."}, set_up);
   step_to_the_end(run);
   EXPECT_EQ(log, " restart before1 stage0 stage1 after output end");

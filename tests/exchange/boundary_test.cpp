@@ -45,26 +45,40 @@ TEST(Boundaries, ExtrapolationRefusesBlocksThatAreTooThinOnEveryRank) {
                   testing::HasSubstr("'u' needs blocks of at least 5 cells")));
 }
 
+TEST(Boundaries, ExtrapolationLeavesTheSolversMarksInTheirRange) {
+  const Stream stream;
+  Fields fields(Mesh(Communicator(),
+                     {.cells = {4, 1, 1}, .boundaries = {{{"extrapolate_1", "extrapolate_2"}}}}));
+  const Field marks =
+      fields.add(stream, Field::workspace(detail::internal, "marks", Centering::cell, true));
+  set_interior(fields, marks, [](const Vec<3>& x, int) { return std::abs(x[0] - 0.5) < 0.25; });
+  GhostExchange(fields).fill(stream, fields.pack(stream, marks));
+  HostField host(fields, marks);
+  for (const int ghost : {0, 1, 6, 7}) EXPECT_EQ(host(0, {ghost, 0, 0}), 0);
+}
+
 TEST(Boundaries, ReflectionGivesEachComponentItsParity) {
   std::mt19937 random(62);
   const Stream stream;
-  for (int trial = 0; trial < 8; ++trial) {
+  for (int trial = 0; trial < 12; ++trial) {
     SCOPED_TRACE(trial);
-    const MeshSpec spec = trial < 2 ? MeshSpec{.cells = {2, 2, 2},
+    const MeshSpec spec = trial < 4 ? MeshSpec{.cells = {2, 2, 2},
                                                .boundaries = {{{"reflecting", "reflecting"},
                                                                {"reflecting", "reflecting"},
                                                                {"reflecting", "reflecting"}}}}
                                     : random_spec(random, {"reflecting"});
-    std::vector<Index3> parity(trial < 2 ? 131 : 3);
+    std::vector<Index3> parity(trial < 4 ? 132 : 3);
+    const auto centering = static_cast<Centering>(trial % 4);
     for (Index3& signs : parity) {
       for (int axis = 0; axis < 3; ++axis) signs[axis] = 2 * pick(random, 0, 1) - 1;
     }
     Fields fields(Mesh(Communicator::world(), spec));
-    const Field original("tensor", {.components = static_cast<int>(parity.size()),
-                                    .centering = trial % 2 == 0 ? Centering::cell : Centering::node,
-                                    .parity = parity});
+    const Field original(
+        "tensor", {.components = static_cast<int>(parity.size()) / detail::placements(centering),
+                   .centering = centering,
+                   .parity = parity});
     fields.add(stream, original);
-    const Field field = trial < 6 ? original : fields.add(stream, original.scratch("stage"));
+    const Field field = trial < 8 ? original : fields.add(stream, original.scratch("stage"));
     set_elements(fields, field, rough);
     GhostExchange(fields).fill(stream, fields.pack(stream, field));
     int wrong = 0;

@@ -5,7 +5,7 @@
 
 #include <meshpack/solver.hpp>
 
-#include "support/meshes.hpp"
+#include "support/staggered.hpp"
 
 namespace meshpack::test {
 namespace {
@@ -146,6 +146,61 @@ TEST(MethodOfLines, Rkl2DiffusesFarBeyondTheEulerLimitAndConservesAcrossLevels) 
   });
 }
 
+struct StoreCurl {
+  Pack of;
+  Rate rate;
+  Real sign;
+
+  KOKKOS_FUNCTION void operator()(const Cell& cell, int axis) const {
+    rate.store(cell, sign * curl(of, cell, axis), axis);
+  }
+};
+
+/// The distance of E from a standing wave, and the divergence of B.
+struct MaxwellErrors {
+  Pack e;
+  Pack b;
+  Real time;
+
+  KOKKOS_FUNCTION static Vec<3> exact(const Vec<3>& x, Real t) {
+    constexpr Real k = 2 * std::numbers::pi;
+    return Kokkos::sin(k * (x[0] + x[1])) * Kokkos::cos(std::numbers::sqrt2 * k * t) *
+           Vec<3>{1, -1, 2};
+  }
+  KOKKOS_FUNCTION Vec<2> operator()(const Cell& cell) const {
+    const Vec<3> error = cell_mean(e, cell) - exact(e.position(cell), time);
+    return {Kokkos::sqrt(dot(error, error)), Kokkos::abs(divergence(b, cell))};
+  }
+};
+
+TEST(MethodOfLines, MaxwellsEquationsConvergeAndKeepDivBAcrossLevels) {
+  const auto errors = [](int cells) {
+    MeshSpec spec = periodic_spec({cells, cells, 1}, {cells / 4, cells / 4, 1}, 1);
+    spec.regions = {{.lower = {0.3, 0.1, 0}, .upper = {0.4, 0.2, 1}, .level = 1}};
+    const Stream stream;
+    Fields fields(Mesh(Communicator::world(), spec));
+    GhostExchange ghosts(fields);
+    const Field e = fields.add(stream, "e", {.centering = Centering::edge});
+    const Field b = fields.add(stream, "b", {.centering = Centering::face});
+    set_elements(fields, e, [](const Vec<3>& x, int n) { return MaxwellErrors::exact(x, 0)[n]; });
+    const auto rates = [&](const Stream& on, const Evaluation& now) {
+      for (const auto& [to, from, sign] : {std::tuple(b, e, -1.0), std::tuple(e, b, 1.0)}) {
+        const Rate rate = now.rate(on, to);
+        for_each_element(on, "curl", rate.pack(), StoreCurl{now.pack(on, from), rate, sign});
+      }
+    };
+    MethodOfLines lines(stream, ghosts, {{e, b}, rates}, RungeKutta::named("rk3"));
+    for (int step = 0; step < cells / 2; ++step) lines.advance(stream, 0, 0.25 / cells);
+    const Pack edges = fields.pack(stream, e);
+    return integral_over_cells(stream, "errors", edges,
+                               MaxwellErrors{edges, fields.pack(stream, b), 0.125});
+  };
+  const Vec<2> coarse = errors(16);
+  const Vec<2> fine = errors(32);
+  EXPECT_GT(std::log2(coarse[0] / fine[0]), 1.8);
+  EXPECT_LT(fine[1], 1e-13);
+}
+
 TEST(MethodOfLines, RefusesBadTablesAndEquationsByName) {
   const auto refuses = [](const std::function<void()>& attempt, const std::string& cause) {
     EXPECT_THAT(attempt, testing::ThrowsMessage<Error>(testing::HasSubstr(cause)));
@@ -175,6 +230,8 @@ TEST(MethodOfLines, RefusesBadTablesAndEquationsByName) {
   refuses(step({{mask}, idle}), "'mask' holds integers");
   refuses(step({.fields = {u}, .right_hand_side = idle, .ghosts = 5}), "5 layers");
   refuses(step({{u}, idle}), "'u' no rate");
+  refuses(step({{u}, [&](const Stream& on, const Evaluation& now) { now.rate(on, u); }}),
+          "no rate for some values of field 'u'");
   EXPECT_EQ(fields.all().size(), 2U);
 }
 

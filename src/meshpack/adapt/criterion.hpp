@@ -34,7 +34,7 @@ class Criterion {
 
   /// The quantity is `quantity(pack, cell)`, of the pack of these fields, whose ghosts are all
   /// filled for it. It is called for the first layer of ghosts too, and may read as far around a
-  /// cell as the other layers allow.
+  /// cell as the other layers allow. Read a sparse field with `load_or_zero`.
   template <std::invocable<const Pack&, const Cell&> Quantity,
             std::invocable<const Neighbors&> Indicator>
   Criterion(const std::vector<Field>& fields, const Quantity& quantity, const Indicator& indicator,

@@ -67,6 +67,7 @@ Invocation::Invocation(const Communicator& ranks, const std::vector<std::string>
       kokkos_(kokkos),
       kokkos_arguments_(kokkos_arguments(program_, command_, ranks_)) {
   if (command_.show_build) {
+    command_.own_flags.refuse_unknown();
     say(stdout, build_text());
     return;
   }
@@ -93,6 +94,7 @@ Simulation& Invocation::simulation() {
 void Invocation::rescue(const Communicator& failed_ranks) {
   const std::string outcome = loop_ ? loop_->rescue(failed_ranks) : "";
   if (!outcome.empty()) say(stderr, fmt::format("{}: {}\n", program_, outcome));
+  if (stop_) stop_->release_signals();
 }
 
 void Invocation::say(std::FILE* to, const std::string& text) const {
@@ -148,6 +150,8 @@ Settings Invocation::fitted_settings(Simulation& simulation) const {
                     std::ranges::max(checkpoint.keys(), {}, &BlockKey::level).level,
                     settings.warnings);
   check_saved_state(program, *restart_);
+  if (const auto warning = simulation.flags(internal).difference_from(checkpoint.contents().state))
+    settings.warnings.push_back(*warning);
   for (const std::string& name : checkpoint.species()) {
     const auto name_of = [](const DeclaredParticles& set) { return set.species.name(); };
     if (std::ranges::count(program.particles, name, name_of) > 0) continue;

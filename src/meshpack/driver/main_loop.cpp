@@ -22,10 +22,6 @@ constexpr const char* saved_pending = "meshpack:pending";
 
 constexpr std::size_t spare_bytes = 24 << 20;  // nothing touches them
 
-std::string how_to_go_on(const std::filesystem::path& checkpoint) {
-  return "to go on, restart with -r " + checkpoint.lexically_normal().string();
-}
-
 /// A mesh can take longer to refine than anyone will wait.
 void stop_refining_if_asked(const StopRequest& stop, const Mesh& mesh) {
   const std::optional<Interruption> interruption = stop.check_after_a_moment();
@@ -106,7 +102,7 @@ void MainLoop::perform(const std::function<void()>& work) {
     }
   } catch (const StateError& error) {
     pending_ = Pending::no_good_state;
-    throw placed(error.what() + (advanced_ ? ". " + solvers_->advice() : ""));
+    throw placed(error.what() + (advanced_ && program_.evolves() ? ". " + solvers_->advice() : ""));
   } catch (const Error& error) {
     if (!advanced_ && dynamic_cast<const InputError*>(&error)) throw;
     throw placed(error.what());
@@ -149,7 +145,8 @@ void MainLoop::change(const std::function<void()>& action) {
     advanced_ = true;
     let_program_write(action);
     find_next_step(stable_time_step(Repair::everywhere));
-    pending_ = Pending::nothing;
+    pending_ = Pending::sparse_storage;
+    finish_cycle();
   });
 }
 
@@ -168,6 +165,12 @@ void MainLoop::end() {
   std::string remarks = solvers_->repair_summary();
   if (log_.count() > 0) remarks += fmt::format("this run gave {}\n", log_.count_text());
   progress_.print_summary(fields_, remarks);
+  stop_.release_signals();
+}
+
+std::string MainLoop::how_to_go_on(const std::filesystem::path& checkpoint) const {
+  return "to go on, restart with -r " + checkpoint.lexically_normal().string() +
+         simulation_.flags(internal).text();
 }
 
 std::string MainLoop::rescue(const Communicator& ranks) {
@@ -246,6 +249,7 @@ void MainLoop::resume(const Restart& restart) {
     stop_refining_if_asked(stop_, fields_.mesh());
   }
   let_program_write([&] { particles_.seed(stream_, checkpoint.species()); });
+  if (!program_.after_restart.empty()) refresh();
   for (const auto& action : program_.after_restart) let_program_write(action);
   const bool refined = fields_.mesh() != saved_mesh;
   if (refined) run_remesh_hooks(true);
@@ -275,6 +279,7 @@ void MainLoop::save(SavedState& state) {
   for (const auto& [name, value] : program_.state) value.save(state);
   state.set(saved_counters, remesher_.counters());
   solvers_->save(state);
+  simulation_.flags(internal).save(state);
   if (pending_ != Pending::nothing) state.set(saved_pending, pending_);
   if (pending_ == Pending::time_step || pending_ == Pending::new_blocks) return;
   state.set(saved_stable_step,
@@ -299,7 +304,7 @@ void MainLoop::announce_output() {
 void MainLoop::take_step(double until) {
   const ScopedRegion region("meshpack: step");
   const double start = clock_.time;
-  const bool last = start + clock_.dt >= until;
+  const bool last = start + clock_.dt * (1 + 1e-9) >= until;  // leaves no step of mere rounding
   const double dt = last ? until - start : clock_.dt;
   if (start + dt == start) throw Error(fmt::format("the time step has collapsed to {:.3g}", dt));
   pending_ = Pending::no_good_state;

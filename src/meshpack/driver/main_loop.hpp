@@ -66,6 +66,7 @@ class MainLoop {
 
   /// Runs one of the public calls, and says in its errors where the run was.
   void perform(const std::function<void()>& work);
+  std::string how_to_go_on(const std::filesystem::path& checkpoint) const;
   void set_initial_state();
   void resume(const Restart& restart);
   void save(SavedState& state);

@@ -108,22 +108,6 @@ int read_ghost_depth(Deck& deck, const Declarations& program) {
   return depth;
 }
 
-int sparse_margin(const Deck& deck, const MeshSpec& spec, const Declarations& program) {
-  if (std::ranges::none_of(program.fields,
-                           [](const Field& field) { return field.has(Property::sparse); }))
-    return 0;
-  const int margin = max(4, 2 * spec.ghosts);
-  for (int axis = 0; axis < 3; ++axis) {
-    deck.require(
-        cells_key("parthenon/meshblock", axis),
-        !spec.active(axis) || spec.block_cells[axis] >= margin,
-        fmt::format(
-            "sparse fields need blocks of at least {} cells, or a value could cross one in a step",
-            margin));
-  }
-  return margin;
-}
-
 std::vector<RefinedRegion> read_regions(Deck& deck, const MeshSpec& domain) {
   std::vector<RefinedRegion> regions;
   for (const std::string& block : numbered_blocks(deck, region_prefix)) {
@@ -223,6 +207,26 @@ std::string domain_stand_in(Deck deck, const std::string& key) {
   return "";
 }
 
+int sparse_margin(const Deck& deck, const MeshSpec& spec, const Declarations& program,
+                  const std::optional<RungeKutta>& own_method) {
+  const auto is_sparse = [](const Field& field) { return field.has(Property::sparse); };
+  if (std::ranges::none_of(program.fields, is_sparse)) return 0;
+  int margin = max(4, 2 * spec.ghosts);
+  for (const OwnEvolution& own : program.own_evolutions) {
+    if (std::ranges::any_of(own.equations.fields, is_sparse))
+      margin = max(margin, own_method.value_or(own.method).stages() * own.equations.ghosts);
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    deck.require(
+        cells_key("parthenon/meshblock", axis),
+        !spec.active(axis) || spec.block_cells[axis] >= margin,
+        fmt::format(
+            "sparse fields need blocks of at least {} cells, or a value could cross one in a step",
+            margin));
+  }
+  return margin;
+}
+
 MeshSettings read_mesh_settings(Deck& deck, const Declarations& program) {
   MeshSettings settings{read_domain(deck)};
   MeshSpec& spec = settings.spec;
@@ -264,7 +268,6 @@ MeshSettings read_mesh_settings(Deck& deck, const Declarations& program) {
   if (!settings.adaptive) settings.criteria.clear();
   validate_against(deck, spec);
   check_boundary_functions(deck, settings, program);
-  settings.sparse_margin = sparse_margin(deck, spec, program);
   if (kind == "adaptive" && !deck.has(mesh_block + "/numlevel")) {
     settings.warnings.push_back("the mesh is adaptive, but without " + mesh_block +
                                 "/numlevel it has one level");

@@ -26,6 +26,10 @@ struct MeshSettings {
 
 MeshSettings read_mesh_settings(Deck& deck, const Declarations& program);
 
+/// Refuses blocks that are thinner. `own_method` is the deck's for the program's Equations.
+int sparse_margin(const Deck& deck, const MeshSpec& spec, const Declarations& program,
+                  const std::optional<RungeKutta>& own_method);
+
 /// Refuses the keys that contradict a checkpoint's mesh, and makes room for its levels.
 void fit_to_saved_mesh(const Deck& deck, const Declarations& program, MeshSettings& settings,
                        const MeshSpec& saved, int finest_level, std::vector<std::string>& warnings);

@@ -1,9 +1,15 @@
 #include <fmt/core.h>
 
 #include <meshpack/core/error.hpp>
+#include <meshpack/deck/names.hpp>
 #include <meshpack/driver/own_flags.hpp>
 
 namespace meshpack::detail {
+namespace {
+
+constexpr const char* saved_flags = "meshpack:flags";
+
+}  // namespace
 
 void OwnFlags::add(const std::string& name, std::optional<std::string> value) {
   if (!given_.try_emplace(name, std::move(value)).second)
@@ -32,9 +38,30 @@ void OwnFlags::read(const std::string& name, bool is_switch, const std::string& 
 
 void OwnFlags::refuse_unknown() const {
   for (const auto& [name, value] : given_) {
-    if (!help_.contains(name))
-      throw InputError(fmt::format("unknown flag '{}'; -h lists the flags", name));
+    if (help_.contains(name)) continue;
+    std::string hint = "-h lists the flags";
+    for (const auto& [known, line] : help_) {
+      if (typo_distance(name, known)) hint = "did you mean " + known + "?";
+    }
+    throw InputError(fmt::format("unknown flag '{}'; {}", name, hint));
   }
+}
+
+std::string OwnFlags::text() const {
+  std::string words;
+  for (const auto& [name, value] : given_) words += " " + name + (value ? "=" + *value : "");
+  return words;
+}
+
+void OwnFlags::save(SavedState& state) const {
+  if (!given_.empty()) state.set(saved_flags, text());
+}
+
+std::optional<std::string> OwnFlags::difference_from(const SavedState& state) const {
+  const std::string saved = state.has(saved_flags) ? state.get<std::string>(saved_flags) : "";
+  if (saved == text()) return {};
+  return fmt::format("of the program's own flags, the checkpoint's run had{}, and this one has{}",
+                     saved.empty() ? " none" : saved, given_.empty() ? " none" : text());
 }
 
 std::string OwnFlags::help() const {

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include <meshpack/file/saved_state.hpp>
+
 namespace meshpack::detail {
 
 /// The arguments `--name`, `--name=value` and `--name value` that are not the driver's, until the
@@ -23,6 +25,12 @@ class OwnFlags {
   void refuse_unknown() const;
   /// Lines on those that were read.
   std::string help() const;
+  /// Those that were given, each after a space.
+  std::string text() const;
+
+  void save(SavedState& state) const;
+  /// A warning, if the saved run had others.
+  std::optional<std::string> difference_from(const SavedState& state) const;
 
  private:
   std::map<std::string, std::optional<std::string>> given_;

@@ -14,58 +14,71 @@
 namespace meshpack {
 namespace {
 
-/// Prints an error and returns the exit status. Most errors reach every rank, and are printed once.
-/// A rank that finds itself alone ends the job, since the others may be waiting for it.
-int report_failure(const Communicator& ranks, const std::string& program,
+int status_for(const std::exception& error) {
+  return dynamic_cast<const InputError*>(&error) ? 2 : 1;
+}
+
+/// Most errors reach every rank. A rank that finds itself alone ends the job, since the others may
+/// be waiting for it.
+void meet_or_abort(const Communicator& ranks, const std::string& program,
                    const std::exception& error) {
-  const int status = dynamic_cast<const InputError*>(&error) ? 2 : 1;
   std::fflush(stdout);
-  if (!ranks.meet_within(detail::internal, std::chrono::seconds(5))) {
-    std::fputs(
-        fmt::format("{}: error on rank {}: {}\n", program, ranks.rank(), error.what()).c_str(),
-        stderr);
-    ranks.abort(status);
-  }
-  if (ranks.rank() == 0)
-    std::fputs(fmt::format("{}: error: {}\n", program, error.what()).c_str(), stderr);
-  return static_cast<int>(ranks.all_reduce(std::int64_t{status}, Reduction::max));
+  if (ranks.meet_within(detail::internal, std::chrono::seconds(5))) return;
+  std::fputs(fmt::format("{}: error on rank {}: {}\n", program, ranks.rank(), error.what()).c_str(),
+             stderr);
+  ranks.abort(status_for(error));
 }
 
 }  // namespace
 
 struct Run::State {
-  State(const Communicator& ranks, const std::vector<std::string>& arguments, detail::SetUp set_up)
-      : failed_ranks(ranks.duplicate()), invocation(ranks, arguments, std::move(set_up), kokkos) {}
+  /// Throws on all ranks, or on none.
+  void together(const std::function<void()>& work) const {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      meet_or_abort(failed_ranks, program, error);
+      throw;
+    }
+  }
 
-  std::optional<Session> kokkos;
-  Communicator failed_ranks;
-  detail::Invocation invocation;
-  detail::MainLoop* loop = invocation.loop();
+  std::string program;
+  Communicator failed_ranks;  // never in the middle of another collective
+  std::optional<Session> kokkos{};
+  std::optional<detail::Invocation> invocation{};
+  detail::MainLoop* loop = nullptr;
 };
 
 Run::Run(const Communicator& ranks, const std::vector<std::string>& arguments,
-         std::function<void(Simulation&)> set_up)
-    : state_(std::make_unique<State>(ranks, arguments, std::move(set_up))) {
-  if (state_->loop) state_->loop->start();
+         const std::function<void(Simulation&)>& set_up)
+    : state_(new State{detail::program_name(arguments), ranks.duplicate()}) {
+  state_->together([&] {
+    state_->loop = state_->invocation.emplace(ranks, arguments, set_up, state_->kokkos).loop();
+    if (state_->loop) state_->loop->start();
+  });
 }
 
 Run::~Run() = default;
 
-bool Run::step(double until) { return state_->loop && state_->loop->step(until); }
+bool Run::step(double until) {
+  bool stepped = false;
+  state_->together([&] { stepped = state_->loop && state_->loop->step(until); });
+  return stepped;
+}
 
 bool Run::finished() const { return !state_->loop || state_->loop->finished(); }
 
-Simulation& Run::simulation() const { return state_->invocation.simulation(); }
+Simulation& Run::simulation() const { return state_->invocation->simulation(); }
 
 void Run::change(const std::function<void()>& action) {
   simulation();  // which throws if there is none
-  state_->loop->change(action);
+  state_->together([&] { state_->loop->change(action); });
 }
 
 void Run::end() {
   if (!state_->loop) return;
-  if (state_->loop->failed()) return state_->invocation.rescue(state_->failed_ranks);
-  state_->loop->end();
+  if (state_->loop->failed()) return state_->invocation->rescue(state_->failed_ranks);
+  state_->together([&] { state_->loop->end(); });
 }
 
 int run(int argc, char** argv, const std::function<void(Simulation&)>& set_up) {
@@ -94,9 +107,13 @@ int run(const Communicator& ranks, int argc, char** argv,
     ranks.barrier();  // a rank that leaves early could not be stopped by one that fails late
     return 0;
   } catch (const std::exception& error) {
-    const int status = report_failure(failed_ranks, detail::program_name(arguments), error);
+    const std::string program = detail::program_name(arguments);
+    meet_or_abort(failed_ranks, program, error);
+    if (ranks.rank() == 0)
+      std::fputs(fmt::format("{}: error: {}\n", program, error.what()).c_str(), stderr);
+    const auto status = failed_ranks.all_reduce(std::int64_t{status_for(error)}, Reduction::max);
     if (invocation) invocation->rescue(failed_ranks);
-    return status;
+    return static_cast<int>(status);
   }
 }
 

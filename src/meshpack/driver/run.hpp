@@ -12,14 +12,15 @@ namespace meshpack {
 
 /// What `run` does, for a host code that takes the steps itself; see docs/driver.md. MPI must have
 /// started. It starts Kokkos unless that runs already, and then ends it too. Every call is
-/// collective over the ranks, and an error is thrown, not printed.
+/// collective over the ranks, and throws an error on all of them; one that only some ranks have
+/// ends the job.
 class Run {
  public:
   /// `arguments` are a command line, with the program's name first. It calls `set_up`, builds or
   /// reads the first state, and writes its outputs. Given -h, -c, -m or -n it only prints, and is
   /// then finished and has no simulation.
   Run(const Communicator& ranks, const std::vector<std::string>& arguments,
-      std::function<void(Simulation&)> set_up);
+      const std::function<void(Simulation&)>& set_up);
   /// Writes nothing; see `end`.
   ~Run();
   Run(const Run&) = delete;
@@ -37,7 +38,7 @@ class Run {
   void change(const std::function<void()>& action);
 
   /// Writes the final outputs, runs `at_end` and prints the closing figures. Before `tlim` and
-  /// `nlim` it acts as `Simulation::stop`. After a failure on all ranks, it only saves the last
+  /// `nlim` it acts as `Simulation::stop`. After a failure, it only saves the last
   /// good state, if there is one.
   void end();
 

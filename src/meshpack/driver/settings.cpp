@@ -127,8 +127,17 @@ Settings read_settings(Deck& deck, const Declarations& program, const std::strin
     stem = read_file_name_part(deck, "parthenon/job/problem_id", stem,
                                "another stem, which wins; by default job/problem_id");
   });
-  section([&] { settings.mesh = read_mesh_settings(deck, program); });
+  bool has_mesh = false;
+  section([&] {
+    settings.mesh = read_mesh_settings(deck, program);
+    has_mesh = true;
+  });
   section([&] { settings.time = read_time(deck, program); });
+  section([&] {
+    MeshSettings& mesh = settings.mesh;
+    if (has_mesh)
+      mesh.sparse_margin = sparse_margin(deck, mesh.spec, program, settings.time.own_method);
+  });
   section([&] { settings.exec = read_exec(deck); });
   for (const std::string& block : deck.blocks_starting_with("parthenon/output")) {
     section([&] {

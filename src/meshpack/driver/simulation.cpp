@@ -85,17 +85,30 @@ void Simulation::split(std::function<void(Real time, Real dt)> advance) {
 
 void Simulation::super_step(Equations equations, Real most_ratio) {
   check_own(equations);
-  if (!equations.time_scale || !(most_ratio > 0 && most_ratio <= 100'000)) {
-    throw Error(fmt::format(
-        "to super-step field '{}' takes a time_scale, and a ratio above 0 and at most 100000",
-        equations.fields.front().name()));
+  const std::string& name = equations.fields.front().name();
+  if (!equations.time_scale)
+    throw Error(fmt::format("super_step needs a time_scale in the Equations of '{}'", name));
+  if (!(most_ratio > 0 && most_ratio <= 100'000)) {
+    throw Error(
+        fmt::format("super_step's ratio for '{}' must be above 0 and at most 100000, not {}", name,
+                    most_ratio));
+  }
+  for (const Field& field : equations.fields) {
+    if (field.has(Property::sparse))
+      throw Error(fmt::format("field '{}' is sparse, and a super-step would outrun its storage",
+                              field.name()));
   }
   declare().splits.push_back({.parabolic = std::move(equations), .most_ratio = most_ratio});
 }
 
 void Simulation::check_own(const Equations& equations) const {
   detail::check_equations(equations);
-  for (const Field& field : equations.fields) check_declared(field);
+  for (const Field& field : equations.fields) {
+    check_declared(field);
+    if (field.has(Property::derived))
+      throw Error(fmt::format("field '{}' is derived, so a restart would lose what it evolves to",
+                              field.name()));
+  }
 }
 
 void Simulation::check_name_is_free(const std::string& name) const {
@@ -162,7 +175,9 @@ detail::Declarations& Simulation::declare() {
 }
 
 detail::MainLoop& Simulation::loop() const {
-  if (!loop_) throw Error("there is no mesh during set-up; use it from after_step or at_end");
+  if (!loop_)
+    throw Error(
+        "there is no mesh during set-up; use it from initialize, after_step or another hook");
   return *loop_;
 }
 

@@ -34,9 +34,10 @@ class Simulation {
   const std::filesystem::path& output_folder() const { return output_folder_; }
 
   /// The value of a command-line flag of the program's own, given as `--name=value` or `--name
-  /// value`; a bool needs no value. T is as in `Deck::get`. Checkpoints do not keep flags.
+  /// value`; a bool needs no value. T is as in `Deck::get`. A restart must give it again.
   template <class T>
   T flag(const std::string& name, T fallback, std::string_view help = {}) {
+    declare();  // which throws after the set-up
     flags_.read(name, std::is_same_v<T, bool>, detail::deck_value_text(fallback), help,
                 [&](std::string_view text) { detail::read_deck_value(text, fallback); });
     return fallback;
@@ -162,7 +163,8 @@ class Simulation {
                                  }});
   }
 
-  /// Adds a column whose value `measure()` finds on the host. It runs on every rank.
+  /// Adds a column whose value `measure()` finds on the host. It runs on every rank, and the file
+  /// has rank 0's.
   void add_history(std::string name, std::function<Real()> measure) {
     declare().history.push_back(
         {{std::move(name)},
@@ -259,6 +261,8 @@ class Simulation {
   bool restarted() const;
   const Stream& stream() const;
   Fields& fields() const;
+  /// From `fields()`, for `stream()`.
+  Pack pack(const FieldSelector& selector) const { return fields().pack(stream(), selector); }
   GhostExchange& ghosts() const;
   ParticleSet& particles(const Species& species) const;
   /// Ends the run before its next step, with a checkpoint and the final outputs. One rank's call is

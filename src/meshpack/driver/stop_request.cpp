@@ -1,6 +1,7 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <utility>
 
 #include <meshpack/driver/stop_request.hpp>
 
@@ -16,7 +17,7 @@ constexpr std::int64_t closed_output = 1002;
 
 // A signal handler can reach nothing but a global.
 std::atomic<int> caught_signal = 0;
-int living_requests = 0;
+int signal_holders = 0;
 std::array<struct sigaction, handled_signals.size()> earlier_actions;
 
 // A write to a closed pipe then fails, and its writer decides what that means.
@@ -29,7 +30,7 @@ void note_signal(int number) {
 StopRequest::StopRequest(Communicator ranks, std::chrono::steady_clock::time_point started,
                          std::optional<double> wall_limit_seconds)
     : ranks_(std::move(ranks)), started_(started), wall_limit_seconds_(wall_limit_seconds) {
-  if (living_requests++ > 0) return;
+  if (signal_holders++ > 0) return;
   caught_signal = 0;
   struct sigaction action{};
   action.sa_handler = note_signal;
@@ -45,8 +46,8 @@ StopRequest::StopRequest(Communicator ranks, std::chrono::steady_clock::time_poi
   }
 }
 
-StopRequest::~StopRequest() {
-  if (--living_requests > 0) return;
+void StopRequest::release_signals() {
+  if (!std::exchange(holds_signals_, false) || --signal_holders > 0) return;
   for (std::size_t n = 0; n < handled_signals.size(); ++n)
     sigaction(handled_signals[n], &earlier_actions[n], nullptr);
 }

@@ -14,15 +14,16 @@ struct Interruption {
 };
 
 /// What ends a run early: its wall-time limit; SIGTERM, SIGUSR1 or SIGHUP to any rank; its program;
-/// or a closed standard output. Signals are caught while any lives, and stop them all.
+/// or a closed standard output. Signals are caught while any holds them, and stop them all.
 class StopRequest {
  public:
   StopRequest(Communicator ranks, std::chrono::steady_clock::time_point started,
               std::optional<double> wall_limit_seconds);
-  ~StopRequest();
+  ~StopRequest() { release_signals(); }
   StopRequest(const StopRequest&) = delete;
   StopRequest& operator=(const StopRequest&) = delete;
 
+  void release_signals();
   /// For the program, on any rank.
   void ask() { asked_ = true; }
 
@@ -39,6 +40,7 @@ class StopRequest {
   Communicator ranks_;
   std::chrono::steady_clock::time_point started_;
   std::optional<double> wall_limit_seconds_;
+  bool holds_signals_ = true;
   bool asked_ = false;
 };
 

@@ -53,11 +53,11 @@ struct Reflecting {
   Vec<3, std::uint64_t> odd{};
 
   MESHPACK_INLINE void operator()(const Pack& u, const GhostCell& ghost) const {
-    std::uint64_t flips = ghost.axis == x1 ? odd[0] : ghost.axis == x2 ? odd[1] : odd[2];
+    const std::uint64_t flips = ghost.axis == x1 ? odd[0] : ghost.axis == x2 ? odd[1] : odd[2];
     for (int n = first + ghost.component; n < min(last, u.variables());
-         n += placements(u.centering()), flips >>= 1) {
+         n += placements(u.centering())) {
       const Real image = u(ghost.mirror, n);
-      u(ghost.cell, n) = (flips & 1) != 0 ? -image : image;
+      u(ghost.cell, n) = flips != 0 && (flips >> (n - first) & 1) != 0 ? -image : image;
     }
     for (int vector = 0; vector < vector_count; ++vector) {
       const int normal = vectors[vector] + ghost.axis;
@@ -81,7 +81,7 @@ BoundaryLauncher reflecting_boundary(const Field& field, const AxialVector& axia
   const std::vector<Index3>& parity = field.properties().parity;
   if (parity.empty()) return boundary_launcher("reflecting", reflecting);
 
-  constexpr int components_per_launch = 64;
+  constexpr int components_per_launch = 63;  // whole faces and edges
   std::vector<BoundaryLauncher> launchers;
   for (int first = 0; first < field.components(); first += components_per_launch) {
     reflecting.first = first;
@@ -112,7 +112,8 @@ BoundaryLauncher built_in_boundary(const std::string& name, const Field& field,
                                    const AxialVector& axial) {
   if (name == "reflecting") return reflecting_boundary(field, axial);
   const int degree = extrapolation_degree(name);
-  if (degree > 0 && !field.properties().integer)
+  // The solver's marks and bounds, like a mask, must keep their range.
+  if (degree > 0 && !field.properties().integer && !field.is_workspace(internal))
     return boundary_launcher(name, Extrapolating{degree});
   if (degree > 0 || name == "outflow") return boundary_launcher(name, Outflow{});
   return {};

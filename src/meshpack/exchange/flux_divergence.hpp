@@ -19,7 +19,7 @@ struct StoreDivergence {
 };
 
 /// The flux reads its own packs, so nothing is cached.
-template <class FaceFlux, class Update>
+template <class FaceFlux, class Update = StoreDivergence>
 struct DivergenceSweep : OwnSweep<typename AverageFluxes<FaceFlux>::State, Update> {
   using Cached = Vec<1>;
   static constexpr SweepForm form{.depth = 0,

@@ -18,6 +18,12 @@ class LevelStencil {
   /// The value at an offset within `box()`. Along an inactive axis every offset counts as 0.
   MESHPACK_INLINE State operator()(const Index3& offset) const {
     const Index3 active = field_->endpoints.pack.shape().refinement() - Index3{1, 1, 1};
+    if constexpr (detail::file_is_checked) {
+      if (!box_.contains(detail::times(active, offset))) {
+        detail::fail_check("meshpack: offset (%d, %d, %d) is outside a LevelStencil's box()\n",
+                           offset[0], offset[1], offset[2]);
+      }
+    }
     return field_->load<State::size>(origin_ + detail::times(active, offset), first_component_);
   }
 

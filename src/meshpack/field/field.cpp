@@ -12,6 +12,7 @@ struct Field::Declaration {
   FieldProperties properties;
   std::optional<Field> original;
   bool ghosts = true;
+  bool workspace = false;
 };
 
 Field::Field(std::string name, FieldProperties properties) {
@@ -48,8 +49,6 @@ Field::Field(std::string name, FieldProperties properties) {
   require(!properties.integer || properties.scalars == 0,
           "cannot be integer and have scalars, which are fractions");
   if (!properties.parity.empty()) {
-    require(detail::placements(properties.centering) == 1,
-            "cannot have a parity, which needs a cell or node field");
     require(properties.vectors.empty(), "cannot have both vectors and a parity");
     require(std::ssize(properties.parity) == count, "needs one parity for each component, or none");
     for (const Index3& signs : properties.parity)
@@ -66,7 +65,8 @@ Field Field::scratch(std::string name, std::optional<Centering> centering) const
   if (alike.centering != this->centering()) {
     alike.component_names.clear();
     alike.vectors.clear();
-    alike.parity.clear();
+    if (detail::placements(alike.centering) != detail::placements(this->centering()))
+      alike.parity.clear();
     alike.scalars = 0;
   }
   alike.conserved = false;
@@ -79,7 +79,7 @@ Field Field::scratch(std::string name, std::optional<Centering> centering) const
 Field Field::workspace(detail::Internal, std::string name, Centering centering, bool ghosts) {
   Field field = Field(name, {.centering = centering, .derived = true}).scratch(name);
   field.declaration_ = std::make_shared<Declaration>(
-      Declaration{std::move(name), field.properties(), field.original(), ghosts});
+      Declaration{std::move(name), field.properties(), field.original(), ghosts, true});
   return field;
 }
 
@@ -89,6 +89,8 @@ Box Field::storage(detail::Internal, const BlockShape& shape) const {
 }
 
 bool Field::has_ghosts(detail::Internal) const { return declaration_->ghosts; }
+
+bool Field::is_workspace(detail::Internal) const { return declaration_->workspace; }
 
 Field Field::original() const { return declaration_->original.value_or(*this); }
 

@@ -41,7 +41,7 @@ struct FieldProperties {
   /// first component, a density, times a fraction. For dense cell fields; see docs/solver.md.
   int scalars = 0;
   /// For each component, the sign that it takes in a reflecting boundary across x1, x2 and x3: 1 or
-  /// -1. The xy part of a tensor has {-1, -1, 1}. For cell and node fields, in place of `vectors`.
+  /// -1. The xy part of a tensor has {-1, -1, 1}. It takes the place of `vectors`.
   std::vector<Index3> parity{};
   /// Its values are whole numbers, such as a mask's, and stay so between levels and in files.
   /// They are stored as Reals, which are exact up to 2^53, or 2^24 in single precision.
@@ -72,6 +72,7 @@ class Field {
   /// The indices that are stored on a block.
   Box storage(detail::Internal, const BlockShape& shape) const;
   bool has_ghosts(detail::Internal) const;
+  bool is_workspace(detail::Internal) const;
 
   const std::string& name() const;
   const FieldProperties& properties() const;

@@ -15,12 +15,15 @@ MESHPACK_INLINE Index3 next_along(const BlockShape& shape, int axis) {
 
 }  // namespace detail
 
-/// The curl of an edge field, normal to the lower face of `cell` along `axis`.
-MESHPACK_INLINE Real curl(const Pack& edges, const Cell& cell, int axis, int first = 0) {
+/// The curl of an edge field, normal to the lower face of `cell` along `axis`; or that of a face
+/// field, along the cell's edge, which reads one layer of ghosts.
+MESHPACK_INLINE Real curl(const Pack& vector, const Cell& cell, int axis, int first = 0) {
+  const int back = vector.centering() == Centering::face;
   const auto derivative = [&](int component, int along) {
-    return (edges(cell + detail::next_along(edges.shape(), along), first + component) -
-            edges(cell, first + component)) *
-           edges.geometry(cell.block).inverse_spacing[along];
+    const Index3 step = detail::next_along(vector.shape(), along);
+    const Cell lower = cell - back * step;
+    return (vector(lower + step, first + component) - vector(lower, first + component)) *
+           vector.geometry(cell.block).inverse_spacing[along];
   };
   const int a = (axis + 1) % 3;
   const int b = (axis + 2) % 3;
@@ -39,13 +42,22 @@ MESHPACK_INLINE Real divergence(const Pack& faces, const Cell& cell, int first =
   return sum;
 }
 
-/// A face field at the centre of a cell: the means of opposite faces.
-MESHPACK_INLINE Vec<3> cell_mean(const Pack& faces, const Cell& cell, int first = 0) {
+/// A face or edge field at the centre of a cell: the means of opposite faces, or of parallel edges.
+MESHPACK_INLINE Vec<3> cell_mean(const Pack& vector, const Cell& cell, int first = 0) {
+  const bool on_edges = vector.centering() == Centering::edge;
   Vec<3> mean;
   MESHPACK_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
-    mean[axis] = Real(0.5) * (faces(cell, first + axis) +
-                              faces(cell + detail::next_along(faces.shape(), axis), first + axis));
+    const auto across = [&](const Cell& from, int along) {
+      return Real(0.5) *
+             (vector(from, first + axis) +
+              vector(from + detail::next_along(vector.shape(), along % 3), first + axis));
+    };
+    mean[axis] =
+        on_edges ? Real(0.5) *
+                       (across(cell, axis + 1) +
+                        across(cell + detail::next_along(vector.shape(), (axis + 2) % 3), axis + 1))
+                 : across(cell, axis);
   }
   return mean;
 }

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <meshpack/exchange/exchanger.hpp>
+#include <meshpack/exec/memory.hpp>
 #include <meshpack/field/loops.hpp>
 #include <meshpack/solver/method_of_lines.hpp>
 #include <meshpack/task/executor.hpp>
@@ -34,6 +35,26 @@ struct StoreNoRate {
   }
 };
 
+constexpr Real unstored = -Kokkos::Experimental::finite_max_v<Real>;
+
+struct MarkUnstored {
+  Pack out;
+
+  MESHPACK_INLINE void operator()(const Cell& cell, int variable) const {
+    if (out.allocated(cell.block)) out(cell, variable) = unstored;
+  }
+};
+
+struct FindUnstored {
+  Pack out;
+  int* found;
+
+  MESHPACK_INLINE void operator()(const Cell& cell, int variable) const {
+    if (out.allocated(cell.block) && out(cell, variable) == unstored)
+      Kokkos::atomic_store(found, 1);
+  }
+};
+
 struct LinesState {
   GhostExchange& ghosts;
   Equations equations;
@@ -49,6 +70,7 @@ struct LinesState {
   Real start = 0;
   Real dt = 0;
   std::set<Field> without_rate{};
+  bool has_checked_stores = false;
 
   ~LinesState() {
     for (const Field& scratch : added) ghosts.fields().remove(scratch);
@@ -82,6 +104,10 @@ struct LinesState {
       }
       return;
     }
+    // A value that gets no store would keep what the register held, which often looks plausible.
+    const bool checks = (!has_checked_stores || checks_requested()) &&
+                        update->out != update->base && !update->terms.contains(update->out);
+    if (checks) mark_unstored(stream);
     without_rate = {equations.fields.begin(), equations.fields.end()};
     if (equations.before_stage) equations.before_stage(stream, evaluation);
     if (equations.tasks) {
@@ -93,6 +119,31 @@ struct LinesState {
     for (const Field& field : equations.fields) {
       if (without_rate.contains(field))
         throw Error(fmt::format("the right-hand side gave field '{}' no rate", field.name()));
+    }
+    if (checks) refuse_unstored(stream);
+  }
+
+  void mark_unstored(const Stream& stream) const {
+    for (const Field& field : equations.fields) {
+      const Pack out = evaluation.rate(stream, field).pack();
+      for_each_element(stream, "meshpack: check a stage", out, MarkUnstored{out});
+    }
+  }
+
+  void refuse_unstored(const Stream& stream) {
+    has_checked_stores = true;
+    const DeviceView<int> found(Kokkos::view_alloc(stream.space(), "unstored rates"));
+    for (const Field& field : equations.fields) {
+      const Pack out = evaluation.rate(stream, field).pack();
+      for_each_element(stream, "meshpack: check a stage", out, FindUnstored{out, found.data()});
+      int any = 0;
+      copy_bytes(stream, &any, found.data(), sizeof any);
+      stream.wait();
+      if (out.mesh().communicator().all_reduce(std::int64_t{any}, Reduction::max) == 0) continue;
+      throw Error(fmt::format(
+          "the right-hand side stored no rate for some values of field '{}'; {}", field.name(),
+          field.staggered() ? "loop over it with for_each_element"
+                            : "store a zero where nothing changes"));
     }
   }
 };
@@ -172,6 +223,10 @@ void MethodOfLines::advance(const Stream& stream, Real time, Real dt) {
     state_->carry_out(stream);
   }
   state_->update = nullptr;
+  for (const Field& field : state_->equations.fields) {
+    if (field.staggered())
+      state_->ghosts.synchronize(stream, state_->ghosts.fields().pack(stream, field));
+  }
 }
 
 }  // namespace meshpack

@@ -76,7 +76,8 @@ class MethodOfLines {
 
   /// For the steps from now on.
   void set_method(RungeKutta method);
-  /// Queues one step. It waits only where the right-hand side does. Ghosts are then stale.
+  /// Queues one step. After the first, it waits only where the right-hand side does, and to
+  /// synchronize staggered fields. Ghosts are then stale.
   void advance(const Stream& stream, Real time, Real dt);
 
  private:

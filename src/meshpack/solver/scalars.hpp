@@ -1,6 +1,7 @@
 #pragma once
 
 #include <meshpack/exchange/metric.hpp>
+#include <meshpack/field/fraction.hpp>
 #include <meshpack/solver/stage.hpp>
 
 // Passive scalars ride on the mass fluxes that the fluid's update has left. No law is involved, and
