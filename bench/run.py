@@ -68,7 +68,8 @@ def sections(arguments: argparse.Namespace, on_gpu: bool) -> dict[str, Callable[
             "mhd": uniform("mhd", arguments.athena_mhd),
             "methods": partial(methods, athenak),
             "scaling": partial(scaling, arguments.launcher),
-            "replay": features.replay, "adaptive": adaptive, "sparse": features.sparse, "wave": wave,
+            "replay": features.replay, "adaptive": adaptive, "sparse": features.sparse,
+            "wave": wave,
             **{name: partial(features.pass_on, name) for name in OWN_PROGRAMS}}
 
 

@@ -11,17 +11,18 @@ constexpr int pi = 1;
 
 // d(phi)/dt = pi, and d(pi)/dt is the Laplacian of phi.
 void store_rates(const mp::Stream& stream, const mp::NeighborhoodPack& u, const mp::Rate& rate) {
-  mp::for_each_cell(
-      stream, "wave", rate.pack(), KOKKOS_LAMBDA(mp::Cell cell) {
-        const mp::Vec<2> here = u.load<2>(cell);
+  rate.store_all(
+      stream, "wave", KOKKOS_LAMBDA(mp::Cell cell) {
         const mp::Vec<3> inverse = u.pack().geometry(cell).inverse_spacing;
         Real laplacian = 0;
-        for (const mp::Axis axis : u.pack().shape().active_axes()) {
-          const Real near = u(cell - 1 * axis, phi) + u(cell + 1 * axis, phi) - 2 * here[phi];
-          const Real far = u(cell - 2 * axis, phi) + u(cell + 2 * axis, phi) - 2 * here[phi];
+        MESHPACK_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+          const mp::Vec<5> f = u.line<2>(cell, axis, phi);
+          const Real near = f[1] + f[3] - 2 * f[2];
+          const Real far = f[0] + f[4] - 2 * f[2];
           laplacian += (16 * near - far) * (inverse[axis] * inverse[axis]);
         }
-        rate.store(cell, mp::Vec<2>{here[pi], laplacian * (Real(1) / 12)});
+        return mp::Vec<2>{u(cell, pi), laplacian * (Real(1) / 12)};
       });
 }
 

@@ -140,14 +140,14 @@ TEST(Run, AProgramThatEvolvesNothingHasTheKeysOfSteppingToItself) {
 
 /// u' = u_x + u_xx / 20, in two parts. With u' = t - u beside them, nothing commutes.
 struct RingRates {
-  NeighborhoodPack u;
-  Rate rate;
+  NeighborhoodPack in;
   bool diffuses;
 
-  KOKKOS_FUNCTION void operator()(const Cell& cell) const {
-    const Real factor = 1 + u.pack().position(cell)[0] * (1 - u.pack().position(cell)[0]);
-    rate.store(cell, diffuses ? 32 * 32 * (u(cell - x1) - 2 * u(cell) + u(cell + x1)) / 20
-                              : 16 * factor * (u(cell + x1) - u(cell - x1)) - u(cell) * u(cell));
+  KOKKOS_FUNCTION Real operator()(const Cell& cell) const {
+    const Real x = in.pack().position(cell)[0];
+    const Vec<3> u = in.line<1>(cell, x1);
+    return diffuses ? 32 * 32 * (u[0] - 2 * u[1] + u[2]) / 20
+                    : 16 * (1 + x * (1 - x)) * (u[2] - u[0]) - u[1] * u[1];
   }
 };
 
@@ -155,9 +155,7 @@ Equations ring_equations(const Field& u, bool diffuses) {
   return {.fields = {u},
           .right_hand_side =
               [=](const Stream& on, const Evaluation& now) {
-                const Rate rate = now.rate(on, u);
-                for_each_cell(on, "ring", rate.pack(),
-                              RingRates{now.neighborhood(on, u), rate, diffuses});
+                now.rate(on, u).store_all(on, "ring", RingRates{now.neighborhood(on, u), diffuses});
               },
           .time_scale = [=](const Stream&, Fields&) { return diffuses ? 10.0 / 32 / 32 : 1; }};
 }

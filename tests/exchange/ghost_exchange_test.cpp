@@ -224,5 +224,34 @@ TEST(GhostExchange, TwentyThousandBlocksOnARankNeedNoMoreTags) {
             0);
 }
 
+struct WrongInLines {
+  NeighborhoodPack u;
+
+  KOKKOS_FUNCTION Real operator()(const Cell& cell) const {
+    Real wrong = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const Index3 step = int{u.pack().shape().active(axis)} * static_cast<Axis>(axis);
+      const Vec<5> line = u.line<2>(cell, axis, 1);
+      for (int n = -2; n <= 2; ++n) wrong += line[2 + n] != u(cell + n * step, 1);
+    }
+    return wrong;
+  }
+};
+
+TEST(Neighborhood, ALineHasTheValuesOfItsCells) {
+  std::mt19937 random(19);
+  const Stream stream;
+  for (int trial = 0; trial < 12; ++trial) {
+    const MeshSpec spec = random_spec(random, {"periodic", "reflecting"}, trial % 2);
+    if (spec.ghosts < 2) continue;
+    Fields fields(Mesh(Communicator::world(), spec));
+    const Field field = fields.add(stream, "u", {.components = 2});
+    set_interior(fields, field, rough);
+    const auto u = fields.neighborhood(stream, field, trial % 3 == 0 ? Reach::all : Reach::faces);
+    GhostExchange(fields).fill(stream, u);
+    EXPECT_EQ(sum_over_cells(stream, "lines", u.pack(), WrongInLines{u}), 0) << trial;
+  }
+}
+
 }  // namespace
 }  // namespace meshpack::test

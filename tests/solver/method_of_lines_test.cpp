@@ -146,13 +146,12 @@ TEST(MethodOfLines, Rkl2DiffusesFarBeyondTheEulerLimitAndConservesAcrossLevels) 
   });
 }
 
-struct StoreCurl {
+struct SignedCurl {
   Pack of;
-  Rate rate;
   Real sign;
 
-  KOKKOS_FUNCTION void operator()(const Cell& cell, int axis) const {
-    rate.store(cell, sign * curl(of, cell, axis), axis);
+  KOKKOS_FUNCTION Real operator()(const Cell& cell, int axis) const {
+    return sign * curl(of, cell, axis);
   }
 };
 
@@ -185,8 +184,7 @@ TEST(MethodOfLines, MaxwellsEquationsConvergeAndKeepDivBAcrossLevels) {
     set_elements(fields, e, [](const Vec<3>& x, int n) { return MaxwellErrors::exact(x, 0)[n]; });
     const auto rates = [&](const Stream& on, const Evaluation& now) {
       for (const auto& [to, from, sign] : {std::tuple(b, e, -1.0), std::tuple(e, b, 1.0)}) {
-        const Rate rate = now.rate(on, to);
-        for_each_element(on, "curl", rate.pack(), StoreCurl{now.pack(on, from), rate, sign});
+        now.rate(on, to).store_all(on, "curl", SignedCurl{now.pack(on, from), sign});
       }
     };
     MethodOfLines lines(stream, ghosts, {{e, b}, rates}, RungeKutta::named("rk3"));
@@ -200,6 +198,10 @@ TEST(MethodOfLines, MaxwellsEquationsConvergeAndKeepDivBAcrossLevels) {
   EXPECT_GT(std::log2(coarse[0] / fine[0]), 1.8);
   EXPECT_LT(fine[1], 1e-13);
 }
+
+struct RateOfOne {
+  KOKKOS_FUNCTION Real operator()(const Cell&) const { return 1; }
+};
 
 TEST(MethodOfLines, RefusesBadTablesAndEquationsByName) {
   const auto refuses = [](const std::function<void()>& attempt, const std::string& cause) {
@@ -233,6 +235,13 @@ TEST(MethodOfLines, RefusesBadTablesAndEquationsByName) {
   refuses(step({{u}, [&](const Stream& on, const Evaluation& now) { now.rate(on, u); }}),
           "no rate for some values of field 'u'");
   EXPECT_EQ(fields.all().size(), 2U);
+  for (const Field& field : {fields.add(stream, "two", {.components = 2}),
+                             fields.add(stream, "nodes", {.centering = Centering::node})}) {
+    const auto store_one = [&](const Stream& on, const Evaluation& now) {
+      now.rate(on, field).store_all(on, "one", RateOfOne{});
+    };
+    refuses(step({{field}, store_one}), field.staggered() ? "is staggered" : "its rate has 1");
+  }
 }
 
 }  // namespace

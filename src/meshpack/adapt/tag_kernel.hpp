@@ -93,9 +93,9 @@ class JudgeCells {
     const BlockShape& shape = judge.quantity.pack().shape();
     const BlockGeometry geometry = judge.quantity.pack().geometry(block);
     const Thresholds limits = judge.limits;
-    if (finding_in(Kokkos::atomic_load(of_block)) == Finding::family_stays ||
-        geometry.level > limits.max_level)
-      return;
+    // Other tiles may be raising it, but never to this. An atomic load would serialise the team.
+    const Verdict so_far = *static_cast<volatile Verdict*>(of_block);
+    if (finding_in(so_far) == Finding::family_stays || geometry.level > limits.max_level) return;
 
     const Box tile = tiles[team.league_rank() % tiles.size()];
     const Cell corner{block, tile.lower};
@@ -104,15 +104,14 @@ class JudgeCells {
         place({1, 1, 1});
     bool resists = false;
     Real largest = -Kokkos::Experimental::infinity_v<Real>;
-    Index3 witness{};
+    int witness = 0;  // among the cells of a whole tile
     const auto visit = [&](const Index3& index, const Index3& active) {
       const Real value =
           judge.indicate(geometry, tile.lower + index, active,
                          [&](const Index3& to) { return values[place(index + to)]; });
       resists |= !(value < limits.coarsen);
-      if (!(value > largest)) return;
-      largest = value;
-      witness = index;
+      witness = value > largest ? dot(index, {1, Edge, Edge * Edge}) : witness;
+      largest = value > largest ? value : largest;
     };
     if (!device_is_host && tile.size() == Edge * Edge * depth) {
       const int rank = team.team_rank();
@@ -129,10 +128,11 @@ class JudgeCells {
     }
 
     const bool refines = largest > limits.refine && geometry.level < limits.max_level;
-    const Verdict verdict = refines || resists ? verdict_of(refines ? Finding::wants_refining
-                                                                    : Finding::resists_coarsening,
-                                                            largest, tile.lower + witness, shape)
-                                               : 0;
+    const Verdict verdict =
+        refines || resists
+            ? verdict_of(refines ? Finding::wants_refining : Finding::resists_coarsening, largest,
+                         tile.lower + Box{{}, {Edge, Edge, depth}}[witness], shape)
+            : 0;
     report(team, values - place({1, 1, 1}), verdict, of_block);
   }
 
@@ -188,9 +188,9 @@ class JudgeCells {
     auto* const shared = static_cast<Verdict*>(unused);
     if (team.team_rank() == 0) *shared = 0;
     team.team_barrier();
-    if (verdict > Kokkos::atomic_load(shared)) Kokkos::atomic_max(shared, verdict);
+    if (verdict != 0) Kokkos::atomic_max(shared, verdict);
     team.team_barrier();
-    if (team.team_rank() == 0) Kokkos::atomic_max(of_block, Kokkos::atomic_load(shared));
+    if (team.team_rank() == 0 && *shared != 0) Kokkos::atomic_max(of_block, *shared);
   }
 };
 

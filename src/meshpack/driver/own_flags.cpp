@@ -11,8 +11,8 @@ constexpr const char* saved_flags = "meshpack:flags";
 
 }  // namespace
 
-void OwnFlags::add(const std::string& name, std::optional<std::string> value) {
-  if (!given_.try_emplace(name, std::move(value)).second)
+void OwnFlags::add(const std::string& name, const std::optional<std::string>& value) {
+  if (!given_.try_emplace(name, value).second)
     throw InputError(fmt::format("{} is given more than once", name));
 }
 

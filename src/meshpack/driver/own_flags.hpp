@@ -14,7 +14,7 @@ namespace meshpack::detail {
 /// program's set-up asks for them.
 class OwnFlags {
  public:
-  void add(const std::string& name, std::optional<std::string> value);
+  void add(const std::string& name, const std::optional<std::string>& value);
 
   /// Calls `parse(value)` if the flag was given; a switch with no value has "true". Throws an
   /// InputError that names the flag for a missing or bad value.

@@ -32,6 +32,36 @@ class NeighborhoodPack {
     return load<N>(address_to_read(cell, first, N) + first * component_stride());
   }
 
+  /// One component from `Radius` cells below an interior cell to as many above it. Along an
+  /// inactive axis they are all the cell's own. It is much cheaper than reading them one by one.
+  template <int Radius>
+  MESHPACK_INLINE Vec<2 * Radius + 1> line(const Cell& cell, int axis, int component = 0) const {
+    const BlockShape& shape = pack_.shape();
+    const Index3 step =
+        detail::times(shape.refinement() - Index3{1, 1, 1}, 1 * static_cast<Axis>(axis));
+    const Index3 inside = cell.index - shape.ghosts;
+    const int stride = dot(step, pack_.strides());
+    const int below = dot(step, inside);
+    const int above = dot(step, shape.cells - inside - Index3{1, 1, 1});
+    const std::ptrdiff_t offset = dot(inside, pack_.strides()) + component * component_stride();
+    const auto start = [&](int direction) {
+      return detail::assume_global(
+                 table_[cell.block * columns(reach_) + (stride != 0 ? direction : 0)].first) +
+             offset;
+    };
+    const Real* const own = start(0);
+    const Real* const lower = start(column(reach_, axis, false)) + stride * dot(step, shape.ghosts);
+    const Real* const upper = start(column(reach_, axis, true)) - stride * dot(step, shape.cells);
+    Vec<2 * Radius + 1> values;
+    MESHPACK_UNROLL
+    for (int n = -Radius; n <= Radius; ++n) {
+      if constexpr (detail::file_is_checked) address_to_read(cell + n * step, component, 1);
+      const Real* const from = n < 0 && -n > below ? lower : n > 0 && n > above ? upper : own;
+      values[Radius + n] = detail::read_only(from + n * stride);
+    }
+    return values;
+  }
+
   /// N components from an `address` on.
   template <int N>
   MESHPACK_INLINE Vec<N> load(const Real* first) const {

@@ -27,12 +27,8 @@ void check_equations(const Equations& equations) {
   }
 }
 
-struct StoreNoRate {
-  Rate rate;
-
-  MESHPACK_INLINE void operator()(const Cell& cell, int variable) const {
-    rate.store(cell, 0, variable);
-  }
+struct NoRate {
+  MESHPACK_INLINE Real operator()(const Cell&, int) const { return 0; }
 };
 
 constexpr Real unstored = -Kokkos::Experimental::finite_max_v<Real>;
@@ -98,10 +94,8 @@ struct LinesState {
 
   void carry_out(const Stream& stream) {
     if (update->in == RegisterUpdate::none) {
-      for (const Field& field : equations.fields) {
-        const Rate rate = evaluation.rate(stream, field);
-        for_each_element(stream, "meshpack: combine stages", rate.pack(), StoreNoRate{rate});
-      }
+      for (const Field& field : equations.fields)
+        evaluation.rate(stream, field).store_all(stream, "meshpack: combine stages", NoRate{});
       return;
     }
     // A value that gets no store would keep what the register held, which often looks plausible.
@@ -142,7 +136,7 @@ struct LinesState {
       if (out.mesh().communicator().all_reduce(std::int64_t{any}, Reduction::max) == 0) continue;
       throw Error(fmt::format(
           "the right-hand side stored no rate for some values of field '{}'; {}", field.name(),
-          field.staggered() ? "loop over it with for_each_element"
+          field.staggered() ? "use store_all, or loop with for_each_element"
                             : "store a zero where nothing changes"));
     }
   }

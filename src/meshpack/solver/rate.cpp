@@ -1,19 +1,35 @@
+#include <fmt/core.h>
+
 #include <meshpack/solver/rate.hpp>
 
 namespace meshpack {
 
 Rate::Rate(detail::Internal, Pack registers, Pack out, const detail::RegisterUpdate& update,
            Real dt)
-    : registers_(std::move(registers)),
-      out_(std::move(out)),
-      stride_(out_.padded().size()),
-      base_(update.base * out_.variables()),
-      places_{base_, base_, base_},
-      step_(static_cast<Real>(update.weight * dt)) {
+    : mix_{.registers = std::move(registers),
+           .stride = out.padded().size(),
+           .base = update.base * out.variables(),
+           .has_terms = !update.terms.empty(),
+           .out = update.out * out.variables(),
+           .step = static_cast<Real>(update.weight * dt)},
+      out_(std::move(out)) {
+  mix_.terms = {mix_.base, mix_.base, mix_.base};
+  int term = 0;
   for (const auto& [place, share] : update.terms) {
-    places_[terms_] = place * out_.variables();
-    shares_[terms_++] = static_cast<Real>(share);
+    mix_.terms[term] = place * out_.variables();
+    mix_.shares[term++] = static_cast<Real>(share);
   }
+}
+
+void Rate::check_cell_rates(int components) const {
+  const Field field = out_.fields().front().original();
+  if (field.staggered()) {
+    throw Error(fmt::format("field '{}' is staggered, so its rate takes a cell and a variable",
+                            field.name()));
+  }
+  if (components == field.components()) return;
+  throw Error(fmt::format("field '{}' has {} components, but its rate has {}", field.name(),
+                          field.components(), components));
 }
 
 }  // namespace meshpack
