@@ -14,7 +14,7 @@ BYTES_OF_A_CELL_IN_A_STEP = 13 * 2 * 8
 
 def wave(build: Build) -> None:
     cells, cycles = (256, 200) if build.on_gpu else (128, 10)
-    print(f"wave: fourth-order differences and RK4 on {cells}^3 cells, on one thread")
+    print(f"wave: fourth-order differences and RK4 on {cells}^3 cells")
     packs = execute([build.programs / "bench_packs"], threads=1)
     bandwidth = 1e9 * float(find(r"flat view GB/s = (\S+)", packs))
     show("a triad on a flat view: GB/s", bandwidth / 1e9)

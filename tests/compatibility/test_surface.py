@@ -33,6 +33,10 @@ RESTATED: dict[str, str] = {
         "template <class Operator> concept Prolongation = std::derived_from<Operator, "
         "detail::PolynomialProlongation> || detail::ReadsStencil<Operator, Children<typename "
         "Operator::State>> || detail::ProlongsCross<Operator>;",
+    "Real curl(const Pack& edges, const Cell& cell, int axis, int first = 0);":
+        "Real curl(const Pack& vector, const Cell& cell, int axis, int first = 0);",
+    "Vec<3> cell_mean(const Pack& faces, const Cell& cell, int first = 0);":
+        "Vec<3> cell_mean(const Pack& vector, const Cell& cell, int first = 0);",
 }
 
 HEADER = """namespace meshpack {

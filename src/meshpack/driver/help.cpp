@@ -69,8 +69,9 @@ std::vector<KeyDescription> keys_of_driver() {
     read_settings(example.deck(), example.declarations(internal), "PROGRAM");
     deck = std::move(example.deck());
   });
-  std::vector<KeyDescription> keys =
-      survey.keys([](const std::string& key) { return key.ends_with("/file_type"); });
+  std::vector<KeyDescription> keys = survey.keys([](const std::string& key) {
+    return key.ends_with("/file_type") || key.ends_with("/method");
+  });
   for (KeyDescription& key : keys) {
     if (key.key.ends_with("/field")) key.choices.clear();
     // The deck has put the blocks' names in lower case, and `N` stands for a number.
