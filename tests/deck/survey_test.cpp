@@ -40,9 +40,9 @@ TEST(DeckSurvey, ReportsJustTheFaultyKeysOfAnyMixture) {
     for (std::size_t n = 0; n < lines.size(); ++n) {
       const auto& [key, sound, faulty] = lines[n];
       const bool spoil = random() % 3 == 0;
-      text += std::string("<") + key.substr(0, key.find('/')) + ">\n" +
-              key.substr(key.find('/') + 1) + " = " +
-              (spoil ? faulty[random() % faulty.size()] : sound) + "\n";
+      text.append("<").append(key, 0, key.find('/')).append(">\n");
+      text.append(key, key.find('/') + 1).append(" = ");
+      text.append(spoil ? faulty[random() % faulty.size()] : sound).append("\n");
       if (spoil) expected.push_back("run.in:" + std::to_string(2 * n + 2) + ": " + key);
     }
     int runs = 0;
