@@ -66,8 +66,8 @@ TEST(MethodOfLines, EachMethodHasItsOrderAndFewRegisters) {
       {RungeKutta::named("lsrk5_4"), 4, 5, 2}, {RungeKutta::rkl2(20), 2, 9, 4}};
   for (const auto& [method, order, stages, registers] : cases) {
     SCOPED_TRACE(method.name());
-    const auto error = [&, &method = method](int steps) {
-      return std::abs(riccati_by(method, steps) - 1 / (2 - std::sin(1.0)));
+    const auto error = [&, &chosen = method](int steps) {
+      return std::abs(riccati_by(chosen, steps) - 1 / (2 - std::sin(1.0)));
     };
     EXPECT_NEAR(std::log2(error(20) / error(40)), order, 0.25);
     EXPECT_EQ(method.stages(), stages);
