@@ -46,10 +46,11 @@ void GhostExchange::synchronize(const Stream& stream, const Pack& pack) {
 
 void GhostExchange::run_flux_round(const Stream& stream, const Pack& carrier, int components,
                                    const detail::FluxLauncher& launcher) {
-  if (carrier.fields().size() != 1 || carrier.variables() != components ||
+  if (carrier.fields().size() != 1 || carrier.variables() < components ||
       carrier.centering() != Centering::cell) {
-    throw Error(fmt::format("the carrier of a flux of {0} components must be one cell field of {0}",
-                            components));
+    throw Error(
+        fmt::format("the carrier of a flux of {0} components must be one cell field of {0} or more",
+                    components));
   }
   exchanger_->validity().forget(carrier.fields().front());
   sync_wait(exchanger_->flux_round(stream, carrier).run(stream, launcher));

@@ -86,9 +86,10 @@ class GhostExchange {
 
   /// Flux correction for a scheme of your own. Evaluates `flux(cell, axis)`, the flux through the
   /// cell's lower face, on the fine side of every level interface, and leaves the means in the
-  /// coarse blocks' ghosts of `carrier` for `corrected_flux`. The carrier is one field with as many
-  /// components as the flux, whose ghosts are not needed: usually the one that the update writes.
-  /// Do not fill its ghosts before the update has read them. `flux_divergence` does both steps.
+  /// coarse blocks' ghosts of `carrier` for `corrected_flux`. The carrier is one field with at
+  /// least as many components as the flux, whose ghosts are not needed: usually the one that the
+  /// update writes. Do not fill its ghosts before the update has read them. `flux_divergence` does
+  /// both steps.
   template <std::invocable<Cell, Axis> Flux>
   void share_fluxes(const Stream& stream, const Pack& carrier, const Flux& flux) {
     run_flux_round(stream, carrier, detail::AverageFluxes<Flux>::State::size,

@@ -89,8 +89,8 @@ void check_tile_loop(const NeighborhoodPack& in, const Pack& out, int components
 /// `State` is a Vec of the first components of `in`, whose ghosts must be filled, and `Stencil` a
 /// FaceStencil of what `cache` returns. The first two must have no side effect, and must not read
 /// what `update` writes. Fluxes are corrected at level interfaces through the ghosts of `out`,
-/// which is one field of N components, not that of `in`, and is skipped where it has no storage.
-/// Collective; waits for messages as a ghost fill does.
+/// which is one field of N or more components, not that of `in`, and is skipped where it has no
+/// storage. Collective; waits for messages as a ghost fill does.
 template <class State, class Stencil, std::invocable<State, Cell> Cache,
           std::invocable<const Stencil&, Cell, Axis> Flux, class Update>
 void for_each_tile(const Stream& stream, const std::string& label, GhostExchange& ghosts,

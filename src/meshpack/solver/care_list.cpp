@@ -22,14 +22,8 @@ BlockWork::BlockWork(const Pack& pack, int cells_per_team, const CareList& only)
 struct ListBlocksNearMarks {
   CareList list;
   NeighborhoodPack marks;
-  bool has_all_blocks;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    // Mostly there is nothing to do, which few teams and few reads find out soonest.
-    int listed = 1;
-    if (has_all_blocks && team.team_rank() == 0) listed = Kokkos::atomic_load(list.count);
-    team.team_broadcast(listed, 0);
-    if (listed == 0) return;
     for (int block = team.league_rank(); block < marks.pack().blocks(); block += team.league_size())
       look_around(team, block);
   }
@@ -60,7 +54,7 @@ void list_blocks_near_marks(const Stream& stream, const CareList& list,
   if (mesh.blocks() == 0) return;
   Kokkos::parallel_for("meshpack: list blocks near troubled cells",
                        teams<64>(stream, min(mesh.blocks(), 4 * few_teams())),
-                       ListBlocksNearMarks{list, marks, mesh.blocks() == mesh.total_blocks()});
+                       ListBlocksNearMarks{list, marks});
 }
 
 struct CloseCareList {

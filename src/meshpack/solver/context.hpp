@@ -40,6 +40,10 @@ class Context {
     return x;
   }
   MESHPACK_INLINE Vec<3> spacing() const { return auxiliary_.pack.geometry(cell_.block).spacing; }
+  MESHPACK_INLINE Vec<3> inverse_spacing() const {
+    const Vec<3>& inverse = auxiliary_.pack.geometry(cell_.block).inverse_spacing;
+    return {inverse[0], inverse[1], inverse[2]};  // copying it whole keeps g++ from vectorising
+  }
 
   /// The time of the state that the member is given.
   MESHPACK_INLINE Real time() const { return moment_->time; }

@@ -17,11 +17,44 @@ struct InterfaceFlux {
 
   MESHPACK_INLINE State operator()(const Cell& cell, int axis) const {
     const auto flux = numerics.flux_by_itself(cell, axis, uses_marks);
-    return load_state<State>(flux.values, 1);
+    const State own = load_state<State>(flux.values, 1);
+    if constexpr (HasPotential<decltype(numerics.law)>) {
+      if (has_source(numerics.law)) return own + own[0] * excess_potential(cell, axis);
+    }
+    return own;
+  }
+
+  /// Over the mean of the faces that make up the coarse one, which is all that the coarse cell's
+  /// source accounts for.
+  MESHPACK_INLINE State excess_potential(const Cell& cell, int axis) const {
+    const BlockShape& shape = numerics.out().shape();
+    const auto to_sibling = [&](int turn) {
+      const Index3 step = next_along(shape, (axis + turn) % 3);
+      return dot(cell.index - shape.ghosts, step) % 2 == 0 ? step : -step;
+    };
+    const auto on_face = [&](const Index3& offset) {
+      return numerics.law.potential(numerics.before(cell + offset, axis));
+    };
+    const Index3 a = to_sibling(1);
+    const Index3 b = to_sibling(2);
+    return on_face({}) - Real(0.25) * ((on_face({}) + on_face(a + b)) + (on_face(a) + on_face(b)));
   }
 };
 
-/// Marks the cells whose new state is not admissible.
+/// Whether any of a cell's faces is to be of first order.
+MESHPACK_INLINE bool is_near_marks(const Stage& stage, const Cell& cell) {
+  Real marks_around = stage.marks(cell);
+  for (int axis = 0; axis < 3; ++axis) {
+    const Index3 step = next_along(stage.out.shape(), axis);
+    marks_around += stage.marks(cell - step) + stage.marks(cell + step);
+  }
+  return marks_around > 0;
+}
+
+/// Queues a kernel that adds those cells to the stage's tally.
+void count_redone_cells(const Stream& stream, const Stage& stage);
+
+/// Adds the cells whose new state is not admissible to the marked ones.
 template <class Law>
 struct MarkTroubledCells {
   BlockWork work;
@@ -30,10 +63,13 @@ struct MarkTroubledCells {
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const Stage& stage = cells.stage;
     work.share(team, [&](int block, const Box& piece) {
-      for_each_index(team, piece, [&](const Index3& index) {
+      if (!stage.out.allocated(block)) return;
+      for_each_index<Iterations::ordered>(team, piece, [&](const Index3& index) {
         const Cell cell{block, index};
-        stage.marks.pack()(cell) =
-            cells.is_admissible(stage.out.load<Law::State::size>(cell), cell) ? 0 : 1;
+        Real& mark = stage.marks.pack()(cell);
+        if (mark > 0 || cells.is_admissible(stage.out.load<Law::State::size>(cell), cell)) return;
+        mark = 1;
+        Kokkos::atomic_store(&stage.control->has_new_marks, 1);
       });
     });
   }
@@ -65,11 +101,7 @@ struct RedoTroubledCells {
   MESHPACK_INLINE void redo_cell(const Cell& cell) const {
     const Stage& stage = numerics.stage;
     const BlockShape& shape = stage.out.shape();
-    Real marks_around = stage.marks(cell);
-    for (int axis = 0; axis < 3; ++axis)
-      marks_around +=
-          stage.marks(cell - next_along(shape, axis)) + stage.marks(cell + next_along(shape, axis));
-    if (!(marks_around > 0)) return;
+    if (!is_near_marks(stage, cell)) return;
 
     Flux fluxes[6] = {};
     MESHPACK_NO_UNROLL
@@ -80,7 +112,6 @@ struct RedoTroubledCells {
       fluxes[face] = numerics.corrected(above, axis, numerics.flux_by_itself(above, axis, true));
     }
     numerics.update(cell, [&](int axis, int side) { return fluxes[2 * axis + side]; });
-    stage.tally.note_redone(cell);
   }
 
   MESHPACK_INLINE void redo_edge(const Cell& cell, int along) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <meshpack/field/staggered.hpp>
 #include <meshpack/solver/edge_field.hpp>
 #include <meshpack/solver/new_state.hpp>
 
@@ -36,10 +37,10 @@ struct Discretization : NewState<Law, Metric> {
   using Flux = Vec<State::size + (magnetized ? inductions - 3 : 0)>;
 
   /// Tuned on an H200. A narrow tile does not repay the spills of a wide stencil.
-  static constexpr bool heavy = magnetized || Diffuses<Law> || State::size > 6;
+  static constexpr bool heavy = magnetized || ReadsBeside<Law> || State::size > 6;
   static constexpr SweepForm form{.depth = Method::radius + 1,
                                   .reconstructs = true,
-                                  .reads_beside = Diffuses<Law>,
+                                  .reads_beside = ReadsBeside<Law>,
                                   .reads_faces = magnetized,
                                   .sets_edges = magnetized,
                                   .registers = heavy ? 168 : 128,
@@ -122,7 +123,12 @@ struct Discretization : NewState<Law, Metric> {
       set_normal(sides.lower, axis, normal_field);
       set_normal(sides.upper, axis, normal_field);
     }
-    State ideal = flux_of(law, axis, sides.lower, sides.upper, at);
+    State ideal;
+    if constexpr (FluxReadsCells<Law>) {
+      ideal = law.flux(axis, sides.lower, sides.upper, cells_around(axis, cell, beside));
+    } else {
+      ideal = flux_of(law, axis, sides.lower, sides.upper, at);
+    }
     if constexpr (magnetized) {
       const auto fast_flow = [&](const State& w) {
         return Kokkos::abs(w[0] * max_speed(law, axis, w, at));
@@ -131,10 +137,7 @@ struct Discretization : NewState<Law, Metric> {
                  upwind_weight(ideal[0], min(fast_flow(sides.lower), fast_flow(sides.upper))));
     }
     if constexpr (Diffuses<Law>) {
-      const FaceGradients<State> primitives(
-          Internal{}, axis, Metric(out(), cell.block).inverse_distances(cell.index, axis), beside,
-          beside);
-      const State diffusive = diffusive_flux(law, axis, primitives, at);
+      const State diffusive = diffusive_flux(law, axis, cells_around(axis, cell, beside), at);
       Flux total;
       MESHPACK_UNROLL
       for (int n = 0; n < State::size; ++n) {
@@ -145,6 +148,13 @@ struct Discretization : NewState<Law, Metric> {
     } else {
       return ideal;
     }
+  }
+
+  template <class Beside>
+  MESHPACK_INLINE FaceGradients<State> cells_around(int axis, const Cell& cell,
+                                                    const Beside& beside) const {
+    return {Internal{}, axis, Metric(out(), cell.block).inverse_distances(cell.index, axis), beside,
+            beside};
   }
 
   MESHPACK_INLINE static void set_normal(State& state, int axis, Real value) {
@@ -232,30 +242,33 @@ struct Discretization : NewState<Law, Metric> {
             {fluxes(0, 1)[0], fluxes(1, 1)[0], fluxes(2, 1)[0]}};
   }
 
+  /// Where these take `sources`, it is `has_source(law)`, which a CPU's loops need as a constant.
   template <class Fluxes>
-  MESHPACK_INLINE State source_in([[maybe_unused]] const Cell& cell,
+  MESHPACK_INLINE State source_in([[maybe_unused]] bool sources, [[maybe_unused]] const Cell& cell,
                                   [[maybe_unused]] const State& in,
                                   [[maybe_unused]] const Fluxes& fluxes) const {
     if constexpr (Sources<Law>) {
-      return source(law, cache(in, cell), mass_fluxes(fluxes), before(cell));
-    } else {
-      return {};
+      if (sources) return source(law, cache(in, cell), mass_fluxes(fluxes), before(cell));
     }
+    return {};
   }
 
   /// Stores all of the new state but its magnetic field, and returns it.
   template <class Fluxes>
-  MESHPACK_INLINE State advance(const Cell& cell, const State& in, const State& base,
+  MESHPACK_INLINE State advance(bool sources, const Cell& cell, const State& in, const State& base,
                                 const Fluxes& fluxes, const Metric& metric, Real step,
                                 Real* to) const {
-    const Flux divergence = metric.divergence(cell.index, fluxes);
-    const State gain = source_in(cell, in, fluxes);
+    Flux divergence = metric.divergence(cell.index, fluxes);
+    if (sources) {
+      const State gain = source_in(sources, cell, in, fluxes);
+      MESHPACK_UNROLL
+      for (int n = 0; n < State::size; ++n) divergence[n] -= gain[n];
+    }
     State state{};
     MESHPACK_UNROLL
     for (int n = 0; n < State::size; ++n) {
       if (!is_fluid(n)) continue;
-      state[n] = stage.advanced(in[n], base[n],
-                                Sources<Law> ? gain[n] - divergence[n] : -divergence[n], step);
+      state[n] = stage.advanced(in[n], base[n], -divergence[n], step);
       to[n * this->stride()] = state[n];
     }
     return state;
@@ -266,30 +279,31 @@ struct Discretization : NewState<Law, Metric> {
     Real* mass_flux;
     int stride;
     Real* leeway;
-    Real* mass_source;
+    Real* mass_source;  ///< without a source it is `leeway` again, and is not written
 
     MESHPACK_INLINE FlowPlaces operator+(int n) const {
-      return {mass_flux + n, stride, leeway + n, Sources<Law> ? mass_source + n : nullptr};
+      return {mass_flux + n, stride, leeway + n, mass_source + n};
     }
   };
 
   MESHPACK_INLINE FlowPlaces flow_places(const Cell& cell) const {
     const Flow& flow = stage.flow;
-    return {&flow.mass_flux(cell), flow.mass_flux.elements().size(), &flow.leeway.pack()(cell),
-            Sources<Law> ? &flow.mass_source(cell) : nullptr};
+    Real* const leeway = &flow.leeway.pack()(cell);
+    return {&flow.mass_flux(cell), flow.mass_flux.elements().size(), leeway,
+            has_source(law) ? &flow.mass_source(cell) : leeway};
   }
 
   /// Leaves the mass fluxes through a cell's lower faces, and what else its scalars need.
   template <class Fluxes>
-  MESHPACK_INLINE void note_flow(const Cell& cell, const State& in, Real base_density,
+  MESHPACK_INLINE void note_flow(bool sources, const Cell& cell, const State& in, Real base_density,
                                  const Fluxes& fluxes, const Metric& metric, Real dt,
                                  const FlowPlaces& to) const {
     const MassFluxes mass = mass_fluxes(fluxes);
     store_state(to.mass_flux, to.stride, mass.lower);
     const Real share = base_density * (1 / (1 + Flow::lead));
     Real kept = stage.flow.step == Flow::Step::whole ? share : in[0];
-    if constexpr (Sources<Law>) {
-      const Real gain = source_in(cell, in, fluxes)[0];
+    if (sources) {
+      const Real gain = source_in(sources, cell, in, fluxes)[0];
       *to.mass_source = gain;
       kept += dt * min<Real>(gain, 0);
     }
@@ -313,7 +327,9 @@ struct Discretization : NewState<Law, Metric> {
   }
 
   MESHPACK_INLINE void expect(const Cell& cell) const {
-    if (!magnetized && stage.number > 0) prefetch(&stage.base(cell));
+    if (!magnetized && !stage.base_is_input) prefetch(&stage.base(cell));
+    if (has_source(law) && stage.auxiliary.variables > 0)
+      detail::prefetch(&stage.auxiliary.pack(cell + next_along(out().shape(), 2)));
   }
   MESHPACK_INLINE bool has_peak() const { return !magnetized && (stage.measures || stage.care); }
   MESHPACK_INLINE void report(int block, Peak peak) const { stage.report(block, peak); }
@@ -327,11 +343,11 @@ struct Discretization : NewState<Law, Metric> {
     if (is_there(stage.backup)) store_state(&stage.backup(cell), this->stride(), base);
     if (stage.flow.scalars > 0) {
       const FlowPlaces places = flow_places(cell);
-      note_flow(cell, in, base[0], fluxes, metric, before(cell).dt(), places);
+      note_flow(has_source(law), cell, in, base[0], fluxes, metric, before(cell).dt(), places);
       MESHPACK_UNROLL
       for (int axis = 0; axis < 3; ++axis) note_last_face(cell, axis, fluxes, places);
     }
-    const State state = advance(cell, in, base, fluxes, metric, stage.step(), to);
+    const State state = advance(has_source(law), cell, in, base, fluxes, metric, stage.step(), to);
     // A magnetized state is whole only once its faces have advanced.
     if constexpr (magnetized) {
       return 0;
@@ -343,6 +359,20 @@ struct Discretization : NewState<Law, Metric> {
   /// The same in loops that vectorise, which choices within one would prevent.
   template <class RowFluxes>
   Peak update_row(const Cell& first, int length, const RowFluxes& row_fluxes) const {
+    if (has_source(law)) {
+      advance_row<true>(first, length, row_fluxes);
+    } else {
+      advance_row<false>(first, length, row_fluxes);
+    }
+    if constexpr (magnetized) {
+      return 0;
+    } else {
+      return this->template conclude_row<Scalars::later>(first, length, &out()(first));
+    }
+  }
+
+  template <bool WithSource, class RowFluxes>
+  void advance_row(const Cell& first, int length, const RowFluxes& row_fluxes) const {
     const auto fluxes = [&](int i) {
       return [&row_fluxes, i](int axis, int side) { return row_fluxes(i, axis, side); };
     };
@@ -361,7 +391,8 @@ struct Discretization : NewState<Law, Metric> {
       const FlowPlaces places = flow_places(first);
       MESHPACK_VECTORIZE
       for (int i = 0; i < length; ++i)
-        note_flow(first + i * x1, load(in + i), base[i], fluxes(i), metric, dt, places + i);
+        note_flow(WithSource, first + i * x1, load(in + i), base[i], fluxes(i), metric, dt,
+                  places + i);
       note_last_face(first + (length - 1) * x1, 0, fluxes(length - 1), places + (length - 1));
       for (int axis = 1; axis < 3; ++axis) {
         if (first.index[axis] + 1 < out().shape().interior().upper[axis]) continue;
@@ -372,12 +403,8 @@ struct Discretization : NewState<Law, Metric> {
     const Real step = stage.step();
     MESHPACK_VECTORIZE
     for (int i = 0; i < length; ++i)
-      advance(first + i * x1, load(in + i), load(base + i), fluxes(i), metric, step, to + i);
-    if constexpr (magnetized) {
-      return 0;
-    } else {
-      return this->template conclude_row<Scalars::later>(first, length, to);
-    }
+      advance(WithSource, first + i * x1, load(in + i), load(base + i), fluxes(i), metric, step,
+              to + i);
   }
 };
 

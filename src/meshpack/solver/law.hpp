@@ -17,6 +17,8 @@ template <class Law, class... At>
 concept HasFlux = requires(const Law& law, int axis, StateOf<Law> w, const At&... at) {
   { law.flux(axis, w, w, at...) } -> std::same_as<typename Law::State>;
 };
+template <class Law>
+concept FluxReadsCells = !HasFlux<Law, Context> && HasFlux<Law, FaceGradients<typename Law::State>>;
 template <class Law, class... At>
 concept HasSpeed = requires(const Law& law, int axis, StateOf<Law> w, const At&... at) {
   { law.max_speed(axis, w, at...) } -> std::convertible_to<Real>;
@@ -49,13 +51,25 @@ concept HasElectricField = requires(const Law& law, StateOf<Law> w, const At&...
 ///     State source(State primitive, const Context&) const;
 ///     State source(State primitive, const MassFluxes&, const Context&) const;
 ///
+/// With `bool has_source() const`, which must not depend on the cell, a source that is switched off
+/// is not called. One that trades with a potential conserves across levels too, given this, which
+/// is what a unit of the first component has on a face beside its state:
+///
+///     State potential(const Context&) const;
+///
+/// A flux that looks at the cells around its face takes `const FaceGradients<State>&` last. With
+/// first-order flux correction, a cell that stays inadmissible is given to this, with its conserved
+/// state at the start of the stage:
+///
+///     State rescue(State conserved, State earlier) const;
+///
 /// One more runs on the host, when a state has no finite signal speed. The error quotes it:
 ///
 ///     std::string diagnose(State conserved) const;  // what is wrong, and which keys help
 template <class Law>
 concept ConservationLaw =
     detail::is_real_vec<typename Law::State> && std::copy_constructible<Law> &&
-    (detail::HasFlux<Law> || detail::HasFlux<Law, Context>) &&
+    (detail::HasFlux<Law> || detail::HasFlux<Law, Context> || detail::FluxReadsCells<Law>) &&
     (detail::HasSpeed<Law> || detail::HasSpeed<Law, Context>);
 
 /// A law with a magnetic field, which lives on faces and advances by constrained transport. Three

@@ -21,12 +21,14 @@ struct LawTraits {
   int magnetic_field;  ///< where that starts in the state, if it has one
   std::optional<Field> faces;
   bool judges;  ///< whether it says which states are admissible
-  bool diffuses;
+  bool rescues;
+  bool reads_beside;
+  bool reads_context_in_cells;
   bool has_source;
   bool limits_step;
   bool has_own_method;
 
-  Reach reach() const { return faces || diffuses ? Reach::all : Reach::faces; }
+  Reach reach() const { return faces || reads_beside ? Reach::all : Reach::faces; }
   /// What a stage is told, given a Scheme's choice. For a law's own method it is anything but `dc`.
   Reconstruction method(Reconstruction chosen) const {
     return has_own_method ? Reconstruction::plm : chosen;
@@ -75,15 +77,21 @@ class KernelsOf : public LawKernels {
       : law_(law), faces_(std::move(faces)), methods_(methods) {}
 
   LawTraits traits() const override {
-    return {Law::State::size, magnetic_field_of<Law>(),
-            faces_,           Judges<Law>,
-            Diffuses<Law>,    Sources<Law>,
-            LimitsStep<Law>,  !std::is_same_v<Methods, BuiltInMethods>};
+    return {.components = Law::State::size,
+            .magnetic_field = magnetic_field_of<Law>(),
+            .faces = faces_,
+            .judges = Judges<Law>,
+            .rescues = Rescues<Law>,
+            .reads_beside = ReadsBeside<Law>,
+            .reads_context_in_cells = ReadsContextInCells<Law>,
+            .has_source = has_source(law_),
+            .limits_step = LimitsStep<Law>,
+            .has_own_method = !std::is_same_v<Methods, BuiltInMethods>};
   }
 
   int ghosts_needed(Reconstruction chosen) const override {
     const int depth = depth_of(methods_, traits().method(chosen));
-    return depth > 0 && MagnetizedLaw<Law> && Diffuses<Law> ? max(depth, 2) : depth;
+    return depth > 0 && MagnetizedLaw<Law> && ReadsBeside<Law> ? max(depth, 2) : depth;
   }
 
   LevelLauncher admissible_prolongation(

@@ -45,6 +45,21 @@ concept Diffuses = HasDiffusion<Law> || HasDiffusion<Law, Context>;
 template <class Law>
 concept Sources =
     HasSource<Law, Vec<3>, Real> || HasSource<Law, Context> || HasSource<Law, MassFluxes, Context>;
+template <class Law>
+concept HasPotential = requires(const Law& law, const Context& at) {
+  { law.potential(at) } -> std::same_as<typename Law::State>;
+};
+template <class Law>
+concept Rescues = Judges<Law> && requires(const Law& law, StateOf<Law> u) {
+  { law.rescue(u, u) } -> std::same_as<typename Law::State>;
+};
+template <class Law>
+concept ReadsBeside = Diffuses<Law> || FluxReadsCells<Law>;
+/// Whether what the law makes of a state alone may depend on the auxiliary fields.
+template <class Law>
+concept ReadsContextInCells =
+    HasPrimitives<Law, Context> || HasRepair<Law, Context> || HasAdmissible<Law, Context> ||
+    HasSpeed<Law, Context> || HasStepLimit<Law, Context>;
 
 /// Stops the build with advice, where a failed constraint would only list what it tried.
 template <class Law>
@@ -160,6 +175,15 @@ MESHPACK_INLINE State diffusive_flux(const Law& law, int axis,
     return law.diffusive_flux(axis, primitives, at);
   } else {
     return law.diffusive_flux(axis, primitives);
+  }
+}
+
+template <class Law>
+MESHPACK_INLINE bool has_source([[maybe_unused]] const Law& law) {
+  if constexpr (requires { law.has_source(); }) {
+    return Sources<Law> && law.has_source();
+  } else {
+    return Sources<Law>;
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include <meshpack/exec/stream_pool.hpp>
 #include <meshpack/field/field.hpp>
+#include <meshpack/solver/equations.hpp>
 #include <meshpack/solver/reconstruction.hpp>
 
 namespace meshpack {
@@ -18,7 +19,8 @@ enum class Integrator { rk1, rk2, vl2, rk3 };
 struct Scheme {
   Reconstruction reconstruction = Reconstruction::plm;
   /// Where a stage leaves a cell that the law finds not `admissible`, redo it with piecewise
-  /// constant fluxes through that cell's faces. It costs one more copy of the state.
+  /// constant fluxes through that cell's faces, until no further cell fails. It costs one more copy
+  /// of the state.
   bool first_order_flux_correct = false;
 };
 
@@ -41,6 +43,14 @@ struct Coupling {
   /// make collective calls, and change the auxiliary fields and the state but for its magnetic
   /// field.
   std::function<void(const Stream&, const StageStart&)> before_stage{};
+  /// If not, the program sets the auxiliary fields' ghosts.
+  bool fills_auxiliary = true;
+  /// More terms of the rate of change, in kernels of your own, which each stage adds to the law's.
+  /// Each has the evolved field, and may have its faces too, but no `tasks`.
+  std::vector<Equations> terms{};
+  /// For a MagnetizedLaw: queues kernels that may change each stage's electric field, which is on
+  /// the edges in and on each block, before it moves the faces. It must do nothing else.
+  std::function<void(const Stream&, const Pack& edges)> constrain_edges{};
 };
 
 struct SolverOptions {

@@ -1,8 +1,16 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include <meshpack/solver/registers.hpp>
 
 namespace meshpack::detail {
+
+bool has_terms(const Coupling& coupling, const Field& field) {
+  return std::ranges::any_of(coupling.terms, [&](const Equations& term) {
+    return std::ranges::count(term.fields, field) > 0;
+  });
+}
 
 Registers::Registers(const Field& solution, const SolverOptions& options, const LawTraits& law) {
   const std::vector<StageRule> rules = rules_of(options.integrator);
@@ -17,11 +25,13 @@ Registers::Registers(const Field& solution, const SolverOptions& options, const 
   const auto workspace = [&](const char* what, Centering centering, bool has_ghosts) {
     return Field::workspace(internal, solution.name() + what, centering, has_ghosts);
   };
-  const bool keeps_base = corrects && rules.back().out == 0;
+  const auto keeps_base = [&](const Field& field) {
+    return corrects && (rules.back().out == 0 || has_terms(options.coupling, field));
+  };
 
   declare(solution, states);
   if (corrects) marks = workspace("'s troubled cells", Centering::cell, true);
-  if (keeps_base) {
+  if (keeps_base(solution)) {
     FieldProperties fluid = solution.properties();
     fluid.scalars = 0;
     backup = (solution.properties().scalars > 0 ? Field(solution.name(), fluid) : solution)
@@ -34,7 +44,8 @@ Registers::Registers(const Field& solution, const SolverOptions& options, const 
   }
   if (!law.faces) return;
   declare(*law.faces, faces);
-  if (keeps_base) face_backup = law.faces->scratch(law.faces->name() + " before the step");
+  if (keeps_base(*law.faces))
+    face_backup = law.faces->scratch(law.faces->name() + " before the step");
   edges = workspace("'s electric field", Centering::edge, false);
 }
 

@@ -5,8 +5,11 @@
 
 #include <meshpack/solver/integrator.hpp>
 #include <meshpack/solver/law_kernels.hpp>
+#include <meshpack/solver/options.hpp>
 
 namespace meshpack::detail {
+
+bool has_terms(const Coupling& coupling, const Field& field);
 
 /// The fields that a step works in; see Stage.
 struct Registers {

@@ -10,6 +10,7 @@
 #include <meshpack/solver/fault.hpp>
 #include <meshpack/solver/solver.hpp>
 #include <meshpack/solver/step_graph.hpp>
+#include <meshpack/solver/terms.hpp>
 #include <meshpack/solver/walls.hpp>
 #include <meshpack/task/executor.hpp>
 
@@ -17,20 +18,20 @@ namespace meshpack {
 
 class Solver::State {
  public:
-  State(const Stream& stream, detail::Exchanger& exchanger, const Field& field,
+  State(const Stream& stream, GhostExchange& ghosts, const Field& field,
         const SolverOptions& options, std::shared_ptr<const detail::LawKernels> kernels)
-      : exchanger_(exchanger),
-        fields_(exchanger.fields()),
+      : exchanger_(ghosts.exchanger(detail::internal)),
+        fields_(ghosts.fields()),
         field_(field),
         options_(options),
         kernels_(std::move(kernels)),
         law_(kernels_->traits()),
         registers_(field, options, law_),
+        terms_(stream, ghosts, options.coupling.terms, registers_),
         rules_(detail::rules_of(options.integrator)),
         control_(detail::allocate<DeviceView<detail::StepControl>>(stream, "step control")),
         control_on_host_("step control on the host"),
         ledger_(stream, field.components()),
-
         auxiliary_([&fields = fields_, chosen = options.coupling.auxiliary](const Stream& on,
                                                                             const Pack& other) {
           if (chosen.empty()) return detail::Auxiliary{other};
@@ -47,8 +48,8 @@ class Solver::State {
       throw;
     }
     if (law_.judges)
-      exchanger.rules().suggest_prolongation(field, kernels_->admissible_prolongation(auxiliary_),
-                                             this);
+      exchanger_.rules().suggest_prolongation(field, kernels_->admissible_prolongation(auxiliary_),
+                                              this);
   }
 
   /// The field keeps the law's prolongation, unless that reads fields which may be about to go.
@@ -102,7 +103,7 @@ class Solver::State {
 
     const auto queue_step = [&] { with_control(stream, [&] { executor_.run(stream, tasks); }); };
     // A mesh that changes every step or two would never repay a recording.
-    if (Recording::supported && options_.replay && !options_.coupling.before_stage &&
+    if (Recording::supported && options_.replay && !hook() && !registers_.marks &&
         fields_.mesh().communicator().size() == 1 && ++runs_ == 3) {
       recording_ = Recording(stream, queue_step);
     }
@@ -148,6 +149,7 @@ class Solver::State {
                         .base = state.pack(),
                         .out = state.pack(),
                         .number = number,
+                        .rescues = registers_.marks.has_value(),
                         .control = control_.data(),
                         .tally = ledger_.tally(),
                         .auxiliary = auxiliary_(stream, state.pack()),
@@ -161,7 +163,7 @@ class Solver::State {
   void look_at(const Stream& stream, Real time, detail::Repair repairs) {
     time_ = time;
     control_on_host_() = {.after = {{time, 0}}, .cfl = options_.cfl};
-    if (!options_.coupling.auxiliary.empty()) {
+    if (!options_.coupling.auxiliary.empty() && options_.coupling.fills_auxiliary) {
       detail::GhostFill& fill = exchanger_.ghost_fill(
           stream, fields_.pack(stream, options_.coupling.auxiliary), {Reach::all, false});
       for (const Field& field : options_.coupling.auxiliary) exchanger_.validity().forget(field);
@@ -171,7 +173,9 @@ class Solver::State {
     if (law_.faces) center_field(stream, repairs);
   }
 
-  bool prolongs_by_auxiliary() const { return law_.judges && !options_.coupling.auxiliary.empty(); }
+  bool prolongs_by_auxiliary() const {
+    return law_.judges && law_.reads_context_in_cells && !options_.coupling.auxiliary.empty();
+  }
 
   void forget_ghosts() {
     exchanger_.validity().forget(field_);
@@ -179,13 +183,16 @@ class Solver::State {
   }
 
   std::function<void(const Stream&, int)> hook() {
-    if (!options_.coupling.before_stage) return {};
+    if (!options_.coupling.before_stage && terms_.empty()) return {};
     return [this](const Stream& on, int number) {
       const int in = rules_[number].in;
       const detail::Moment moment = control_on_host_().before[number];
-      options_.coupling.before_stage(
-          on, {number, moment.time, moment.dt, registers_.states[in],
-               law_.faces ? std::optional(registers_.faces[in]) : std::nullopt});
+      if (options_.coupling.before_stage) {
+        options_.coupling.before_stage(
+            on, {number, moment.time, moment.dt, registers_.states[in],
+                 law_.faces ? std::optional(registers_.faces[in]) : std::nullopt});
+      }
+      terms_.move_base(on, rules_[number], number, control_on_host_().before[0].time, moment.dt);
     };
   }
 
@@ -248,6 +255,7 @@ class Solver::State {
   std::shared_ptr<const detail::LawKernels> kernels_;
   detail::LawTraits law_;
   detail::Registers registers_;
+  detail::Terms terms_;
   std::vector<Field> added_;
   std::vector<detail::StageRule> rules_;
   DeviceView<detail::StepControl> control_;
@@ -268,8 +276,7 @@ class Solver::State {
 
 Solver::Solver(const Stream& stream, GhostExchange& ghosts, const Field& field,
                const SolverOptions& options, std::shared_ptr<const detail::LawKernels> kernels)
-    : state_(std::make_unique<State>(stream, ghosts.exchanger(detail::internal), field, options,
-                                     std::move(kernels))) {}
+    : state_(std::make_unique<State>(stream, ghosts, field, options, std::move(kernels))) {}
 
 Solver::~Solver() = default;
 

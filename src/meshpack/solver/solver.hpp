@@ -58,7 +58,8 @@ class Solver {
   Real stable_time_step(const Stream& stream, Real time, detail::Repair repairs);
 
   /// Takes one step, and returns what `stable_time_step` would afterwards. On one rank it waits for
-  /// the device once; while the packs stay current, it allocates nothing.
+  /// the device once, and in each round of first-order flux correction; while the packs stay
+  /// current, it allocates nothing.
   Real advance(const Stream& stream, Real time, Real dt, Ghosts ghosts = Ghosts::stale);
 
   /// The tasks of a step, to draw with `to_dot`. They are built, with their packs and plans, by the

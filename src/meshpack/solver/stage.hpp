@@ -18,7 +18,8 @@ struct StepControl {
   Moment before[most_stages];  ///< of each stage's input
   Moment after[most_stages];   ///< and of its output
   Real cfl;
-  Peak fastest;  ///< signal speed over cell width, after the step
+  Peak fastest;       ///< signal speed over cell width, after the step
+  int has_new_marks;  ///< in a round of first-order flux correction
 };
 
 /// The fields of constrained transport.
@@ -59,6 +60,8 @@ struct Stage {
   Reconstruction reconstruction = Reconstruction::dc;
   int number = 0;
   bool measures = false;  ///< whether it raises `control->fastest`
+  bool base_is_input = false;
+  bool rescues = false;  ///< whether a cell that ends inadmissible goes to the law's `rescue`
   StepControl* control;
   RepairTally tally;
   Auxiliary auxiliary;

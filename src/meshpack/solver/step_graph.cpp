@@ -41,6 +41,8 @@ StepGraph::StepGraph(const Stream& stream, Exchanger& exchanger, const LawKernel
     : exchanger_(exchanger),
       kernels_(kernels),
       before_stage_(std::move(before_stage)),
+      coupling_(options.coupling),
+      has_new_marks_(tables.has_new_marks.data()),
       scope_{kernels.traits().reach(), true},
       graph_(options.streams.value_or(StreamPool(std::vector{stream}))) {
   const Kokkos::Profiling::ScopedRegion region("meshpack: plan a step");
@@ -76,16 +78,26 @@ StepGraph::StepGraph(const Stream& stream, Exchanger& exchanger, const LawKernel
     stage.measures = number + 1 == std::ssize(rules) && !measures_apart;
     for (const StageRule& later : std::span(rules).subspan(number + 1))
       stage.tally.share *= later.keep;
-    if (rule.out == 0 && registers.backup) stage.backup = fields.pack(stream, *registers.backup);
+    const auto overwrites_base = [&](const Field& field) {
+      return rule.out == 0 || has_terms(coupling_, field);
+    };
+    stage.base_is_input = rule.in == 0 && !overwrites_base(registers.states[0]);
+    if (overwrites_base(registers.states[0])) {
+      stage.base = stage.out;
+      if (registers.backup) stage.backup = fields.pack(stream, *registers.backup);
+    }
     if (registers.edges) {
       stage.faces.in = fields.pack(stream, registers.faces[rule.in]);
       stage.faces.out = fields.pack(stream, registers.faces[rule.out]);
-      if (rule.out == 0 && registers.face_backup)
-        stage.faces.backup = fields.pack(stream, *registers.face_backup);
+      if (overwrites_base(registers.faces[0])) {
+        stage.faces.base = stage.faces.out;
+        if (registers.face_backup) stage.faces.backup = fields.pack(stream, *registers.face_backup);
+      }
     }
 
     last = add_march(stream, stage, add_coupling(stream, stage, last));
-    if (registers.edges) last = add_transport(stream, stage, {}, last);
+    if (registers.edges)
+      last = {add(task_name(stage, "transport"), last, transport(stream, stage, {}))};
     if (registers.marks) last = add_correction(stream, stage, last);
     if (registers.mass_flux) last = add_scalars(stream, stage, last);
     if (stage.care) last = add_care(stage, last);
@@ -129,7 +141,9 @@ StepGraph::Nodes StepGraph::add_coupling(const Stream& stream, const Stage& stag
     after = {add(task_name(stage, "before"), after,
                  [this, number = stage.number](const Stream& on) { before_stage_(on, number); })};
   }
-  if (stage.auxiliary.variables == 0 || (stage.number > 0 && !before_stage_)) return after;
+  if (stage.auxiliary.variables == 0 || !coupling_.fills_auxiliary ||
+      (stage.number > 0 && !before_stage_))
+    return after;
   GhostFill* const fill = &exchanger_.ghost_fill(stream, stage.auxiliary.pack, {Reach::all, false});
   return {add(task_name(stage, "auxiliary fields"), after,
               [fill, time = time_of(stage)](const Stream& on) -> Task<> {
@@ -195,17 +209,26 @@ StepGraph::Nodes StepGraph::add_march(const Stream& stream, const Stage& stage,
   return done;
 }
 
-StepGraph::Nodes StepGraph::add_transport(const Stream& stream, const Stage& stage,
-                                          const CareList& only, const Nodes& after) {
+StepGraph::Work StepGraph::transport(const Stream& stream, const Stage& stage,
+                                     const CareList& only) {
   GhostFill* const edges = &exchanger_.ghost_fill(stream, stage.faces.edges, shared_edges);
-  const LawKernels* const kernels = &kernels_;
-  return {add(task_name(stage, only ? "transport again" : "transport"), after,
-              [=](const Stream& on) -> Task<> {
-                edges->start(on, {});
-                co_await edges->finish(on);
-                kernels->complete(on, stage,
-                                  {.only = only, .takes_edges = true, .advances_faces = true});
-              })};
+  return [=, this](const Stream& on) -> Task<> {
+    if (coupling_.constrain_edges) coupling_.constrain_edges(on, stage.faces.edges);
+    edges->start(on, {});
+    co_await edges->finish(on);
+    kernels_.complete(on, stage, {.only = only, .takes_edges = true, .advances_faces = true});
+  };
+}
+
+Task<bool> StepGraph::mark_more_cells(const Stream& stream, const Stage& stage) {
+  int* const on_device = &stage.control->has_new_marks;
+  kernels_.mark_troubled_cells(stream, stage);
+  copy_bytes(stream, has_new_marks_, on_device, sizeof(int));
+  marked_.record(stream);
+  co_await marked_;
+  if (*has_new_marks_ != 0) fill(stream, DeviceView<int*>(on_device, 1), 0);
+  const Communicator& ranks = stage.out.mesh().communicator();
+  co_return ranks.all_reduce(std::int64_t{*has_new_marks_}, Reduction::max) != 0;
 }
 
 StepGraph::Nodes StepGraph::add_correction(const Stream& stream, Stage stage, const Nodes& after) {
@@ -218,15 +241,22 @@ StepGraph::Nodes StepGraph::add_correction(const Stream& stream, Stage stage, co
                                        const Endpoints& endpoints) {
     kernels->interface_fluxes(on, stage, true, transfers, endpoints);
   };
-  const Nodes redone{add(task_name(stage, "correct"), after, [=](const Stream& on) -> Task<> {
-    kernels->mark_troubled_cells(on, stage);
-    fill->start(on, {});
-    co_await fill->finish(on);
-    list_blocks_near_marks(on, stage.care, stage.marks);
-    if (fluxes) co_await fluxes->run(on, find_fluxes);
-    kernels->redo_troubled_cells(on, stage);
+  const Work move_faces = is_there(stage.faces.in) ? transport(stream, stage, stage.care) : Work();
+  // A face of first order can upset the sound cell beside it, so the marks may spread.
+  return {add(task_name(stage, "correct"), after, [=, this](const Stream& on) -> Task<> {
+    int rounds = 0;
+    for (;; ++rounds) {
+      const bool has_more = co_await mark_more_cells(on, stage);
+      if (!has_more) break;
+      fill->start(on, {});
+      co_await fill->finish(on);
+      list_blocks_near_marks(on, stage.care, stage.marks);
+      if (fluxes) co_await fluxes->run(on, find_fluxes);
+      kernels->redo_troubled_cells(on, stage);
+      if (move_faces) co_await move_faces(on);
+    }
+    if (rounds > 0) count_redone_cells(on, stage);
   })};
-  return is_there(stage.faces.in) ? add_transport(stream, stage, stage.care, redone) : redone;
 }
 
 StepGraph::Nodes StepGraph::add_scalars(const Stream& stream, const Stage& stage,

@@ -16,6 +16,7 @@ struct StepTables {
   Table<int> inner_blocks{"inner blocks"};
   DeviceView<Peak*> peaks;
   DeviceView<int*> needing_care;  ///< their count, then the blocks
+  PinnedView<int> has_new_marks{"has new marks"};
 };
 
 /// One time step as a graph of device tasks over groups of blocks. It can be run until packs go
@@ -37,6 +38,7 @@ class StepGraph {
 
  private:
   using Nodes = std::vector<TaskGraph::Node>;
+  using Work = std::function<Task<>(const Stream&)>;
 
   /// What all stages have in common.
   Stage common_part(const Stream& stream, Stage stage, const Registers& registers,
@@ -45,12 +47,14 @@ class StepGraph {
   /// These return the tasks that the next part must follow.
   Nodes add_coupling(const Stream& stream, const Stage& stage, Nodes after);
   Nodes add_march(const Stream& stream, const Stage& stage, const Nodes& after);
-  /// The rest of a magnetized stage, once its edges are set, for all blocks or `only` some.
-  Nodes add_transport(const Stream& stream, const Stage& stage, const CareList& only,
-                      const Nodes& after);
   Nodes add_correction(const Stream& stream, Stage stage, const Nodes& after);
   Nodes add_scalars(const Stream& stream, const Stage& stage, const Nodes& after);
   Nodes add_care(Stage stage, const Nodes& after);
+
+  /// The rest of a magnetized stage, once its edges are set, for all blocks or `only` some.
+  Work transport(const Stream& stream, const Stage& stage, const CareList& only);
+  /// Marks the cells that are not admissible, and says whether any rank has a new one.
+  Task<bool> mark_more_cells(const Stream& stream, const Stage& stage);
   /// Null on a mesh of one level.
   FluxRound* flux_round(const Stream& stream, const Stage& stage);
 
@@ -64,6 +68,9 @@ class StepGraph {
   Exchanger& exchanger_;
   const LawKernels& kernels_;
   std::function<void(const Stream&, int)> before_stage_;
+  const Coupling& coupling_;
+  int* has_new_marks_;  // on the host
+  Event marked_;
   GhostScope scope_;  // of the cells that a stage reads
   TaskGraph graph_;
   std::vector<BlockGroup> groups_;
