@@ -1,5 +1,6 @@
 #pragma once
 
-// Input decks; see docs/deck-syntax.md.
+// Input decks, and tables of numbers; see docs/deck-syntax.md.
 #include <meshpack/core.hpp>
 #include <meshpack/deck/deck.hpp>
+#include <meshpack/deck/table.hpp>

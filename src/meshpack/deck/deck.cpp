@@ -18,7 +18,7 @@ Deck Deck::parse(std::string_view bytes, const std::string& source_name) {
 
 Deck Deck::parse_leniently(std::string_view bytes, const std::string& source_name,
                            std::string& errors) {
-  detail::check_deck_size(bytes.size(), source_name);
+  detail::check_input_size(bytes.size(), source_name, "deck");
   Deck deck;
   deck.sources_.push_back(source_name);
   for (const detail::DeckSection& section :
@@ -26,7 +26,8 @@ Deck Deck::parse_leniently(std::string_view bytes, const std::string& source_nam
     Block& block = deck.open_block(section.block);
     for (const detail::DeckAssignment& assignment : section.assignments) {
       Setting setting{section.block + '/' + assignment.key, assignment.value,
-                      fmt::format("{}:{}", source_name, assignment.line)};
+                      fmt::format("{}:{}", source_name, assignment.line),
+                      std::filesystem::path(source_name).parent_path()};
       const Setting* earlier = deck.find(setting.key);
       if (earlier && earlier->value != setting.value) {
         deck.duplicate_warnings_.push_back(fmt::format(
@@ -60,6 +61,18 @@ void Deck::merge(const Deck& later) {
 }
 
 bool Deck::has(std::string_view key) const { return find(key) != nullptr; }
+
+std::filesystem::path Deck::get_path(std::string_view key, std::string_view help) {
+  std::filesystem::path path = get<std::string>(key, help);
+  Setting& setting = settings_.at(detail::key_identity(key));
+  std::error_code unknown;
+  if (!std::filesystem::exists(path, unknown) &&
+      std::filesystem::exists(setting.folder / path, unknown)) {
+    path = std::filesystem::absolute(setting.folder / path).lexically_normal();
+    setting.value = path.string();
+  }
+  return path;
+}
 
 std::string Deck::choose_name(std::string_view key, const std::vector<std::string>& names,
                               std::optional<std::string> fallback, std::string_view help) {

@@ -85,6 +85,11 @@ class Deck {
     return get_or(key, std::string(fallback), help);
   }
 
+  /// The file that a required key names. A relative path starts at the working folder or, if
+  /// nothing is there, beside the deck; `text` then has it in full, so that a restart finds it
+  /// again.
+  std::filesystem::path get_path(std::string_view key, std::string_view help = {});
+
   /// The choice that `key` names, in any letter case. With no fallback, the key is required.
   ///
   ///     deck.choose<Solver>("hydro/riemann", {{"hlle", hlle}, {"hllc", hllc}}, hlle)
@@ -137,7 +142,8 @@ class Deck {
   struct Setting {
     std::string key;  // "block/key", with the prefix if its source had it
     std::string value;
-    std::string place;  // "file:line" or "command line"
+    std::string place;               // "file:line" or "command line"
+    std::filesystem::path folder{};  // of that file
   };
   struct Block {
     std::string name;
