@@ -102,6 +102,7 @@ struct Declarations {
   std::vector<HistoryColumns> history;
   std::map<std::string, double> parameters;
   std::map<std::string, KeptValue> state;
+  std::vector<std::function<void()>> after_set_up;
   std::vector<std::function<Real()>> step_limits;
   std::vector<std::function<void(Real dt)>> before_step;
   std::vector<std::function<void(const Stream&, const StageStart&)>> before_stage;
@@ -116,7 +117,7 @@ struct Declarations {
 
   /// Whether the deck's `integrator` and `cfl` mean anything to the driver.
   bool evolves() const { return !evolutions.empty() || !own_evolutions.empty(); }
-  /// Split or not.
+  /// Split or not, and the laws' terms.
   std::vector<const Equations*> all_equations() const;
 };
 

@@ -85,7 +85,7 @@ std::vector<KeyDescription> keys_of_driver() {
 std::vector<KeyDescription> keys_of_program(const SetUp& set_up, OwnFlags& flags) {
   const DeckSurvey survey({{{"", deck_of_a_cube}}, {}}, [&](Deck& deck) {
     Simulation trial(internal, Communicator(), std::move(deck), ".", flags);
-    set_up(trial);
+    trial.set_up(internal, set_up, false);
     TimeSettings time{};
     read_stepping(trial.deck(), trial.declarations(internal), time);
     flags = trial.flags(internal);

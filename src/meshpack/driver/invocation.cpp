@@ -132,7 +132,7 @@ void Invocation::throw_every_problem(const DeckSources& sources) {
   const auto program = [&](Deck& deck) {
     Simulation trial(internal, Communicator(), std::move(deck), command_.output_folder,
                      command_.own_flags);
-    set_up_(trial);
+    trial.set_up(internal, set_up_, restart_.has_value());
     const Settings settings = fitted_settings(trial);
     if (ranks_.size() == 1) check_memory(ranks_, settings, trial.declarations(internal));
     deck = std::move(trial.deck());
@@ -188,7 +188,7 @@ void Invocation::take_up(Deck deck) {
       command_.wall_limit_seconds.has_value()};
   Simulation& simulation = simulation_.emplace(internal, ranks_, std::move(deck),
                                                command_.output_folder, command_.own_flags);
-  set_up_(simulation);
+  simulation.set_up(internal, set_up_, restart_.has_value());
   simulation.flags(internal).refuse_unknown();
   const Declarations& declared = simulation.declarations(internal);
   const Settings& settings = settings_.emplace(fitted_settings(simulation));

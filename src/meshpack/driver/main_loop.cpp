@@ -130,7 +130,7 @@ bool MainLoop::step(double until) {
     interruption_ = stop_.check(progress_.output_is_closed());
     steps = !interruption_ && clock_.time < until;
     if (!steps) return;
-    if (!std::exchange(stepped_, true) && restarted_) write_due_outputs();
+    if (!std::exchange(stepped_, true) && simulation_.restarted()) write_due_outputs();
     progress_.begin_cycle(clock_, fields_.mesh());
     take_step(std::min(until, settings_.time.end));
     finish_cycle();
@@ -436,8 +436,9 @@ bool MainLoop::change_storage(const std::function<bool()>& change) {
 
 bool MainLoop::laws_read_changing_fields() const {
   return (!program_.refreshes.empty() || program_.evolutions.size() > 1) &&
-         std::ranges::any_of(program_.evolutions,
-                             [](const Evolution& one) { return !one.coupling.auxiliary.empty(); });
+         std::ranges::any_of(program_.evolutions, [](const Evolution& one) {
+           return !one.coupling.auxiliary.empty() && one.kernels->traits().reads_context_in_cells;
+         });
 }
 
 bool MainLoop::has_magnetized_law() const {

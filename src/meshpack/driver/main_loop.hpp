@@ -46,7 +46,6 @@ class MainLoop {
 
   const Clock& clock() const { return clock_; }
   Real time() const { return static_cast<Real>(clock_.time); }
-  bool restarted() const { return restarted_; }
   const Stream& stream() const { return stream_; }
   GhostExchange& ghosts() { return ghosts_; }
   ParticleSets& particles() { return particles_; }
@@ -100,8 +99,7 @@ class MainLoop {
   Phase phase_ = Phase::running;
   std::optional<Interruption> interruption_;
   std::optional<Restart> restart_;  // until it has been read
-  bool restarted_ = restart_.has_value();
-  bool advanced_ = false;  // beyond the state that this process began with
+  bool advanced_ = false;           // beyond the state that this process began with
   bool stepped_ = false;
   bool announced_ = false;  // whether `before_output` has seen this state
   Pending pending_ = Pending::no_good_state;

@@ -144,9 +144,13 @@ std::optional<OutputSettings> read_output(Deck& deck, const std::string& block,
         deck.get_or(block + "/single_precision_output", false, "for hdf5, write float32");
   }
   if (output.kind == history) {
-    output.repair_columns =
-        deck.get_or(block + "/repair_columns", false,
-                    "for hst, add what floors and first-order flux correction have done");
+    const bool rescues = std::ranges::any_of(program.evolutions, [](const Evolution& one) {
+      return one.scheme.first_order_flux_correct && one.kernels->traits().rescues;
+    });
+    output.chose_repair_columns = deck.has(block + "/repair_columns");
+    output.repair_columns = deck.get_or(block + "/repair_columns", rescues,
+                                        "for hst, add what floors and first-order flux correction "
+                                        "have done; by default if that may break conservation");
     for (const std::string& name : repeated_names(history_names(program, output.repair_columns))) {
       if (output.dt >= 0 || output.dn >= 0)
         warnings.push_back(fmt::format("{}: more than one column is named '{}'", block, name));

@@ -24,6 +24,7 @@ struct OutputSettings {
   std::vector<BlockField> block_fields{};
   bool single_precision = false;
   bool repair_columns = false;
+  bool chose_repair_columns = false;
   int compression_level = 0;
   std::optional<Picture> picture{};
 

@@ -223,6 +223,10 @@ void Outputs::open_history(Output& output) {
   if (origin_) {
     const Clock& start = origin_->clock;
     resume_at = output.last_row == start.cycle ? start.time : std::nextafter(start.time, -1.0);
+    OutputSettings& settings = output.settings;
+    if (settings.repair_columns && !settings.chose_repair_columns &&
+        has_columns(ranks_, path_of(settings, ""), history_names(program_, false)))
+      settings.repair_columns = false;
   }
   output.history.emplace(ranks_, path_of(output.settings, ""),
                          history_names(program_, output.settings.repair_columns), resume_at);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <limits>
 
 #include <fmt/core.h>
@@ -45,9 +46,12 @@ OwnSchemes::OwnSchemes(const Stream& stream, GhostExchange& ghosts, const Declar
 
 Real OwnSchemes::longest_step() const {
   Real dt = std::numeric_limits<Real>::max();
-  for (const OwnEvolution& own : program_.own_evolutions) {
-    if (own.equations.time_scale) dt = min(dt, cfl_ * time_scale(own.equations));
-  }
+  const auto heed = [&](const Equations& equations) {
+    if (equations.time_scale) dt = min(dt, cfl_ * time_scale(equations));
+  };
+  for (const Evolution& evolution : program_.evolutions)
+    std::ranges::for_each(evolution.coupling.terms, heed);
+  for (const OwnEvolution& own : program_.own_evolutions) heed(own.equations);
   for (const SplitOperator& split : program_.splits) {
     if (split.parabolic) dt = min(dt, split.most_ratio * time_scale(*split.parabolic));
   }

@@ -11,7 +11,9 @@ namespace meshpack {
 
 std::vector<const Equations*> detail::Declarations::all_equations() const {
   std::vector<const Equations*> all;
-  all.reserve(own_evolutions.size() + splits.size());
+  for (const Evolution& evolution : evolutions) {
+    for (const Equations& term : evolution.coupling.terms) all.push_back(&term);
+  }
   for (const OwnEvolution& own : own_evolutions) all.push_back(&own.equations);
   for (const SplitOperator& split : splits) {
     if (split.parabolic) all.push_back(&*split.parabolic);
@@ -26,6 +28,15 @@ Simulation::Simulation(detail::Internal, Communicator ranks, Deck deck,
       output_folder_(std::move(output_folder)),
       flags_(std::move(flags)),
       domain_(detail::read_domain(deck_)) {}
+
+void Simulation::set_up(detail::Internal, const std::function<void(Simulation&)>& program,
+                        bool restarted) {
+  restarted_ = restarted;
+  program(*this);
+  while (!declarations_.after_set_up.empty()) {
+    for (const auto& action : std::exchange(declarations_.after_set_up, {})) action();
+  }
+}
 
 Field Simulation::add_field(std::string name, FieldProperties properties) {
   Field field(std::move(name), std::move(properties));
@@ -183,7 +194,6 @@ detail::MainLoop& Simulation::loop() const {
 
 double Simulation::time() const { return loop().clock().time; }
 std::int64_t Simulation::cycle() const { return loop().clock().cycle; }
-bool Simulation::restarted() const { return loop().restarted(); }
 const Stream& Simulation::stream() const { return loop().stream(); }
 Fields& Simulation::fields() const { return loop().ghosts().fields(); }
 GhostExchange& Simulation::ghosts() const { return loop().ghosts(); }

@@ -32,6 +32,8 @@ class Simulation {
   const MeshSpec& domain() const { return domain_; }
   const Communicator& communicator() const { return ranks_; }
   const std::filesystem::path& output_folder() const { return output_folder_; }
+  /// Whether this run begins from a checkpoint.
+  bool restarted() const { return restarted_; }
 
   /// The value of a command-line flag of the program's own, given as `--name=value` or `--name
   /// value`; a bool needs no value. T is as in `Deck::get`. A restart must give it again.
@@ -211,6 +213,12 @@ class Simulation {
     return *value;
   }
 
+  /// Runs once the set-up function has returned, and may still declare. It is for a package that
+  /// gathers a program's wishes first.
+  void after_set_up(std::function<void()> action) {
+    declare().after_set_up.push_back(std::move(action));
+  }
+
   /// Keeps steps at or under the least `longest()` of all ranks, which must be positive. It runs on
   /// the host at least once before each step, and must change nothing.
   void limit_time_step(std::function<Real()> longest) {
@@ -257,8 +265,6 @@ class Simulation {
 
   double time() const;
   std::int64_t cycle() const;
-  /// Whether this run began from a checkpoint.
-  bool restarted() const;
   const Stream& stream() const;
   Fields& fields() const;
   /// From `fields()`, for `stream()`.
@@ -269,6 +275,8 @@ class Simulation {
   /// enough.
   void stop();
 
+  /// Calls a program's set-up function, and then those that wait for it.
+  void set_up(detail::Internal, const std::function<void(Simulation&)>& program, bool restarted);
   const detail::Declarations& declarations(detail::Internal) const { return declarations_; }
   const detail::OwnFlags& flags(detail::Internal) const { return flags_; }
 
@@ -296,6 +304,7 @@ class Simulation {
   detail::OwnFlags flags_;
   MeshSpec domain_;
   detail::Declarations declarations_;
+  bool restarted_ = false;
   detail::MainLoop* loop_ = nullptr;
 };
 

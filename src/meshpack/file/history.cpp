@@ -30,6 +30,13 @@ std::size_t length_up_to(std::string_view rows, double limit) {
   return start;
 }
 
+std::string history_heading(const std::vector<std::string>& columns) {
+  std::string heading = "# meshpack history\n#";
+  for (std::size_t n = 0; n < columns.size(); ++n)
+    heading += fmt::format(" [{}]={}", n + 1, detail::column_heading(columns[n]));
+  return heading + '\n';
+}
+
 void resume_history(const std::filesystem::path& path, const std::string& heading, double limit) {
   std::ifstream file(path, std::ios::binary);
   if (!file) throw Error(fmt::format("cannot read {}, to continue it", path.string()));
@@ -53,18 +60,25 @@ std::string detail::column_heading(std::string name) {
   return name;
 }
 
+bool detail::has_columns(const Communicator& ranks, const std::filesystem::path& history,
+                         const std::vector<std::string>& columns) {
+  const std::string heading = history_heading(columns);
+  std::string start(heading.size(), ' ');
+  if (ranks.rank() == 0)
+    std::ifstream(history, std::ios::binary).read(start.data(), std::ssize(start));
+  return ranks.broadcast(start) == heading;
+}
+
 HistoryFile::HistoryFile(Communicator ranks, std::filesystem::path path,
                          const std::vector<std::string>& columns, std::optional<double> resume_at)
     : ranks_(std::move(ranks)), path_(std::move(path)), columns_(columns.size()) {
-  std::string heading = "# meshpack history\n#";
-  for (std::size_t n = 0; n < columns.size(); ++n)
-    heading += fmt::format(" [{}]={}", n + 1, detail::column_heading(columns[n]));
+  const std::string heading = history_heading(columns);
   ranks_.agree([&] {
     if (ranks_.rank() != 0) return;
     if (resume_at && std::filesystem::exists(path_)) {
-      resume_history(path_, heading + "\n", *resume_at);
+      resume_history(path_, heading, *resume_at);
     } else {
-      replace_history(path_, heading + "\n");
+      replace_history(path_, heading);
     }
   });
 }

@@ -12,6 +12,9 @@ namespace meshpack {
 namespace detail {
 /// A name as one word.
 std::string column_heading(std::string name);
+/// Whether there is such a file, with just these columns. Collective.
+bool has_columns(const Communicator& ranks, const std::filesystem::path& history,
+                 const std::vector<std::string>& columns);
 }  // namespace detail
 
 /// A text table that grows by a row at a time; see docs/output.md. Rank 0 writes. Every call is
