@@ -1,14 +1,13 @@
 // The Euler equations (PLM, HLLC, RK2) in a program's own kernels, against the solver, in 16^3
 // blocks.
-#include <meshpack/meshpack.hpp>
+#include <meshpack/fluid_laws.hpp>
 
-#include "../example/hydro/euler.hpp"
 #include "median_time.hpp"
 
 namespace mp = meshpack;
 using mp::Real;
-using State = hydro::State;
-using Law = hydro::Euler<hydro::Hllc>;
+using Law = mp::fluid::Law<mp::fluid::Medium<mp::fluid::IdealGas>, mp::fluid::Hllc>;
+using State = Law::State;
 
 MESHPACK_INLINE State half_slope(const State& a, const State& b, const State& c) {
   State slope;
@@ -79,7 +78,7 @@ struct Problem {
         KOKKOS_LAMBDA(mp::Cell c) { state.store(c, state.load<5>(c) - dt * loss.load<5>(c)); });
   }
 
-  Law law{{5.0 / 3}, {-1, -1}};
+  Law law{{{5.0 / 3}}};
   mp::Stream stream;
   mp::Fields fields;
   mp::GhostExchange ghosts{fields};

@@ -1,8 +1,8 @@
-# The installed package: find_package(meshpack) gives meshpack::meshpack and meshpack_tune.
+# The installed package: find_package(meshpack) gives meshpack::meshpack, meshpack::fluid and meshpack_tune.
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/meshpack)
-install(TARGETS meshpack EXPORT meshpackTargets)
+install(TARGETS meshpack meshpack_fluid EXPORT meshpackTargets)
 install(DIRECTORY src/meshpack ${PROJECT_BINARY_DIR}/src/meshpack
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} FILES_MATCHING PATTERN "*.hpp")
 install(EXPORT meshpackTargets NAMESPACE meshpack:: DESTINATION ${package_dir})

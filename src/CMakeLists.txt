@@ -7,6 +7,7 @@ set_target_properties(meshpack PROPERTIES VERSION ${PROJECT_VERSION}) # each ver
 set_target_properties(meshpack PROPERTIES UNITY_BUILD_MODE GROUP)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} meshpack/*.cpp)
 list(REMOVE_ITEM sources meshpack/deck/text.cpp)
+list(FILTER sources EXCLUDE REGEX "^meshpack/fluid/")
 target_sources(meshpack PRIVATE ${sources} $<TARGET_OBJECTS:meshpack_text>)
 foreach(source IN LISTS sources)
   string(REGEX REPLACE "^meshpack/([^/]+)/.*" "\\1" layer ${source})
@@ -56,3 +57,5 @@ if(Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA OR KOKKOS_CXX_COMPILER_ID STREQUAL NVI
     target_compile_definitions(meshpack PRIVATE FMT_USE_CONSTEXPR=1)
   endif()
 endif()
+
+add_subdirectory(meshpack/fluid)

@@ -8,6 +8,15 @@ namespace cooling {
 
 using hydro::read_positive;
 
+Gas read_gas(mp::Simulation& sim) {
+  mp::Deck& deck = sim.deck();
+  deck.choose_name("hydro/eos", {"adiabatic"}, "adiabatic", "the equation of state");
+  const auto gamma = deck.get<Real>("hydro/gamma", "the adiabatic index");
+  deck.require("hydro/gamma", gamma > 1, "must be above 1");
+  sim.set_parameter("Hydro/AdiabaticIndex", gamma);
+  return {{gamma}};
+}
+
 Chemistry read_chemistry(mp::Deck& deck) {
   const auto read = [&](const std::string& key, Real fallback, const char* help) {
     const Real value = deck.get_or("cooling/" + key, fallback, help);
@@ -25,7 +34,7 @@ Chemistry read_chemistry(mp::Deck& deck) {
           read("floor_temperature", 0.01, "where heating balances it")};
 }
 
-void add_reactions(mp::Simulation& sim, const mp::Field& cons, const hydro::IdealGas& gas) {
+void add_reactions(mp::Simulation& sim, const mp::Field& cons, const Gas& gas) {
   mp::Deck& deck = sim.deck();
   const Reactions reactions{read_chemistry(deck), gas};
   const mp::StiffOptions options{
@@ -42,18 +51,19 @@ void add_reactions(mp::Simulation& sim, const mp::Field& cons, const hydro::Idea
 }
 
 /// All the gas starts as molecules.
-void set_up_blast(mp::Simulation& sim, const mp::Field& cons, const hydro::IdealGas& gas) {
+void set_up_blast(mp::Simulation& sim, const mp::Field& cons, const Gas& gas) {
   sim.deck().choose_name("job/problem_id", {"blast"}, {},
                          "the problem, and the stem of file names");
   const hydro::Blast blast(sim);
   sim.initialize(
       cons, KOKKOS_LAMBDA(mp::Vec<3> x) {
-        const hydro::State u = gas.to_conserved(blast(x));
+        const hydro::Primitive w = blast(x);
+        const Gas::State u = gas.to_conserved({w.density, 0, 0, 0, w.pressure});
         return State{u[0], 0, 0, u[1], u[2], u[3], u[4]};
       });
 }
 
-void add_outputs(mp::Simulation& sim, const mp::Field& cons, const hydro::IdealGas& gas) {
+void add_outputs(mp::Simulation& sim, const mp::Field& cons, const Gas& gas) {
   sim.derive<State>(
       "prim", {"density", "velocity_1", "velocity_2", "velocity_3", "pressure"}, cons,
       KOKKOS_LAMBDA(const State& u) { return gas.to_primitive(fluid_of(u)); });
@@ -63,14 +73,14 @@ void add_outputs(mp::Simulation& sim, const mp::Field& cons, const hydro::IdealG
   sim.add_history<State>(
       {"mass", "1-mom", "2-mom", "3-mom", "KE", "tot-E", "molecules", "atoms", "ions"}, cons,
       KOKKOS_LAMBDA(const State& u) {
-        const hydro::State fluid = fluid_of(u);
-        const Real kinetic = hydro::kinetic_energy(fluid);
+        const Gas::State fluid = fluid_of(u);
+        const Real kinetic = Gas::kinetic_energy(fluid);
         return mp::Vec<9>{fluid[0], u[3], u[4], u[5], kinetic, u[energy], u[0], u[1], u[2]};
       });
 }
 
 void set_up(mp::Simulation& sim) {
-  const hydro::IdealGas gas = hydro::read_gas(sim);
+  const Gas gas = read_gas(sim);
   const mp::Field cons = sim.add_field(
       "cons",
       {.components = State::size,
@@ -78,8 +88,8 @@ void set_up(mp::Simulation& sim) {
                            "momentum_density_3", "total_energy_density"},
        .vectors = {Species::size},
        .conserved = true});
-  const hydro::Floors floors{-1,
-                             read_positive(sim.deck(), "hydro/pfloor", 1e-6, "the least pressure")};
+  const mp::fluid::Floors floors{
+      .pressure = read_positive(sim.deck(), "hydro/pfloor", 1e-6, "the least pressure")};
   sim.evolve(cons, Mixture{{gas, floors}}, sim.read_scheme("hydro"));
   add_reactions(sim, cons, gas);
   set_up_blast(sim, cons, gas);

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "../hydro/euler.hpp"
+#include <meshpack/fluid_laws.hpp>
 
 namespace cooling {
 
 namespace mp = meshpack;
 using mp::Real;
+using Gas = mp::fluid::Medium<mp::fluid::IdealGas>;
 
 /// Molecules, atoms and ions.
 using Species = mp::Vec<3>;
@@ -17,7 +18,7 @@ inline constexpr int energy = 6;
 MESHPACK_INLINE Species species_of(const State& s) { return {s[0], s[1], s[2]}; }
 MESHPACK_INLINE Real total(const Species& species) { return species[0] + species[1] + species[2]; }
 
-MESHPACK_INLINE hydro::State fluid_of(const State& s) {
+MESHPACK_INLINE Gas::State fluid_of(const State& s) {
   return {total(species_of(s)), s[3], s[4], s[5], s[6]};
 }
 
@@ -25,21 +26,21 @@ MESHPACK_INLINE hydro::State fluid_of(const State& s) {
 /// primitives are the fluid's five, then the mass fractions of atoms and ions.
 struct Mixture {
   using State = cooling::State;
-  hydro::Euler<hydro::Hlle> euler;  // HLLC grows carbuncles on a radiative shock
+  mp::fluid::Law<Gas, mp::fluid::Hlle> euler;  // HLLC grows carbuncles on a radiative shock
 
   MESHPACK_INLINE State to_primitive(const State& u) const {
-    const hydro::State w = euler.to_primitive(fluid_of(u));
-    const Real volume = mp::fast_reciprocal(w[hydro::density]);
+    const Gas::State w = euler.to_primitive(fluid_of(u));
+    const Real volume = mp::fast_reciprocal(w[0]);
     return {w[0], w[1], w[2], w[3], w[4], u[1] * volume, u[2] * volume};
   }
 
   /// The mass that crosses a face has the composition of the side that it comes from.
   MESHPACK_INLINE State flux(int axis, const State& left, const State& right) const {
-    const hydro::State f = euler.flux(axis, first_five(left), first_five(right));
-    const State upwind = mp::select(f[hydro::density] >= 0, left, right);
-    const Real atoms = f[hydro::density] * upwind[5];
-    const Real ions = f[hydro::density] * upwind[6];
-    return {f[hydro::density] - (atoms + ions), atoms, ions, f[1], f[2], f[3], f[4]};
+    const Gas::State f = euler.flux(axis, first_five(left), first_five(right));
+    const State upwind = mp::select(f[0] >= 0, left, right);
+    const Real atoms = f[0] * upwind[5];
+    const Real ions = f[0] * upwind[6];
+    return {f[0] - (atoms + ions), atoms, ions, f[1], f[2], f[3], f[4]};
   }
 
   MESHPACK_INLINE Real max_speed(int axis, const State& w) const {
@@ -49,14 +50,14 @@ struct Mixture {
 
   /// The cooled shell is highly supersonic, so it needs the floor on the pressure.
   MESHPACK_INLINE State repair(State u) const {
-    u[energy] = euler.repair(fluid_of(u))[hydro::energy];
+    u[energy] = euler.repair(fluid_of(u))[4];
     return u;
   }
 
   std::string diagnose(const State& u) const { return euler.diagnose(fluid_of(u)); }
 
  private:
-  MESHPACK_INLINE static hydro::State first_five(const State& w) {
+  MESHPACK_INLINE static Gas::State first_five(const State& w) {
     return {w[0], w[1], w[2], w[3], w[4]};
   }
 };

@@ -58,26 +58,25 @@ struct Network {
 /// Between a cell's conserved state and its network, as a meshpack::StiffSource.
 struct Reactions {
   Chemistry chemistry;
-  hydro::IdealGas gas;
+  Gas gas;
 
   MESHPACK_INLINE Network system(const mp::Pack& cons, const mp::Cell& cell) const {
-    return {chemistry, gas.gamma, total(cons.load<Species::size>(cell))};
+    return {chemistry, gas.eos.gamma, total(cons.load<Species::size>(cell))};
   }
 
   MESHPACK_INLINE Network::State load(const mp::Pack& cons, const mp::Cell& cell) const {
     const State u = cons.load<State::size>(cell);
-    const hydro::State w = gas.to_primitive(fluid_of(u));
-    return Network::State{u[0], u[1], u[2], w[hydro::pressure]} / w[hydro::density];
+    const Gas::State w = gas.to_primitive(fluid_of(u));
+    return Network::State{u[0], u[1], u[2], w[4]} / w[0];
   }
 
   /// A fraction may end below zero by the tolerance. Clipping it changes no mass.
   MESHPACK_INLINE void store(const mp::Pack& cons, const mp::Cell& cell,
                              const Network::State& y) const {
-    const hydro::State u = fluid_of(cons.load<State::size>(cell));
+    const Gas::State u = fluid_of(cons.load<State::size>(cell));
     const Species fractions{mp::max(y[0], 0.0), mp::max(y[1], 0.0), mp::max(y[2], 0.0)};
-    cons.store(cell, u[hydro::density] / total(fractions) * fractions);
-    cons(cell, energy) =
-        hydro::kinetic_energy(u) + gas.energy_per_pressure * u[hydro::density] * y[3];
+    cons.store(cell, u[0] / total(fractions) * fractions);
+    cons(cell, energy) = Gas::kinetic_energy(u) + gas.eos.energy_per_pressure * u[0] * y[3];
   }
 };
 

@@ -6,6 +6,7 @@ if(NOT TARGET meshpack::meshpack)
   find_package(meshpack REQUIRED)
 endif()
 
-add_executable(hydro hydro.cpp linear_wave.cpp problems.cpp tracers.cpp)
-target_link_libraries(hydro PRIVATE meshpack::meshpack)
+add_executable(hydro hydro.cpp linear_wave.cpp tracers.cpp
+               cloud.cpp diffusion.cpp instabilities.cpp shocks.cpp turbulence.cpp)
+target_link_libraries(hydro PRIVATE meshpack::fluid)
 meshpack_tune(hydro)

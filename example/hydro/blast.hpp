@@ -4,10 +4,10 @@
 
 namespace hydro {
 
-/// A ball of high pressure at rest, as a primitive state at each position.
+/// A ball of high pressure at rest, in a uniform field.
 class Blast {
  public:
-  explicit Blast(mp::Simulation& sim) {
+  explicit Blast(mp::Simulation& sim, const mp::Vec<3>& field = {}) : field_(field) {
     mp::Deck& deck = sim.deck();
     const std::string block = "problem/blast/";
     pressure_ = read_positive(deck, block + "pressure_ambient", {}, "outside the blast");
@@ -34,15 +34,16 @@ class Blast {
     return radius >= outer_ ? 0 : radius <= inner_ ? 1 : (outer_ - radius) / (outer_ - inner_);
   }
 
-  MESHPACK_INLINE State operator()(const mp::Vec<3>& x) const {
+  MESHPACK_INLINE Primitive operator()(const mp::Vec<3>& x) const {
     const Real share = share_at(x);
     const auto factor = [share](Real ratio) {
       return share == 0 ? 1 : share == 1 ? ratio : Kokkos::pow(ratio, share);
     };
-    return {density_ * factor(density_ratio_), 0, 0, 0, pressure_ * factor(pressure_ratio_)};
+    return {density_ * factor(density_ratio_), {}, pressure_ * factor(pressure_ratio_), field_};
   }
 
  private:
+  mp::Vec<3> field_;
   Real pressure_;
   Real pressure_ratio_;
   Real density_;

@@ -1,18 +1,26 @@
 #pragma once
 
-#include <meshpack/driver.hpp>
+#include "set_up.hpp"
 
-#include "ideal_gas.hpp"
-
-// Each problem reads its keys under `problem/ID`, and sets the initial state of the conserved
-// field.
+// Each problem reads its keys under `problem/ID`, and gives the gas its initial state.
 
 namespace hydro {
 
-void set_up_sod(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas);
-void set_up_linear_wave(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas);
-void set_up_blast(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas);
-void set_up_kh(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas);
-void set_up_lw_implode(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas);
+using Problem = void (*)(const Gas&);
+
+void set_up_sod(const Gas& gas);
+void set_up_linear_wave(const Gas& gas);
+void set_up_lw_implode(const Gas& gas);
+
+// These take a magnetic field too.
+void set_up_blast(const Gas& gas);
+void set_up_kh(const Gas& gas);
+void set_up_rayleigh_taylor(const Gas& gas);
+void set_up_cloud(const Gas& gas);
+void set_up_turbulence(const Gas& gas);
+void set_up_diffusion(const Gas& gas);
+
+/// The library reads the file.
+inline void leave_to_the_file(const Gas&) {}
 
 }  // namespace hydro

@@ -3,14 +3,16 @@
 #include <optional>
 #include <string>
 
-#include <meshpack/driver.hpp>
+#include <meshpack/fluid.hpp>
 
-#include "euler.hpp"
-#include "scalars.hpp"
-
-// The keys that every fluid program reads alike.
+// What several problems read and do alike.
 
 namespace hydro {
+
+namespace mp = meshpack;
+using mp::Real;
+using mp::fluid::Gas;
+using mp::fluid::Primitive;
 
 inline Real read_positive(mp::Deck& deck, const std::string& key, std::optional<Real> fallback,
                           const char* help) {
@@ -24,64 +26,50 @@ inline void require_a_plane(mp::Simulation& sim) {
                      "needs more than one cell along x1 and x2");
 }
 
-inline IdealGas read_gas(mp::Simulation& sim) {
-  mp::Deck& deck = sim.deck();
-  deck.choose_name("hydro/eos", {"adiabatic"}, "adiabatic", "the equation of state");
-  const auto gamma = deck.get<Real>("hydro/gamma", "the adiabatic index");
-  deck.require("hydro/gamma", gamma > 1, "must be above 1");
-  sim.set_parameter("Hydro/AdiabaticIndex", gamma);
-  return {gamma};
+inline void require_an_energy(const Gas& gas) {
+  gas.simulation().deck().require("hydro/eos", gas.converter().has_energy(),
+                                  "this problem needs an adiabatic gas");
 }
 
-inline Floors read_floors(mp::Deck& deck) {
-  return {deck.get_or<Real>("hydro/dfloor", -1, "the least density; negative for none"),
-          deck.get_or<Real>("hydro/pfloor", -1, "the least pressure; negative for none")};
+/// Its strength; zero if the gas can have none.
+inline Real read_field(const Gas& gas, const std::string& block) {
+  if (!gas.faces()) return 0;
+  return gas.simulation().deck().get_or<Real>(block + "b0", 0, "the strength of the field");
 }
 
-/// The primitive state on side "l" or "r" of a shock tube.
-inline State read_side(mp::Deck& deck, const std::string& block, const std::string& side,
-                       Real default_density, Real default_pressure) {
+/// The state on side "l" or "r" of a shock tube.
+inline Primitive read_side(mp::Deck& deck, const std::string& block, const std::string& side,
+                           Real default_density, Real default_pressure) {
   return {read_positive(deck, block + "rho_" + side, default_density, "density"),
-          deck.get_or<Real>(block + "u_" + side, 0, "velocity"), 0, 0,
+          {deck.get_or<Real>(block + "u_" + side, 0, "velocity"), 0, 0},
           read_positive(deck, block + "pres_" + side, default_pressure, "pressure")};
 }
 
-inline Real read_discontinuity(mp::Simulation& sim, const std::string& block) {
-  const Real middle = (sim.domain().lower[0] + sim.domain().upper[0]) / 2;
-  return sim.deck().get_or(block + "x_discont", middle,
-                           "where the states meet; by default the middle");
-}
+template <class Marker>
+struct Dyes {
+  Marker marker;
 
-template <class Gas>
-struct Pressure {
-  using State = typename Gas::State;
-  Gas gas;
-
-  MESHPACK_INLINE Real operator()(const State& u) const { return gas.to_primitive(u)[pressure]; }
-};
-
-/// The norm of the halved central differences, over the value.
-struct RelativeGradient {
-  MESHPACK_INLINE Real operator()(const mp::Neighbors& p) const {
-    const mp::Vec<3> difference = p.upper - p.lower;
-    const Real squared =
-        mp::max(mp::dot(difference, difference), (rounding * rounding) * p.center * p.center);
-    return mp::fast_sqrt_ratio(squared, 4 * p.center * p.center);
+  MESHPACK_INLINE Real operator()(const mp::Vec<3>& x, int scalar) const {
+    const Real marked = marker(x);
+    return scalar % 2 == 0 ? marked : 1 - marked;
   }
 };
 
-template <class Gas>
-void add_refinement(mp::Simulation& sim, const mp::Field& cons, const Gas& gas) {
-  mp::Deck& deck = sim.deck();
-  if (deck.choose_name("refinement/type", {"none", "pressure_gradient"}, "none",
-                       "a criterion for an adaptive mesh") == "none")
-    return;
-  const Real threshold = read_positive(deck, "refinement/threshold_pressure_gradient", {},
-                                       "refine above this, and coarsen below a quarter of it");
-  sim.add_criterion({cons,
-                     Pressure<Gas>{gas},
-                     RelativeGradient{},
-                     {.refine = threshold, .coarsen = threshold / 4}});
+/// Even scalars get `marker(x)`, the fraction of the gas that a problem marks; odd ones the rest.
+template <class Marker>
+void dye(const Gas& gas, const Marker& marker) {
+  gas.initialize_scalars(Dyes<Marker>{marker});
+}
+
+/// Two states that meet at the block's `x_discont`.
+inline void set_up_tube(const Gas& gas, const std::string& block, const Primitive& left,
+                        const Primitive& right) {
+  mp::Simulation& sim = gas.simulation();
+  const Real middle = (sim.domain().lower[0] + sim.domain().upper[0]) / 2;
+  const Real split = sim.deck().get_or(block + "x_discont", middle,
+                                       "where the states meet; by default the middle");
+  gas.initialize(KOKKOS_LAMBDA(mp::Vec<3> x) { return x[0] < split ? left : right; });
+  dye(gas, KOKKOS_LAMBDA(mp::Vec<3> x) { return x[0] < split; });
 }
 
 }  // namespace hydro

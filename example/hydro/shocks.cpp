@@ -1,81 +1,51 @@
-#include "problems.hpp"
-
+#include <cmath>
+#include <limits>
 #include <numbers>
-#include <string>
 
 #include "blast.hpp"
+#include "problems.hpp"
 
 namespace hydro {
 
-void set_up_sod(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas) {
+void set_up_sod(const Gas& gas) {
+  mp::Deck& deck = gas.simulation().deck();
   const std::string block = "problem/sod/";
-  const State left = gas.to_conserved(read_side(sim.deck(), block, "l", 1, 1));
-  const State right = gas.to_conserved(read_side(sim.deck(), block, "r", 0.125, 0.1));
-  const Real split = read_discontinuity(sim, block);
-  sim.initialize(
-      cons, KOKKOS_LAMBDA(mp::Vec<3> x) { return mp::select(x[0] < split, left, right); });
-  dye(sim, cons, KOKKOS_LAMBDA(mp::Vec<3> x) { return x[0] < split; });
+  const Primitive left = read_side(deck, block, "l", 1, 1);
+  set_up_tube(gas, block, left, read_side(deck, block, "r", 0.125, 0.1));
 }
 
-void set_up_blast(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas) {
-  const Blast blast(sim);
-  sim.initialize(cons, KOKKOS_LAMBDA(mp::Vec<3> x) { return gas.to_conserved(blast(x)); });
-  dye(sim, cons, KOKKOS_LAMBDA(mp::Vec<3> x) { return blast.share_at(x); });
+void set_up_blast(const Gas& gas) {
+  mp::Deck& deck = gas.simulation().deck();
+  mp::Vec<3> field{};
+  if (gas.faces()) {
+    const Real strength = read_field(gas, "problem/blast/");
+    const Real angle =
+        std::numbers::pi / 180 *
+        deck.get_or<Real>("problem/blast/angle", 0, "its angle from x1 towards x2, in degrees");
+    field = {strength * std::cos(angle), strength * std::sin(angle), 0};
+  }
+  const Blast blast(gas.simulation(), field);
+  gas.initialize(blast);
+  dye(gas, KOKKOS_LAMBDA(mp::Vec<3> x) { return blast.share_at(x); });
 }
 
-// Lecoanet et al. (2016), equation 8, moved so that the box is centred on the origin.
-void set_up_kh(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas) {
-  require_a_plane(sim);
-  mp::Deck& deck = sim.deck();
-  const std::string block = "problem/kh/";
-  deck.require(block + "iprob", deck.get_or(block + "iprob", 4, "the variant") == 4,
-               "only 4, the set-up of Lecoanet et al., is known");
-  const auto amplitude = deck.get_or<Real>(block + "amp", 0.01, "of the seed in the x2 velocity");
-  const auto flow = deck.get_or<Real>(block + "vflow", 1, "the speed of the two streams");
-  const auto boost = deck.get_or<Real>(block + "vboost", 0, "added to the x1 velocity");
-  const auto contrast =
-      deck.get_or<Real>(block + "drho_rho0", 0, "the middle stream's excess density");
-  deck.require(block + "drho_rho0", contrast > -1, "must be above -1");
-  constexpr Real layer_width = 0.05;
-  constexpr Real seed_width = 0.2;
-  constexpr Real two_pi = 2 * std::numbers::pi;
-
-  const auto twice_inside = KOKKOS_LAMBDA(mp::Vec<3> x)->Real {
-    return Kokkos::tanh(Real(x[1] + 0.5) / layer_width) -
-           Kokkos::tanh(Real(x[1] - 0.5) / layer_width);
-  };
-  sim.initialize(
-      cons, KOKKOS_LAMBDA(mp::Vec<3> x) {
-        const Real below = x[1] + 0.5;
-        const Real above = x[1] - 0.5;
-        const Real middle = twice_inside(x);
-        const Real envelope = Kokkos::exp(-below * below / (seed_width * seed_width)) +
-                              Kokkos::exp(-above * above / (seed_width * seed_width));
-        const Real seed = -amplitude * Kokkos::sin(two_pi * x[0]) * envelope;
-        return gas.to_conserved(
-            {1 + contrast * middle / 2, flow * (middle - 1) + boost, seed, 0, 10});
-      });
-  dye(sim, cons, KOKKOS_LAMBDA(mp::Vec<3> x) { return 1 - twice_inside(x) / 2; });
-}
-
-void set_up_lw_implode(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas) {
+void set_up_lw_implode(const Gas& gas) {
+  mp::Simulation& sim = gas.simulation();
   require_a_plane(sim);
   mp::Deck& deck = sim.deck();
   const std::string block = "problem/lw_implode/";
-  const State inside =
-      gas.to_conserved({read_positive(deck, block + "d_in", 0.125, "density in the corner"), 0, 0,
-                        0, read_positive(deck, block + "p_in", 0.14, "pressure in the corner")});
-  const State outside =
-      gas.to_conserved({read_positive(deck, block + "d_out", 1, "density elsewhere"), 0, 0, 0,
-                        read_positive(deck, block + "p_out", 1, "pressure elsewhere")});
+  const Primitive inside{
+      .density = read_positive(deck, block + "d_in", 0.125, "density in the corner"),
+      .pressure = read_positive(deck, block + "p_in", 0.14, "pressure in the corner")};
+  const Primitive outside{
+      .density = read_positive(deck, block + "d_out", 1, "density elsewhere"),
+      .pressure = read_positive(deck, block + "p_out", 1, "pressure elsewhere")};
   // The membrane passes through cell centres. The nudge keeps rounding from choosing their side.
+  const Real nudge = mp::max(1e-10, 8 * std::numeric_limits<Real>::epsilon());
   const mp::MeshSpec& box = sim.domain();
-  const Real membrane = box.lower[0] + box.lower[1] +
-                        (0.5 + mp::max(1e-10, 8 * rounding)) * (box.upper[1] - box.lower[1]);
-  sim.initialize(
-      cons,
-      KOKKOS_LAMBDA(mp::Vec<3> x) { return mp::select(x[0] + x[1] < membrane, inside, outside); });
-  dye(sim, cons, KOKKOS_LAMBDA(mp::Vec<3> x) { return x[0] + x[1] < membrane; });
+  const Real membrane = box.lower[0] + box.lower[1] + (0.5 + nudge) * (box.upper[1] - box.lower[1]);
+  gas.initialize(KOKKOS_LAMBDA(mp::Vec<3> x) { return x[0] + x[1] < membrane ? inside : outside; });
+  dye(gas, KOKKOS_LAMBDA(mp::Vec<3> x) { return x[0] + x[1] < membrane; });
 }
 
 }  // namespace hydro

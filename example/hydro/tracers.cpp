@@ -54,28 +54,32 @@ void scatter_tracers(const mp::Simulation& sim, mp::ParticleSet& tracers, std::i
 }
 
 /// Heun's method, from the velocity that each tracer recorded after the step before.
-void push_tracers(mp::Simulation& sim, mp::ParticleSet& tracers, const TracerAttributes& a,
-                  const mp::Field& cons, const IdealGas& gas, Real dt) {
+void push_tracers(const Gas& gas, mp::ParticleSet& tracers, const TracerAttributes& a, Real dt) {
+  mp::Simulation& sim = gas.simulation();
   const mp::Stream& stream = sim.stream();
-  const mp::Pack pack = sim.fields().pack(stream, cons);
+  const mp::Pack pack = sim.pack(gas.cons());
   sim.ghosts().fill(stream, pack, sim.time());
-  const mp::Interpolator<State::size> state(pack);
+  const auto converter = gas.converter();
   const mp::Interpolator<4> motion(pack);  // the density and the momenta
+  const mp::Interpolator<1> energy(pack, converter.has_energy() ? 4 : 0);
   mp::for_each_particle(
       stream, "push tracers", tracers.pack(stream), KOKKOS_LAMBDA(mp::Particle p) {
         const mp::Vec<3> before = p.load<3>(a.velocity);
         const mp::Vec<4> u = motion(p.block(), p.position() + dt * before);
-        const mp::Vec<3> after = (1 / u[density]) * mp::Vec<3>{u[1], u[2], u[3]};
+        const mp::Vec<3> after = (1 / u[0]) * mp::Vec<3>{u[1], u[2], u[3]};
         p.move_to(p.position() + dt / 2 * (before + after));
 
-        const State w = gas.to_primitive(state(p));
-        p(a.density) = w[density];
-        p.store(a.velocity, mp::Vec<3>{w[1], w[2], w[3]});
-        p(a.pressure) = w[pressure];
+        const mp::Vec<4> there = motion(p);
+        const Primitive w =
+            converter.primitive({there[0], {there[1], there[2], there[3]}, energy(p)[0]});
+        p(a.density) = w.density;
+        p.store(a.velocity, w.velocity);
+        p(a.pressure) = w.pressure;
       });
 }
 
-void add_tracers(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas) {
+void add_tracers(const Gas& gas) {
+  mp::Simulation& sim = gas.simulation();
   mp::Deck& deck = sim.deck();
   const auto count =
       deck.get_or<std::int64_t>("tracers/count", 0, "how many particles follow the gas");
@@ -88,8 +92,8 @@ void add_tracers(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas
   mp::Species species("tracers");
   const TracerAttributes attributes{species.add_real("density"), species.add_vector("velocity"),
                                     species.add_real("pressure")};
-  const auto push = [=, &sim](mp::ParticleSet& tracers, Real dt) {
-    push_tracers(sim, tracers, attributes, cons, gas, dt);
+  const auto push = [=](mp::ParticleSet& tracers, Real dt) {
+    push_tracers(gas, tracers, attributes, dt);
   };
   const auto seed = [=, &sim](mp::ParticleSet& tracers) {
     scatter_tracers(sim, tracers, count, box);

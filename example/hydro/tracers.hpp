@@ -1,12 +1,10 @@
 #pragma once
 
-#include <meshpack/driver.hpp>
-
-#include "ideal_gas.hpp"
+#include "set_up.hpp"
 
 namespace hydro {
 
 /// Reads the deck's block `tracers`. They move with the gas, record its state, and never change it.
-void add_tracers(mp::Simulation& sim, const mp::Field& cons, const IdealGas& gas);
+void add_tracers(const Gas& gas);
 
 }  // namespace hydro

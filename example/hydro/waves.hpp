@@ -5,10 +5,9 @@
 #include <fstream>
 #include <numbers>
 #include <string>
+#include <vector>
 
-#include <meshpack/driver.hpp>
-
-#include "ideal_gas.hpp"
+#include "set_up.hpp"
 
 // What the wave problems share: the wave's direction, its period, and its final error.
 
@@ -50,16 +49,22 @@ struct WaveMarker {
   }
 };
 
-/// `Wave` gives the conserved state at a position, and has a `phase`.
+/// `Wave` gives the Primitive at a position, and has a `phase`.
 template <class Wave>
 struct WaveError {
-  using State = std::invoke_result_t<Wave, mp::Vec<3>>;
   Wave exact;
+  mp::fluid::Converter<mp::fluid::IdealGas> gas;
   mp::Pack cons;
   bool times_volume;
 
-  MESHPACK_INLINE State operator()(const mp::Cell& cell) const {
-    State error = cons.load<State::size>(cell) - exact(cons.position(cell));
+  MESHPACK_INLINE static mp::Vec<8> listed(const mp::fluid::Conserved& u) {
+    const mp::Vec<3>& b = u.magnetic_field;
+    return {u.density, u.momentum[0], u.momentum[1], u.momentum[2], u.energy, b[0], b[1], b[2]};
+  }
+
+  MESHPACK_INLINE mp::Vec<8> operator()(const mp::Cell& cell) const {
+    mp::Vec<8> error =
+        listed(gas.load(cons, cell)) - listed(gas.conserved(exact(cons.position(cell))));
     for (int n = 0; n < error.size; ++n) error[n] = Kokkos::abs(error[n]);
     return times_volume ? cons.geometry(cell).cell_volume() * error : error;
   }
@@ -67,18 +72,21 @@ struct WaveError {
 
 /// Appends one row to a table with the columns that Athena++'s scripts expect.
 template <class Wave>
-void write_errors(mp::Simulation& sim, const mp::Field& cons, const Wave& exact,
-                  const std::string& name) {
+void write_errors(const Gas& gas, const Wave& exact, const std::string& name) {
+  mp::Simulation& sim = gas.simulation();
   const mp::MeshSpec& box = sim.domain();
   const mp::Vec<3> sides = box.upper - box.lower;
-  const mp::Pack pack = sim.fields().pack(sim.stream(), cons);
-  const auto mean =
-      mp::sum_over_cells(sim.stream(), "mean error", pack, WaveError<Wave>{exact, pack, true}) /
-      (sides[0] * sides[1] * sides[2]);
-  const auto largest =
-      mp::max_over_cells(sim.stream(), "largest error", pack, WaveError<Wave>{exact, pack, false});
+  const mp::Pack pack = sim.pack(gas.cons());
+  const auto mean = mp::sum_over_cells(sim.stream(), "mean error", pack,
+                                       WaveError<Wave>{exact, gas.converter(), pack, true}) /
+                    (sides[0] * sides[1] * sides[2]);
+  const auto largest = mp::max_over_cells(sim.stream(), "largest error", pack,
+                                          WaveError<Wave>{exact, gas.converter(), pack, false});
+  std::vector<int> present{0, 1, 2, 3};
+  if (gas.converter().has_energy()) present.push_back(4);
+  if (gas.faces()) present.insert(present.end(), {5, 6, 7});
   Real worst_ratio = 0;
-  for (int n = 0; n < mean.size; ++n) worst_ratio = mp::max(largest[n] / mean[n], worst_ratio);
+  for (const int n : present) worst_ratio = mp::max(largest[n] / mean[n], worst_ratio);
 
   sim.communicator().agree([&] {
     if (sim.communicator().rank() != 0) return;
@@ -88,24 +96,25 @@ void write_errors(mp::Simulation& sim, const mp::Field& cons, const Wave& exact,
     if (is_new) {
       const char* const columns[] = {" d", " M1", " M2", " M3", " E", " B1c", " B2c", " B3c"};
       file << "# Nx1 Nx2 Nx3 Ncycle RMS-L1-Error";
-      for (int n = 0; n < mean.size; ++n) file << columns[n] << "_L1";
+      for (const int n : present) file << columns[n] << "_L1";
       file << " Largest-Max/L1";
-      for (int n = 0; n < mean.size; ++n) file << columns[n] << "_max";
+      for (const int n : present) file << columns[n] << "_max";
       file << '\n';
     }
     file << box.cells[0] << ' ' << box.cells[1] << ' ' << box.cells[2] << ' ' << sim.cycle()
          << std::scientific << ' ' << std::sqrt(mp::dot(mean, mean));
-    for (const Real error : mean.values) file << ' ' << error;
+    for (const int n : present) file << ' ' << mean[n];
     file << ' ' << worst_ratio;
-    for (const Real error : largest.values) file << ' ' << error;
+    for (const int n : present) file << ' ' << largest[n];
     if (!(file << '\n').flush()) throw mp::Error("cannot write " + path.string());
   });
 }
 
 /// Reads the keys `test` and `compute_error` of a problem's block, and acts on them.
 template <class Wave>
-void measure_wave(mp::Simulation& sim, const mp::Field& cons, const std::string& block,
-                  const Wave& wave, Real frequency, const std::string& table) {
+void measure_wave(const Gas& gas, const std::string& block, const Wave& wave, Real frequency,
+                  const std::string& table) {
+  mp::Simulation& sim = gas.simulation();
   mp::Deck& deck = sim.deck();
   if (deck.get_or(block + "test", false, "tlim counts periods")) {
     deck.require(block + "test", frequency != 0,
@@ -116,7 +125,7 @@ void measure_wave(mp::Simulation& sim, const mp::Field& cons, const std::string&
   sim.at_end([=, &sim] {
     Wave exact = wave;
     exact.phase = frequency * sim.time();
-    write_errors(sim, cons, exact, table);
+    write_errors(gas, exact, table);
   });
 }
 

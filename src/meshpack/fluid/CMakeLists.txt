@@ -1,0 +1,41 @@
+# meshpack::fluid. Each law is a kind of gas with a Riemann solver, and takes up to a minute to compile.
+
+file(GLOB all_laws CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/laws laws/*.cpp)
+list(TRANSFORM all_laws REPLACE "\\.cpp$" "")
+set(MESHPACK_FLUID_LAWS all CACHE STRING "The laws of meshpack::fluid: all, or some of ${all_laws}")
+set(laws ${MESHPACK_FLUID_LAWS})
+if(laws STREQUAL all)
+  set(laws ${all_laws})
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(meshpack_fluid ${sources})
+add_library(meshpack::fluid ALIAS meshpack_fluid)
+set_target_properties(meshpack_fluid PROPERTIES EXPORT_NAME fluid VERSION ${PROJECT_VERSION}
+                      UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP physics)
+target_link_libraries(meshpack_fluid PUBLIC meshpack::meshpack PRIVATE fmt::fmt)
+meshpack_set_warnings(meshpack_fluid)
+meshpack_tune(meshpack_fluid)
+
+foreach(law IN LISTS laws)
+  if(NOT law IN_LIST all_laws)
+    message(FATAL_ERROR "MESHPACK_FLUID_LAWS names '${law}', which is none of: ${all_laws}")
+  endif()
+  string(REGEX REPLACE "_.*" "" medium ${law})
+  target_sources(meshpack_fluid PRIVATE laws/${law}.cpp media/${medium}.cpp)
+  if(MESHPACK_JOIN_LAYERS)
+    set_source_files_properties(laws/${law}.cpp media/${medium}.cpp PROPERTIES UNITY_GROUP ${medium})
+  endif()
+endforeach()
+
+# Only this file knows which there are, so another choice compiles little again.
+set_source_files_properties(ideal_gas.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+foreach(law IN LISTS all_laws)
+  string(TOUPPER MESHPACK_FLUID_${law} switch)
+  set(is_built 0)
+  if(law IN_LIST laws)
+    set(is_built 1)
+  endif()
+  set_property(SOURCE ideal_gas.cpp APPEND PROPERTY COMPILE_DEFINITIONS ${switch}=${is_built})
+endforeach()
