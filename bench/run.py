@@ -12,6 +12,7 @@ from adaptive import adaptive
 from block_sizes import sweep
 from methods import methods
 from peers import Peer, athena_keys, athenak_keys
+from physics import physics, shock_cloud_keys
 from programs import BenchmarkError, Build, execute, find
 from scaling import scaling
 from wave_rate import wave
@@ -19,8 +20,8 @@ from wave_rate import wave
 LAUNCHER = "mpirun --allow-run-as-root --oversubscribe --bind-to core:overload-allowed -n {ranks}"
 OWN_PROGRAMS = ("own_scheme", "stencils", "packs", "sums", "remesh",
                 "streams", "tasks", "particles", "dump")
-SECTIONS = ("hydro", "mhd", "methods", "scaling", "replay", "adaptive", "sparse", "wave",
-            *OWN_PROGRAMS)
+SECTIONS = ("hydro", "mhd", "methods", "physics", "scaling", "replay", "adaptive", "sparse",
+            "wave", *OWN_PROGRAMS)
 
 
 def whole_path(text: str) -> Path:
@@ -43,13 +44,16 @@ def parse_arguments() -> argparse.Namespace:
                         help="the same with magnetic fields and HLLD")
     parser.add_argument("--athenak", type=whole_path, metavar="PATH",
                         help="an AthenaK with its built-in problems, for the same kind of device")
+    parser.add_argument("--athenak-cloud", type=whole_path, metavar="PATH",
+                        help="one with the problem shock_cloud, for `physics`")
     parser.add_argument("--launcher", default=LAUNCHER, metavar="COMMAND",
                         help="how `scaling` starts ranks (default: %(default)s)")
     arguments = parser.parse_intermixed_args()
     for section in arguments.sections:
         if section not in SECTIONS:
             parser.error(f"there is no section '{section}'; choose from {', '.join(SECTIONS)}")
-    for peer in (arguments.athena, arguments.athena_mhd, arguments.athenak):
+    for peer in (arguments.athena, arguments.athena_mhd, arguments.athenak,
+                 arguments.athenak_cloud):
         if peer and not peer.is_file():
             parser.error(f"there is no program {peer}")
     return arguments
@@ -57,6 +61,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def sections(arguments: argparse.Namespace, on_gpu: bool) -> dict[str, Callable[[Build], None]]:
     athenak = Peer("AthenaK", arguments.athenak, athenak_keys) if arguments.athenak else None
+    cloud = arguments.athenak_cloud and Peer("AthenaK", arguments.athenak_cloud, shock_cloud_keys)
 
     def uniform(program: str, athena: Path | None) -> Callable[[Build], None]:
         peers = [Peer("Athena++", athena, athena_keys)] if athena and not on_gpu else []
@@ -67,6 +72,7 @@ def sections(arguments: argparse.Namespace, on_gpu: bool) -> dict[str, Callable[
     return {"hydro": uniform("hydro", arguments.athena),
             "mhd": uniform("mhd", arguments.athena_mhd),
             "methods": partial(methods, athenak),
+            "physics": partial(physics, cloud),
             "scaling": partial(scaling, arguments.launcher),
             "replay": features.replay, "adaptive": adaptive, "sparse": features.sparse,
             "wave": wave,

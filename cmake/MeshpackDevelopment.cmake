@@ -11,7 +11,7 @@ endfunction()
 # to rebuild. Two in all are quicker from cold on two cores, as the layers share Kokkos's headers
 # and most of the templates that they instantiate.
 function(meshpack_unity_group result layer)
-  if(NOT MESHPACK_JOIN_LAYERS OR layer STREQUAL kernels) # those tests link another library
+  if(NOT MESHPACK_JOIN_LAYERS OR layer MATCHES "^(kernels|fluid)$") # those tests link another library
     set(${result} ${layer} PARENT_SCOPE)
   elseif(layer MATCHES "^(adapt|deck|driver|file|picture|solver|stiff)$")
     set(${result} upper PARENT_SCOPE)

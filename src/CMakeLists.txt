@@ -54,7 +54,8 @@ target_compile_options(meshpack PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,Clang,IntelLL
 if(Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA OR KOKKOS_CXX_COMPILER_ID STREQUAL NVIDIA)
   set_target_properties(meshpack PROPERTIES MESHPACK_USES_NVCC ON EXPORT_PROPERTIES MESHPACK_USES_NVCC)
   if(fmt_VERSION VERSION_LESS 10) # its C++20 code needs the constexpr that it denies nvcc
-    target_compile_definitions(meshpack PRIVATE FMT_USE_CONSTEXPR=1)
+    set(fmt_definitions FMT_USE_CONSTEXPR=1)
+    target_compile_definitions(meshpack PRIVATE ${fmt_definitions})
   endif()
 endif()
 

@@ -29,6 +29,8 @@ BUILDS_ON = {
     "picture": ["file", "analysis"],
     "io": ["deck", "picture"],  # io.hpp
     "driver": ["adapt", "solver", "io"],
+    "fluid": ["driver"],
+    "fluid_laws": ["fluid"],  # fluid_laws.hpp
     "meshpack": ["driver"],  # meshpack.hpp
 }
 
@@ -81,6 +83,14 @@ def test_examples_use_no_detail_name():
     assert examples
     assert [path for path in examples
             if re.search(r"\bdetail\s*(::|/)|::\s*detail\b", path.read_text())] == []
+
+
+def test_the_fluid_library_includes_only_public_headers_of_the_layers_below():
+    included = {name for path in sources(LIBRARY / "fluid")
+                for name in re.findall(r"^#include <meshpack/(\w+)/", path.read_text(), re.M)}
+    assert included == {"fluid"}
+    assert [path for path in sources(LIBRARY / "fluid")
+            if "meshpack::detail" in path.read_text()] == []
 
 
 def test_advection_example_is_short():

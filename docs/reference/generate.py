@@ -12,13 +12,13 @@ HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parents[1] / "src"
 PUBLIC_HEADERS = ("core", "exec", "blas", "comm", "algorithm", "task", "mesh", "field",
                   "exchange", "particle", "adapt", "solver", "stiff", "analysis", "deck", "file",
-                  "picture", "io", "driver")
+                  "picture", "io", "driver", "fluid", "fluid_laws")
 NOTICE = "<!-- Written by ./dev docs from the headers. -->"
 
 INTRODUCTION = """# API reference
 
 These pages list every public name, and what they list keeps working in later versions. Include a
-header of the table, or `<meshpack/meshpack.hpp>` for all but `blas` and `stiff`. The headers in
+header of the table, or `<meshpack/meshpack.hpp>` for all but `blas`, `stiff` and the fluid's. The headers in
 folders may change, and so may all that is in `meshpack::detail`: where a declaration shows such a
 name, you need not spell it.
 

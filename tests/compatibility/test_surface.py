@@ -13,7 +13,8 @@ RESTATED: dict[str, str] = {
     "{law.max_speed(axis, state)} -> std::convertible_to<Real>;};":
         "template <class Law> concept ConservationLaw = detail::is_real_vec<typename Law::State> "
         "&& std::copy_constructible<Law> && (detail::HasFlux<Law> || detail::HasFlux<Law, "
-        "Context>) && (detail::HasSpeed<Law> || detail::HasSpeed<Law, Context>);",
+        "Context> || detail::FluxReadsCells<Law>) && (detail::HasSpeed<Law> || "
+        "detail::HasSpeed<Law, Context>);",
     "template <class Law> concept MagnetizedLaw = ConservationLaw<Law> && requires(const Law& "
     "law, const typename Law::State& state) {requires Law::magnetic_field> 0 && "
     "Law::magnetic_field + 3 <= Law::State::size; {law.electric_field(state)} -> "

@@ -37,6 +37,7 @@ endfunction()
 
 function(expect_no_architecture_flag)
   file(READ ${SCRATCH}/build/compile_commands.json commands)
+  string(REGEX REPLACE "[^\n]*meshpack_fluid.dir[^\n]*" "" commands "${commands}") # which is tuned
   if(commands MATCHES "-march=|-fno-math-errno")
     message(FATAL_ERROR "linking meshpack alone added ${CMAKE_MATCH_0}")
   endif()

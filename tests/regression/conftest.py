@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from gases import Gases
 from runner import Runner
 
 
@@ -24,3 +25,8 @@ def run(request, tmp_path_factory):
         pytest.exit("give --programs=build/PRESET/bin, or set MESHPACK_PROGRAMS", returncode=4)
     return Runner(Path(programs).resolve(), shlex.split(request.config.getoption("--launcher")),
                   lambda: tmp_path_factory.mktemp("run"))
+
+
+@pytest.fixture(scope="session")
+def gas(run, tmp_path_factory):
+    return Gases(run, tmp_path_factory.mktemp("states"))

@@ -161,6 +161,8 @@ def finish(process, folder, status=0):
         stdout, stderr = process.communicate(timeout=SECONDS_TO_A_HANG)
     except subprocess.TimeoutExpired:
         pytest.fail(f"{shlex.join(process.args)} hangs")
+    if "MESHPACK_FLUID_LAWS" in stderr:
+        pytest.skip("this build has only some of the fluid's laws")
     if process.returncode != status:
         pytest.fail(f"{shlex.join(process.args)}\nended with status {process.returncode}, "
                     f"not {status}:\n{stdout}{stderr}", pytrace=False)

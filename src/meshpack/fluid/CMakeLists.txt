@@ -2,9 +2,9 @@
 
 file(GLOB all_laws CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/laws laws/*.cpp)
 list(TRANSFORM all_laws REPLACE "\\.cpp$" "")
-set(MESHPACK_FLUID_LAWS all CACHE STRING "The laws of meshpack::fluid: all, or some of ${all_laws}")
+set(MESHPACK_FLUID_LAWS "" CACHE STRING "Narrows meshpack::fluid to some of ${all_laws}")
 set(laws ${MESHPACK_FLUID_LAWS})
-if(laws STREQUAL all)
+if(NOT laws)
   set(laws ${all_laws})
 endif()
 
@@ -15,8 +15,12 @@ set_target_properties(meshpack_fluid PROPERTIES EXPORT_NAME fluid VERSION ${PROJ
                       UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP physics)
 target_link_libraries(meshpack_fluid PUBLIC meshpack::meshpack PRIVATE fmt::fmt)
+target_compile_definitions(meshpack_fluid PRIVATE ${fmt_definitions})
 meshpack_set_warnings(meshpack_fluid)
 meshpack_tune(meshpack_fluid)
+if(NOT MESHPACK_INSTALL) # a parent project compiles it only if it links it
+  set_target_properties(meshpack_fluid PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 foreach(law IN LISTS laws)
   if(NOT law IN_LIST all_laws)

@@ -30,11 +30,12 @@ std::vector<TableRow> read_cooling_rows(const std::filesystem::path& path) {
       refuse(rows[n], fmt::format("the temperature repeats, or is out of order with line {}",
                                   rows[n - 1].line));
   }
-  if (std::ranges::all_of(
-          rows, [](const TableRow& row) { return row.values[1] >= 0 && row.values[1] < 1e-12; }) &&
-      std::ranges::any_of(rows, [](const TableRow& row) { return row.values[1] > 0; }))
+  const auto is_linear = [](const TableRow& row) {
+    return row.values[1] > 0 && row.values[1] < 1e-12;
+  };
+  if (is_linear(rows[rows.size() / 2]) && is_linear(rows.back()))
     refuse(rows[0], "the second column must be log10 of Lambda, not Lambda itself");
-  if (!rises) std::ranges::reverse(rows);
+  if (!rises) std::reverse(rows.begin(), rows.end());
   return rows;
 }
 

@@ -110,7 +110,8 @@ Forcing::Forcing(Deck& deck, const MeshSpec& domain) {
   deck.require(block + "sol_weight", solenoidal_weight_ < 1 || dot(active_, active_) > 1,
                "must be below 1 in one dimension");
 
-  const bool lists_modes = std::ranges::count(deck.blocks_starting_with("modes"), "modes") > 0;
+  const std::vector<std::string> blocks = deck.blocks_starting_with("modes");
+  const bool lists_modes = std::count(blocks.begin(), blocks.end(), "modes") > 0;
   modes_ = lists_modes ? listed_modes(deck, spectrum, count) : modes_near_peak(deck, spectrum);
   deck.require(block + "kpeak",
                std::ranges::any_of(modes_, [](const Mode& mode) { return mode.weight > 0; }),

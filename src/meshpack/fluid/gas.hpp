@@ -8,11 +8,6 @@
 #include <meshpack/fluid/user_kernels.hpp>
 
 namespace meshpack::fluid {
-
-/// Whether a gas has a magnetic field: `of_deck` leaves that to `hydro/fluid`; or `never`, or
-/// `always`.
-using Magnetism = detail::Magnetism;
-
 namespace detail {
 
 /// Reads the deck, and declares all that it asks for.

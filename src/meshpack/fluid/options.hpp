@@ -5,6 +5,7 @@
 
 #include <meshpack/driver.hpp>
 #include <meshpack/fluid/floors.hpp>
+#include <meshpack/fluid/states.hpp>
 #include <meshpack/fluid/units.hpp>
 
 // The deck's keys for a gas. Every error names its key.
@@ -43,8 +44,6 @@ struct GravityOptions {
   Real point_mass = 0;  ///< times G
   Real softening = 0;
 };
-
-enum class Magnetism { of_deck, never, always };
 
 struct Options {
   bool magnetized = false;

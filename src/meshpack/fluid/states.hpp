@@ -6,6 +6,9 @@
 
 namespace meshpack::fluid {
 
+/// Whether a gas has a magnetic field. The first leaves that to the key `hydro/fluid`.
+enum class Magnetism { of_deck, never, always };
+
 /// The gas at a place. An isothermal gas ignores the pressure that it is given, and one with no
 /// magnetic field ignores that. The magnetic pressure is B^2 / 2.
 struct Primitive {

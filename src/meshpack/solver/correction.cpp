@@ -10,7 +10,7 @@ struct CountRedoneCells {
     work.share(team, [&](int block, const Box& piece) {
       if (!stage.out.allocated(block)) return;
       for_each_index<Iterations::ordered>(team, piece, [&](const Index3& index) {
-        if (is_near_marks(stage, {block, index})) stage.tally.note_redone({block, index});
+        if (marks_near(stage, {block, index}) > 0) stage.tally.note_redone({block, index});
       });
     });
   }

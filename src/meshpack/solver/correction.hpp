@@ -41,14 +41,19 @@ struct InterfaceFlux {
   }
 };
 
-/// Whether any of a cell's faces is to be of first order.
-MESHPACK_INLINE bool is_near_marks(const Stage& stage, const Cell& cell) {
+/// A mark is 1 in the round that makes it, and then fades, so that a round redoes only what has
+/// changed. In the ghosts of another level a fresh one is still at least an eighth.
+inline constexpr Real faded_mark = Real(1) / 4096;
+inline constexpr Real fresh_marks = Real(1) / 16;
+
+/// Positive if any of a cell's faces is to be of first order.
+MESHPACK_INLINE Real marks_near(const Stage& stage, const Cell& cell) {
   Real marks_around = stage.marks(cell);
   for (int axis = 0; axis < 3; ++axis) {
     const Index3 step = next_along(stage.out.shape(), axis);
     marks_around += stage.marks(cell - step) + stage.marks(cell + step);
   }
-  return marks_around > 0;
+  return marks_around;
 }
 
 /// Queues a kernel that adds those cells to the stage's tally.
@@ -67,6 +72,7 @@ struct MarkTroubledCells {
       for_each_index<Iterations::ordered>(team, piece, [&](const Index3& index) {
         const Cell cell{block, index};
         Real& mark = stage.marks.pack()(cell);
+        if (mark > 0) mark = faded_mark;
         if (mark > 0 || cells.is_admissible(stage.out.load<Law::State::size>(cell), cell)) return;
         mark = 1;
         Kokkos::atomic_store(&stage.control->has_new_marks, 1);
@@ -75,7 +81,7 @@ struct MarkTroubledCells {
   }
 };
 
-/// Redoes the cells at and beside marks, and the edges of the marked ones.
+/// Redoes the cells at and beside fresh marks, and the edges of the freshly marked ones.
 template <class Numerics>
 struct RedoTroubledCells {
   using Flux = typename Numerics::Flux;
@@ -101,7 +107,7 @@ struct RedoTroubledCells {
   MESHPACK_INLINE void redo_cell(const Cell& cell) const {
     const Stage& stage = numerics.stage;
     const BlockShape& shape = stage.out.shape();
-    if (!is_near_marks(stage, cell)) return;
+    if (!(marks_near(stage, cell) > fresh_marks)) return;
 
     Flux fluxes[6] = {};
     MESHPACK_NO_UNROLL
@@ -122,7 +128,7 @@ struct RedoTroubledCells {
     Real marks_around = 0;
     for (int n = 0; n < 4; ++n)
       marks_around += stage.marks(cell + (n % 2) * back[0] + (n / 2) * back[1]);
-    if (!(marks_around > 0)) return;
+    if (!(marks_around > fresh_marks)) return;
 
     Flux fluxes[4] = {};
     Real in_cells[4];
