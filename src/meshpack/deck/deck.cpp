@@ -4,6 +4,7 @@
 #include <meshpack/deck/deck.hpp>
 #include <meshpack/deck/input_file.hpp>
 #include <meshpack/deck/names.hpp>
+#include <meshpack/deck/other_spellings.hpp>
 #include <meshpack/deck/syntax.hpp>
 #include <meshpack/deck/text.hpp>
 
@@ -63,15 +64,20 @@ void Deck::merge(const Deck& later) {
 bool Deck::has(std::string_view key) const { return find(key) != nullptr; }
 
 std::filesystem::path Deck::get_path(std::string_view key, std::string_view help) {
-  std::filesystem::path path = get<std::string>(key, help);
+  std::filesystem::path given = get<std::string>(key, help);
   Setting& setting = settings_.at(detail::key_identity(key));
   std::error_code unknown;
-  if (!std::filesystem::exists(path, unknown) &&
-      std::filesystem::exists(setting.folder / path, unknown)) {
-    path = std::filesystem::absolute(setting.folder / path).lexically_normal();
-    setting.value = path.string();
+  if (std::filesystem::exists(given, unknown)) return given;
+  // Only the file system knows where `..` leads from a folder that is a link.
+  const std::filesystem::path beside = setting.folder / given;
+  std::filesystem::path full = std::filesystem::canonical(beside, unknown);
+  if (unknown) return given;
+  for (const std::string& value : {full.string(), beside.string()}) {
+    if (!detail::deck_can_hold(value)) continue;
+    setting.value = value;
+    break;
   }
-  return path;
+  return full;
 }
 
 std::string Deck::choose_name(std::string_view key, const std::vector<std::string>& names,
@@ -128,7 +134,8 @@ std::optional<std::size_t> Deck::choose_index(std::string_view key,
   for (std::size_t n = 0; n < names.size(); ++n) {
     if (detail::lower_case(names[n]) == wanted) return n;
   }
-  reject(key, "unknown choice; the known ones are " + detail::deck_value_text(names));
+  reject(key, "unknown choice; the known ones are " + detail::deck_value_text(names) +
+                  detail::advice_on_choice(detail::key_identity(key), setting->value, names));
 }
 
 const Deck::Setting* Deck::find(std::string_view key) const {

@@ -86,8 +86,8 @@ class Deck {
   }
 
   /// The file that a required key names. A relative path starts at the working folder or, if
-  /// nothing is there, beside the deck; `text` then has it in full, so that a restart finds it
-  /// again.
+  /// nothing is there, beside the deck; `text` then has it in full, if a deck can hold that, so
+  /// that a restart finds it again. Whether the file can be read is for the caller to find out.
   std::filesystem::path get_path(std::string_view key, std::string_view help = {});
 
   /// The choice that `key` names, in any letter case. With no fallback, the key is required.
@@ -182,6 +182,8 @@ class Deck {
                                           std::string_view help);
   [[noreturn]] void throw_missing(const KeyDescription& wanted) const;
   std::string describe_unread(const std::string& identity) const;
+  /// A clause on the unread key that is another code's spelling of `key`, or else nothing.
+  std::string point_to_other_spelling(std::string_view key) const;
   std::string source_names() const;
 
   const Setting* find(std::string_view key) const;

@@ -5,6 +5,7 @@
 
 #include <meshpack/deck/deck.hpp>
 #include <meshpack/deck/names.hpp>
+#include <meshpack/deck/other_spellings.hpp>
 #include <meshpack/deck/text.hpp>
 
 namespace meshpack {
@@ -23,7 +24,9 @@ void Deck::reject(std::string_view key, std::string_view cause) const {
     subject = fmt::format("{}: {} = {} (not set, so the default was used)", source_names(), key,
                           description.default_value);
   }
-  throw detail::KeyError(fmt::format("{}: {}", subject, cause), std::move(description));
+  throw detail::KeyError(
+      fmt::format("{}: {}{}", subject, cause, has(key) ? "" : point_to_other_spelling(key)),
+      std::move(description));
 }
 
 void Deck::require(std::string_view key, bool condition, std::string_view cause) const {
@@ -53,6 +56,9 @@ void Deck::throw_missing(const KeyDescription& wanted) const {
     message += "; its choices are " + detail::deck_value_text(wanted.choices);
   }
 
+  if (const std::string clause = point_to_other_spelling(wanted.key); !clause.empty())
+    throw detail::KeyError(message + clause, wanted);
+
   const std::string wanted_identity = detail::key_identity(wanted.key);
   const Setting* nearest = nullptr;
   int least = std::numeric_limits<int>::max();
@@ -75,6 +81,14 @@ std::string Deck::describe_unread(const std::string& identity) const {
   std::string message = fmt::format("{}: unused key {} = {}: nothing read it", setting.place,
                                     detail::excerpt(setting.key), detail::excerpt(setting.value));
 
+  for (const detail::Counterpart& ours : detail::counterparts_of(identity)) {
+    for (const auto& [known, position] : known_positions_) {
+      if (ours.is(known)) return message + "; it is " + ours.describe(known_keys_[position].key);
+    }
+    if (ours.key.empty() || known_positions_.contains(std::string(ours.gate)))
+      return message + "; it is " + ours.describe(ours.key);
+  }
+
   // Of two equally near keys, the one that the deck lacks is the likelier aim.
   const KeyDescription* nearest = nullptr;
   std::pair least{std::numeric_limits<int>::max(), true};
@@ -88,6 +102,22 @@ std::string Deck::describe_unread(const std::string& identity) const {
   }
   if (nearest) message += fmt::format("; did you mean {}?", nearest->key);
   return message;
+}
+
+std::string Deck::point_to_other_spelling(std::string_view key) const {
+  const std::string wanted = detail::key_identity(key);
+  for (const auto& [identity, setting] : settings_) {
+    if (known_positions_.contains(identity)) continue;
+    for (const detail::Counterpart& ours : detail::counterparts_of(identity)) {
+      if (ours.is(wanted))
+        return fmt::format("; {} ({}) is {}", setting.key, setting.place, ours.describe("it"));
+      // Athena++ gives a static region the heading of one of our criteria.
+      if (identity.ends_with("/level") &&
+          wanted == identity.substr(0, identity.rfind('/')) + "/field")
+        return fmt::format("; {} ({}) is {}", setting.key, setting.place, ours.describe(ours.key));
+    }
+  }
+  return "";
 }
 
 std::string Deck::source_names() const {

@@ -179,6 +179,11 @@ std::vector<DeckSection> parse_deck_sections(std::string_view bytes, std::string
   return DeckParser(source_name).parse(decode_text(bytes), errors);
 }
 
+bool deck_can_hold(std::string_view value) {
+  return !flaw_in_value(value) && !looks_binary(value) &&
+         value.find('\n') == std::string_view::npos && trim(decode_text(value)) == value;
+}
+
 DeckSection parse_deck_override(std::string_view argument) {
   const std::string decoded = decode_text(argument);
   std::string_view text = decoded;

@@ -29,4 +29,7 @@ std::vector<DeckSection> parse_deck_sections(std::string_view bytes, std::string
 /// deck could not hold the value.
 DeckSection parse_deck_override(std::string_view argument);
 
+/// Whether `key = value` parses back to this very value.
+bool deck_can_hold(std::string_view value);
+
 }  // namespace meshpack::detail
