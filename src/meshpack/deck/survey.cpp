@@ -106,6 +106,7 @@ void DeckSurvey::run_to_the_end() {
       report(lines.front());
     unreported.erase(unreported.begin());
     stand_ins_.push_back({key->key, values_for(*key)});
+    faulty_keys_.push_back(*key);
     guessed_a_choice_ = guessed_a_choice_ || !key->choices.empty();
   }
   for (const std::string& line : unreported) report(line);
@@ -184,8 +185,9 @@ std::vector<KeyDescription> DeckSurvey::keys(
   if (!read_deck_) return {};
   Deck all;
   const auto learn_from = [&](const DeckSurvey& survey) {
-    if (!survey.read_deck_) return;
-    for (const KeyDescription& key : survey.read_deck_->known_keys_) {
+    // No stand-in will do for some keys, such as the name of a file.
+    for (const KeyDescription& key :
+         survey.read_deck_ ? survey.read_deck_->known_keys_ : survey.faulty_keys_) {
       if (!all.known_positions_.contains(key_identity(key.key))) all.remember(key);
     }
   };
@@ -196,6 +198,7 @@ std::vector<KeyDescription> DeckSurvey::keys(
     for (const std::string& choice : key.choices) {
       if (choice == (taken ? taken->value : key.default_value)) continue;
       DeckSurvey varied = *this;
+      varied.read_deck_.reset();
       std::erase_if(varied.stand_ins_, [&](const StandIn& each) { return each.key == key.key; });
       varied.deck_.apply_override(key.key + "=" + choice);
       varied.run_to_the_end();

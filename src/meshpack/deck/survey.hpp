@@ -56,6 +56,7 @@ class DeckSurvey {
   Hint hint_;
   Deck deck_;
   std::vector<StandIn> stand_ins_;
+  std::vector<KeyDescription> faulty_keys_;
   std::vector<std::string> problems_;
   std::optional<Deck> read_deck_;  // once the program has gone through
   bool guessed_a_choice_ = false;
