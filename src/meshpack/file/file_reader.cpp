@@ -15,6 +15,38 @@
 
 namespace meshpack::detail {
 
+void refuse_file(const std::filesystem::path& path, const std::string& cause) {
+  throw InputError(fmt::format("cannot read {}: {}", path.string(), cause));
+}
+
+void translate_hdf5_errors(const std::filesystem::path& path, const std::function<void()>& work) {
+  const QuietHdf5 quiet;
+  try {
+    work();
+  } catch (const InputError&) {
+    throw;
+  } catch (const Error& error) {
+    const std::string reason = error.what();
+    refuse_file(path,
+                fmt::format("it is {} ({})",
+                            reason.starts_with("truncated") ? "truncated" : "corrupted", reason));
+  }
+}
+
+std::unique_ptr<Hdf5Handle> open_to_read(const std::filesystem::path& path) {
+  if (access(path.c_str(), R_OK) != 0) refuse_file(path, std::generic_category().message(errno));
+  if (std::filesystem::is_directory(path)) refuse_file(path, "it is a folder, not a file");
+  if (!std::filesystem::is_regular_file(path)) refuse_file(path, "it is not a plain file");
+  if (std::filesystem::file_size(path) == 0)
+    refuse_file(path, "it is empty, and may have been truncated");
+  std::unique_ptr<Hdf5Handle> file;
+  translate_hdf5_errors(path, [&] {
+    if (H5Fis_hdf5(path.c_str()) == 0) refuse_file(path, "it is not an HDF5 file");
+    file = std::make_unique<Hdf5Handle>(open_hdf5_file(path, FileAccess::read));
+  });
+  return file;
+}
+
 std::vector<std::uint64_t> total_checksums(const Communicator& ranks,
                                            const std::vector<std::uint64_t>& shares) {
   const std::vector<std::uint64_t> all = ranks.all_gather<std::uint64_t>(shares);
@@ -31,13 +63,8 @@ FileReader::FileReader(Communicator ranks, std::filesystem::path path)
 FileReader::~FileReader() = default;
 
 void FileReader::open() {
-  if (access(path_.c_str(), R_OK) != 0) refuse(std::generic_category().message(errno));
-  if (std::filesystem::is_directory(path_)) refuse("it is a folder, not a file");
-  if (!std::filesystem::is_regular_file(path_)) refuse("it is not a plain file");
-  if (std::filesystem::file_size(path_) == 0) refuse("it is empty, and may have been truncated");
+  file_ = open_to_read(path_);
   translate_errors([&] {
-    if (H5Fis_hdf5(path_.c_str()) == 0) refuse("it is not an HDF5 file");
-    file_ = std::make_unique<Hdf5Handle>(open_hdf5_file(path_, FileAccess::read));
     for (const std::string& name : dataset_names(*file_)) {
       // Ours have checksums. Whatever else a user has added is no concern here.
       const Hdf5Handle handle = open_dataset(*file_, name);
@@ -47,21 +74,10 @@ void FileReader::open() {
   });
 }
 
-void FileReader::refuse(const std::string& cause) const {
-  throw InputError(fmt::format("cannot read {}: {}", path_.string(), cause));
-}
+void FileReader::refuse(const std::string& cause) const { refuse_file(path_, cause); }
 
 void FileReader::translate_errors(const std::function<void()>& work) const {
-  const QuietHdf5 quiet;
-  try {
-    work();
-  } catch (const InputError&) {
-    throw;
-  } catch (const Error& error) {
-    const std::string reason = error.what();
-    refuse(fmt::format("it is {} ({})", reason.starts_with("truncated") ? "truncated" : "corrupted",
-                       reason));
-  }
+  translate_hdf5_errors(path_, work);
 }
 
 bool FileReader::has_group(const std::string& name) const {

@@ -14,6 +14,13 @@ namespace meshpack::detail {
 
 class Hdf5Handle;
 
+/// Throws an InputError with the file's name and the cause.
+[[noreturn]] void refuse_file(const std::filesystem::path& path, const std::string& cause);
+/// Turns HDF5's failures into refusals.
+void translate_hdf5_errors(const std::filesystem::path& path, const std::function<void()>& work);
+/// For this rank alone. Refuses all but an HDF5 file.
+std::unique_ptr<Hdf5Handle> open_to_read(const std::filesystem::path& path);
+
 /// The sums of the ranks' shares in some checksums. Collective.
 std::vector<std::uint64_t> total_checksums(const Communicator& ranks,
                                            const std::vector<std::uint64_t>& shares);
@@ -95,7 +102,6 @@ class FileReader {
   std::uint64_t read(const Dataset& dataset, std::int64_t first, std::int64_t count,
                      void* values) const;
   void compare_checksum(const Dataset& dataset, std::uint64_t sum) const;
-  /// Turns HDF5's failures into refusals.
   void translate_errors(const std::function<void()>& work) const;
 
   Communicator ranks_;

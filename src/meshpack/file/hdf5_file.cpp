@@ -136,6 +136,9 @@ Hdf5Handle open_hdf5_file(const std::filesystem::path& path, FileAccess access) 
     const Hdf5Handle creation = timeless(H5P_FILE_CREATE);
     return Hdf5Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, properties));
   }
+  // Other programs' files may have a newer layout than ours.
+  if (access == FileAccess::read)
+    check_hdf5(H5Pset_libver_bounds(properties, H5F_LIBVER_V18, H5F_LIBVER_LATEST));
   return Hdf5Handle(H5Fopen(
       path.c_str(), access == FileAccess::read ? H5F_ACC_RDONLY : H5F_ACC_RDWR, properties));
 }

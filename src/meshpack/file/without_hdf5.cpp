@@ -1,5 +1,6 @@
-// Snapshots and checkpoints in a build that has no HDF5.
+// Snapshots, checkpoints and arrays in a build that has no HDF5.
 
+#include <meshpack/file/array_file.hpp>
 #include <meshpack/file/file_contents.hpp>
 #include <meshpack/file/logged_writers.hpp>
 
@@ -40,6 +41,24 @@ void CheckpointReader::read_particles(const Stream&, ParticleSet&) const {
 }
 void CheckpointReader::verify(std::span<const Field>, std::span<const BlockField>) const {
   throw_no_hdf5("verify a file");
+}
+
+ArrayFile::ArrayFile(const std::filesystem::path& path) { throw_no_hdf5("read " + path.string()); }
+
+std::vector<std::string> ArrayFile::names() const { throw_no_hdf5("read arrays"); }
+std::vector<std::int64_t> ArrayFile::shape(const std::string&) const {
+  throw_no_hdf5("read arrays");
+}
+double ArrayFile::epsilon(const std::string&) const { throw_no_hdf5("read arrays"); }
+std::vector<double> ArrayFile::read(const std::string&, const std::vector<std::int64_t>&,
+                                    const std::vector<std::int64_t>&) const {
+  throw_no_hdf5("read arrays");
+}
+std::vector<double> ArrayFile::attribute(const std::string&, const std::string&) const {
+  throw_no_hdf5("read attributes");
+}
+std::vector<std::string> ArrayFile::text_attribute(const std::string&, const std::string&) const {
+  throw_no_hdf5("read attributes");
 }
 
 }  // namespace meshpack
