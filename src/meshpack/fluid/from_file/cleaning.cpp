@@ -4,7 +4,7 @@
 // step.
 #include <cmath>
 
-#include <meshpack/fluid/from_file_sampler.hpp>
+#include <meshpack/fluid/from_file/sampler.hpp>
 
 namespace meshpack::fluid::detail::from_file {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <meshpack/fluid/from_file_device.hpp>
-#include <meshpack/fluid/from_file_source.hpp>
+#include <meshpack/fluid/from_file/device.hpp>
+#include <meshpack/fluid/from_file/source.hpp>
 
 namespace meshpack::fluid::detail::from_file {
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include <meshpack/fluid/from_file_patch.hpp>
+#include <meshpack/fluid/from_file/patch.hpp>
 #include <meshpack/fluid/gas_state.hpp>
 
 namespace meshpack::fluid::detail::from_file {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <meshpack/fluid/from_file_device.hpp>
+#include <meshpack/fluid/from_file/device.hpp>
 
 namespace meshpack::fluid::detail::from_file {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <meshpack/file.hpp>
-#include <meshpack/fluid/from_file_patch.hpp>
+#include <meshpack/fluid/from_file/patch.hpp>
 
 namespace meshpack::fluid::detail::from_file {
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <meshpack/fluid/from_file_patch.hpp>
+#include <meshpack/fluid/from_file/patch.hpp>
 
 namespace meshpack::fluid::detail::from_file {
 namespace {

@@ -2,7 +2,7 @@
 #include <bit>
 
 #include <meshpack/exchange.hpp>
-#include <meshpack/fluid/from_file_levels.hpp>
+#include <meshpack/fluid/from_file/levels.hpp>
 
 namespace meshpack::fluid::detail::from_file {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include <meshpack/fluid/from_file_sampler.hpp>
+#include <meshpack/fluid/from_file/sampler.hpp>
 
 namespace meshpack::fluid::detail::from_file {
 namespace {

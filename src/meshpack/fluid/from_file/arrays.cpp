@@ -8,7 +8,7 @@
 
 #include <fmt/core.h>
 
-#include <meshpack/fluid/from_file_source.hpp>
+#include <meshpack/fluid/from_file/source.hpp>
 
 namespace meshpack::fluid::detail::from_file {
 namespace {

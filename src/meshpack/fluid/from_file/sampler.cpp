@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include <meshpack/fluid/from_file_levels.hpp>
-#include <meshpack/fluid/from_file_sampler.hpp>
+#include <meshpack/fluid/from_file/levels.hpp>
+#include <meshpack/fluid/from_file/sampler.hpp>
 
 namespace meshpack::fluid::detail::from_file {
 namespace {

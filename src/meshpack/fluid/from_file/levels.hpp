@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include <meshpack/fluid/from_file_patch.hpp>
+#include <meshpack/fluid/from_file/patch.hpp>
 
 // How conserved variables pass between levels. Both ways keep every total and the divergence. The
 // magnetic energy changes with the level, and the internal energy makes up for it; but it never

@@ -4,7 +4,7 @@
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
-#include <meshpack/fluid/from_file_sampler.hpp>
+#include <meshpack/fluid/from_file/sampler.hpp>
 
 namespace meshpack::fluid::detail {
 namespace from_file {
