@@ -36,16 +36,13 @@ PIECES = (Piece("isothermal", {"hydro/eos": "isothermal", "hydro/iso_sound_speed
           Piece("a point mass", {"gravity/GM": 0.01, "gravity/softening": 0.1}, 0.9),
           Piece("viscosity and conduction", VISCOUS, 0.6),
           Piece("cooling", COOLING, 0.75),
-          Piece("cooling, with no limit on the step", {**COOLING, "cooling/cfl": -1}, 0.75),
           Piece("driving by 30 modes", DRIVEN, 0.7),
           Piece("lhllc", {"hydro/riemann": "lhllc"}))
 
 
-def shock_cloud_keys(program: str) -> Deck:
-    """With a shock and a cloud too faint to matter, that problem is a uniform gas."""
-    return {"job": {"basename": "cloud"}, "mesh": {"nghost": 2}, "time": {"evolution": "dynamic"},
-            program: {"eos": "ideal", "gamma": GAMMA, "reconstruct": "plm", "rsolver": "hllc"},
-            "problem": {"Mach": 1.001, "drat": 1}}
+def peer_gas(program: str) -> Deck:
+    return {"job": {"basename": "gas"}, "mesh": {"nghost": 2}, "time": {"evolution": "dynamic"},
+            program: {"eos": "ideal", "gamma": GAMMA, "reconstruct": "plm", "rsolver": "hllc"}}
 
 
 PEER_TURBULENCE: Deck = {"turb_driving": {"tcorr": 1, "dedt": 0.1, "nlow": 1, "nhigh": 3}}
@@ -63,7 +60,7 @@ CLOUD_IN_A_CUBE = {"mesh/refinement": "none", "mesh/x2max": 1200, "mesh/x3min": 
                    "output0/dt": -1, "output1/dt": -1}
 
 
-def physics(peer: Peer | None, build: Build) -> None:
+def physics(peer_of_turbulence: Peer | None, peer_of_cloud: Peer | None, build: Build) -> None:
     cells = 256 if build.on_gpu else 64
     print(f"physics: {cells}³ cells in 16³ blocks on one {'GPU' if build.on_gpu else 'CPU core'}")
 
@@ -79,8 +76,9 @@ def physics(peer: Peer | None, build: Build) -> None:
 
     cloud = build.simulate("hydro", EXAMPLE_DECKS / "cloud.in", cube(cells, 16), BRIEF,
                            CLOUD_IN_A_CUBE).rate
-    for name, rate, keys in (("turbulence", rate_of(DRIVEN), PEER_TURBULENCE),
-                             ("cloud", cloud, PEER_CLOUD)):
+    for name, rate, peer, keys in (
+            ("turbulence", rate_of(DRIVEN), peer_of_turbulence, PEER_TURBULENCE),
+            ("cloud", cloud, peer_of_cloud, PEER_CLOUD)):
         show(f"the {name}: zone-cycles/s", rate)
         if not peer:
             continue

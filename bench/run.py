@@ -12,7 +12,7 @@ from adaptive import adaptive
 from block_sizes import sweep
 from methods import methods
 from peers import Peer, athena_keys, athenak_keys
-from physics import physics, shock_cloud_keys
+from physics import peer_gas, physics
 from programs import BenchmarkError, Build, execute, find
 from scaling import scaling
 from wave_rate import wave
@@ -44,6 +44,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="the same with magnetic fields and HLLD")
     parser.add_argument("--athenak", type=whole_path, metavar="PATH",
                         help="an AthenaK with its built-in problems, for the same kind of device")
+    parser.add_argument("--athenak-turb", type=whole_path, metavar="PATH",
+                        help="one with the problem turb, for `physics`")
     parser.add_argument("--athenak-cloud", type=whole_path, metavar="PATH",
                         help="one with the problem shock_cloud, for `physics`")
     parser.add_argument("--launcher", default=LAUNCHER, metavar="COMMAND",
@@ -53,7 +55,7 @@ def parse_arguments() -> argparse.Namespace:
         if section not in SECTIONS:
             parser.error(f"there is no section '{section}'; choose from {', '.join(SECTIONS)}")
     for peer in (arguments.athena, arguments.athena_mhd, arguments.athenak,
-                 arguments.athenak_cloud):
+                 arguments.athenak_turb, arguments.athenak_cloud):
         if peer and not peer.is_file():
             parser.error(f"there is no program {peer}")
     return arguments
@@ -61,7 +63,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def sections(arguments: argparse.Namespace, on_gpu: bool) -> dict[str, Callable[[Build], None]]:
     athenak = Peer("AthenaK", arguments.athenak, athenak_keys) if arguments.athenak else None
-    cloud = arguments.athenak_cloud and Peer("AthenaK", arguments.athenak_cloud, shock_cloud_keys)
+    own_problems = [binary and Peer("AthenaK", binary, peer_gas)
+                    for binary in (arguments.athenak_turb, arguments.athenak_cloud)]
 
     def uniform(program: str, athena: Path | None) -> Callable[[Build], None]:
         peers = [Peer("Athena++", athena, athena_keys)] if athena and not on_gpu else []
@@ -72,7 +75,7 @@ def sections(arguments: argparse.Namespace, on_gpu: bool) -> dict[str, Callable[
     return {"hydro": uniform("hydro", arguments.athena),
             "mhd": uniform("mhd", arguments.athena_mhd),
             "methods": partial(methods, athenak),
-            "physics": partial(physics, cloud),
+            "physics": partial(physics, *own_problems),
             "scaling": partial(scaling, arguments.launcher),
             "replay": features.replay, "adaptive": adaptive, "sparse": features.sparse,
             "wave": wave,

@@ -35,9 +35,9 @@ def cool_in_place(gas, keys, **state):
 @pytest.mark.parametrize("slope", [-1, 0.5, 1, 2.5])
 @pytest.mark.parametrize("cfl", [-1, 0.1])
 def test_a_power_law_is_followed_exactly_in_steps_of_any_length(gas, tmp_path, slope, cfl):
-    result = cool_in_place(gas, {**cooling(tmp_path, power_law(slope), cfl=cfl), "time/tlim": 2},
+    result = cool_in_place(gas, {**cooling(tmp_path, power_law(slope), cfl=cfl), "time/tlim": 20},
                            velocity_2=0.1)
-    lost = fall(2, 1e-22) * 2 / 1e6
+    lost = fall(2, 1e-22) * 20 / 1e6
     start = TEMPERATURES / 1e6
     exact = (start * np.exp(-lost) if slope == 1 else
              np.maximum(start**(1 - slope) - (1 - slope) * lost, 1e-30)**(1 / (1 - slope)))
@@ -66,6 +66,8 @@ def test_the_step_is_a_share_of_the_cooling_time_and_the_floor_holds(gas, tmp_pa
     result = cool_in_place(gas, keys, **GRID.curl(lambda x, y, z: (0, 0, 0), (0.1, 0.2, 0.3)))
     coolest = TEMPERATURES[TEMPERATURES > 1.2 * 3e4].min()
     assert result.history()["dt"][0] == pytest.approx(0.2 * coolest / fall(2, 1e-22))
+    left = TEMPERATURES - fall(2, 1e-22) * result.history()["dt"][0]
+    assert result.history()["dt"][1] == pytest.approx(0.2 * left[left > 3.6e4].min() / fall(2, 1e-22))
     assert result.snapshot()["temperature"].min() == pytest.approx(3e4)
 
 

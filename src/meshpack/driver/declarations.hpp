@@ -66,6 +66,7 @@ struct SplitOperator {
   std::function<void(Real time, Real dt)> advance{};
   std::optional<Equations> parabolic{};
   Real most_ratio = 0;
+  bool only_calms = false;
 };
 
 struct DeclaredParticles {

@@ -315,24 +315,24 @@ void MainLoop::take_step(double until) {
   ++clock_.cycle;
 
   for (const auto& part : own_schemes_->before_laws(start, dt)) {
-    let_program_write(part);
-    settle_within_step();
+    let_program_write(part.run);
+    settle_within_step(part.only_calms);
   }
   Real stable = solvers_->advance(start, dt);
   const OwnSchemes::Parts rest = own_schemes_->after_laws(start, dt);
-  for (const auto& part : rest) {
-    if (&part != rest.data()) {
-      settle_within_step();
+  for (std::size_t n = 0; n < rest.size(); ++n) {
+    if (n > 0) {
+      settle_within_step(rest[n - 1].only_calms);
     } else if (!program_.evolutions.empty()) {
       refresh();
     }
-    let_program_write(part);
+    let_program_write(rest[n].run);
   }
   let_program_write([&] {
     particles_.push(stream_, dt);
     for (const auto& action : program_.after_step) action(dt);
   });
-  if (!program_.after_step.empty() || !rest.empty()) {
+  if (!program_.after_step.empty() || !std::ranges::all_of(rest, &OwnSchemes::Part::only_calms)) {
     stable = stable_time_step(Repair::everywhere);
   } else if (laws_read_changing_fields()) {
     stable = stable_time_step(Repair::none);
@@ -344,8 +344,8 @@ void MainLoop::take_step(double until) {
 }
 
 // Only a magnetic field has a copy that a law must bring up to date, which costs a pass.
-void MainLoop::settle_within_step() {
-  if (has_magnetized_law()) stable_time_step(Repair::everywhere);
+void MainLoop::settle_within_step(bool only_calmed) {
+  if (has_magnetized_law() && !only_calmed) stable_time_step(Repair::everywhere);
   refresh();
 }
 

@@ -73,7 +73,7 @@ class MainLoop {
   void announce_output();
   void write_last_outputs();
   void take_step(double until);
-  void settle_within_step();
+  void settle_within_step(bool only_calmed = false);
   void find_next_step(Real stable);
   void run_remesh_hooks(bool new_blocks);
   void finish_cycle();

@@ -70,17 +70,21 @@ OwnSchemes::Parts OwnSchemes::before_laws(Real time, Real dt) {
   Parts parts;
   const std::size_t halved = program_.splits.size() - (program_.evolves() ? 0 : 1);
   for (std::size_t n = 0; n < program_.splits.size(); ++n)
-    parts.emplace_back([=, this] { take_split_step(n, time, n < halved ? dt / 2 : dt); });
+    parts.push_back(split_part(n, time, n < halved ? dt / 2 : dt));
   return parts;
 }
 
 OwnSchemes::Parts OwnSchemes::after_laws(Real time, Real dt) {
   Parts parts;
   for (MethodOfLines& lines : unsplit_)
-    parts.emplace_back([=, this, &lines] { lines.advance(stream_, time, dt); });
+    parts.push_back({[=, this, &lines] { lines.advance(stream_, time, dt); }});
   for (auto n = std::ssize(program_.splits) - (program_.evolves() ? 1 : 2); n >= 0; --n)
-    parts.emplace_back([=, this] { take_split_step(n, time + dt / 2, dt / 2); });
+    parts.push_back(split_part(n, time + dt / 2, dt / 2));
   return parts;
+}
+
+OwnSchemes::Part OwnSchemes::split_part(std::size_t number, Real time, Real dt) {
+  return {[=, this] { take_split_step(number, time, dt); }, program_.splits[number].only_calms};
 }
 
 void OwnSchemes::take_split_step(std::size_t number, Real time, Real dt) {

@@ -12,7 +12,11 @@ namespace meshpack::detail {
 /// that are split off in Strang's way. Every call is collective.
 class OwnSchemes {
  public:
-  using Parts = std::vector<std::function<void()>>;
+  struct Part {
+    std::function<void()> run;
+    bool only_calms = false;
+  };
+  using Parts = std::vector<Part>;
 
   /// The declarations and the settings must outlive it.
   OwnSchemes(const Stream& stream, GhostExchange& ghosts, const Declarations& program,
@@ -25,6 +29,7 @@ class OwnSchemes {
 
  private:
   Real time_scale(const Equations& equations) const;
+  Part split_part(std::size_t number, Real time, Real dt);
   void take_split_step(std::size_t number, Real time, Real dt);
 
   Stream stream_;

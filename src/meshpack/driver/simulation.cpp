@@ -90,8 +90,8 @@ void Simulation::evolve(Equations equations, RungeKutta method) {
   declare().own_evolutions.push_back({std::move(equations), std::move(method)});
 }
 
-void Simulation::split(std::function<void(Real time, Real dt)> advance) {
-  declare().splits.push_back({.advance = std::move(advance)});
+void Simulation::split(std::function<void(Real time, Real dt)> advance, bool only_calms) {
+  declare().splits.push_back({.advance = std::move(advance), .only_calms = only_calms});
 }
 
 void Simulation::super_step(Equations equations, Real most_ratio) {

@@ -106,8 +106,9 @@ class Simulation {
 
   /// Splits an operator off in Strang's way, which is of second order. `advance(time, dt)` runs on
   /// every rank for half a step before the evolved fields take theirs, and for half a step after.
-  /// The operators that were given first are outermost.
-  void split(std::function<void(Real time, Real dt)> advance);
+  /// The operators that were given first are outermost. One that `only_calms`, as cooling does,
+  /// speeds no signal up and leaves magnetic fields alone, which saves the laws a pass.
+  void split(std::function<void(Real time, Real dt)> advance, bool only_calms = false);
   /// The same for parabolic equations, which RKL2 advances. They need a time scale, and a step is
   /// at most `most_ratio` times that.
   void super_step(Equations equations, Real most_ratio = 100);
@@ -204,12 +205,15 @@ class Simulation {
   void count_end_time_in(Real unit) { declare().time_unit = unit; }
 
   /// A host value that lives as long as the Simulation, and that checkpoints keep: any type that a
-  /// SavedState takes. It must be the same on every rank. A restart sets it after the set-up.
+  /// SavedState takes. It must be the same on every rank. A restart sets it after the set-up, and
+  /// refuses a checkpoint that lacks it unless it `is_optional`.
   template <Savable T>
-  T& add_state(const std::string& name, T initial) {
+  T& add_state(const std::string& name, T initial, bool is_optional = false) {
     const auto value = std::make_shared<T>(std::move(initial));
     keep(name, {[name, value](SavedState& state) { state.set(name, *value); },
-                [name, value](const SavedState& state) { *value = state.get<T>(name); }});
+                [=](const SavedState& state) {
+                  if (!is_optional || state.has(name)) *value = state.get<T>(name);
+                }});
     return *value;
   }
 

@@ -26,7 +26,9 @@ struct OwnSweep {
     finish(cell, CartesianMetric(carrier, cell.block).divergence(cell.index, fluxes));
     return 0;
   }
-  MESHPACK_INLINE void expect(const Cell&) const {}
+  MESHPACK_INLINE void expect([[maybe_unused]] const Cell& cell) const {
+    if constexpr (requires { finish.expect(cell); }) finish.expect(cell);
+  }
   MESHPACK_INLINE bool has_peak() const { return false; }
   MESHPACK_INLINE void report(int, Peak) const {}
 };
@@ -86,6 +88,7 @@ void check_tile_loop(const NeighborhoodPack& in, const Pack& out, int components
 ///     flux(const Stencil& cells, Cell cell, Axis axis)  about once for each lower face
 ///     update(Cell cell, Vec<N> divergence)           once for each cell; it may write that cell
 ///
+/// If `update` has a member `expect(Cell)`, a GPU calls that a little earlier, to prefetch.
 /// `State` is a Vec of the first components of `in`, whose ghosts must be filled, and `Stencil` a
 /// FaceStencil of what `cache` returns. The first two must have no side effect, and must not read
 /// what `update` writes. Fluxes are corrected at level interfaces through the ghosts of `out`,

@@ -23,6 +23,20 @@ class ReductionWork<Pack> : public PackWork {
       : PackWork(pack, pack.shape().interior(), piece_cells) {}
 };
 
+struct PackRegion {
+  const Pack& pack;
+  Box region;
+
+  const Mesh& mesh() const { return pack.mesh(); }
+};
+
+template <>
+class ReductionWork<PackRegion> : public PackWork {
+ public:
+  ReductionWork(const PackRegion& part, int piece_cells)
+      : PackWork(part.pack, part.region, piece_cells) {}
+};
+
 /// Adds `body(cell, group)` of each cell to the group's totals.
 template <Reduction Operation, class Work, class Body>
 struct CellReduction {

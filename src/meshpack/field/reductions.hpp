@@ -134,6 +134,15 @@ CollectiveFuture reduce_over_cells(const Stream& stream, MemoryPool& memory,
                                          detail::OnlyGroup<Body>{body});
 }
 
+/// The same over the cells of `region` on each block.
+template <Reduction Operation = Reduction::sum, std::invocable<Cell> Body>
+CollectiveFuture reduce_over_cells(const Stream& stream, MemoryPool& memory,
+                                   const std::string& label, const Pack& pack, const Box& region,
+                                   const Body& body) {
+  return detail::reduce_later<Operation>(stream, memory, label, detail::PackRegion{pack, region}, 1,
+                                         detail::OnlyGroup<Body>{body});
+}
+
 /// The same for `body(cell, n)`, with a result, or a Vec of them, for each n below `count`. They
 /// share one kernel and one all-reduce, and the calls for one cell may run at the same time.
 template <Reduction Operation = Reduction::sum, std::invocable<Cell, int> Body>

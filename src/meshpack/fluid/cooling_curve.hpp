@@ -24,24 +24,26 @@ class CoolingCurve {
 
   MESHPACK_INLINE Real least_log_heat() const { return least_; }
 
-  MESHPACK_INLINE Real pace(Real log_heat) const {
-    return pace(nodes_(piece_of(log_heat)), log_heat);
-  }
+  struct Fall {
+    Real change;  ///< of the log of the heat
+    Real pace;    ///< at its end
+  };
 
-  /// The change of the log of the heat over a time, times the density, of `exposure`. It is exact
+  /// What happens over a time, times the density, of `exposure`. It is exact
   /// (Townsend 2009). Going from piece to piece, rather than through an integral from the table's
   /// end, keeps the digits of a small change.
-  MESHPACK_INLINE Real fall(Real log_heat, Real exposure) const {
+  MESHPACK_INLINE Fall fall(Real log_heat, Real exposure) const {
     Real fallen = 0;
     for (int piece = piece_of(log_heat); piece >= 0; --piece) {
       const CoolingNode node = nodes_(piece);
-      const Real speed = pace(node, log_heat);
+      const Real speed = Kokkos::exp(mul_add(node.slope, log_heat - node.log_heat, node.log_pace));
       const Real steady = speed * exposure;  // the fall, if the pace stayed as it is
       const Real bend = node.slope * steady;
       const Real room = node.log_heat - log_heat;
       if (bend > -1) {
-        const Real within = Kokkos::abs(bend) > tiny ? -Kokkos::log1p(bend) / node.slope : -steady;
-        if (within >= room) return fallen + within;
+        const Real within =
+            Kokkos::abs(bend) > tiny ? -fast_divide(Kokkos::log1p(bend), node.slope) : -steady;
+        if (within >= room) return {fallen + within, fast_divide(speed, 1 + bend)};
       }
       const Real turn = node.slope * room;
       const Real needed = Kokkos::abs(turn) > tiny ? Kokkos::expm1(-turn) / node.slope : -room;
@@ -49,15 +51,11 @@ class CoolingCurve {
       fallen += room;
       log_heat = node.log_heat;
     }
-    return fallen;
+    return {fallen, 0};
   }
 
  private:
   static constexpr Real tiny = std::numeric_limits<Real>::epsilon();
-
-  MESHPACK_INLINE static Real pace(const CoolingNode& node, Real log_heat) {
-    return Kokkos::exp(mul_add(node.slope, log_heat - node.log_heat, node.log_pace));
-  }
 
   /// The first guess is right if the nodes are evenly spaced.
   MESHPACK_INLINE int piece_of(Real log_heat) const {

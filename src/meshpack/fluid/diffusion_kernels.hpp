@@ -109,11 +109,15 @@ struct DiffusiveFlux {
 
   MESHPACK_INLINE Real heat(const Cells& w, [[maybe_unused]] const Cell& cell, int axis,
                             Real density) const {
-    Vec<3> slope{w.derivative(0)[4], w.derivative(1)[4], w.derivative(2)[4]};
+    const auto slope_of_heat = [&] {
+      return Vec<3>{w.derivative(0)[4], w.derivative(1)[4], w.derivative(2)[4]};
+    };
+    if (!of.spitzer && !of.along_field) return -of.thermal * density * along(slope_of_heat(), axis);
+    Vec<3> slope = slope_of_heat();
     if constexpr (Gas::magnetized) {
       if (of.along_field) slope = slope_along_field(w, cell, axis, slope);
+      if (!of.spitzer) return -of.thermal * density * along(slope, axis);
     }
-    if (!of.spitzer) return -of.thermal * density * along(slope, axis);
     // The flux passes smoothly into the saturated one, as in Mignone et al. (2012).
     const Real conductivity =
         Real(0.5) * density * (spitzer_diffusivity(of, w[-1]) + spitzer_diffusivity(of, w[0]));
@@ -165,6 +169,8 @@ struct StoreDiffusion {
   Rate rate;
   Pack ohmic_field;
   bool resists;
+
+  MESHPACK_INLINE void expect(const Cell& cell) const { rate.expect(cell, State::size); }
 
   MESHPACK_INLINE void operator()(const Cell& cell,
                                   const typename DiffusiveFlux<Gas>::Flux& divergence) const {

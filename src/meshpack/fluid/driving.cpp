@@ -7,15 +7,21 @@
 
 namespace meshpack::fluid::detail {
 
-/// The mass, the force of the bare sum of modes, and that sum's square.
+/// The mass, the force of the bare sum of modes, and the integral of that sum's square, in the
+/// column along x3 that starts at a cell. Exact sums of every cell's would take three times as
+/// long.
 struct ForcingMoments {
   ModeTables sum;
   Pack cons;
 
-  MESHPACK_INLINE Vec<5> operator()(const Cell& cell) const {
-    const Vec<3> a = sum(cell);
-    const Real density = cons(cell);
-    return {density, density * a[0], density * a[1], density * a[2], dot(a, a)};
+  MESHPACK_INLINE Vec<5> operator()(const Cell& first) const {
+    Vec<5> moments{};
+    for (int k = 0; k < cons.shape().cells[2]; ++k) {
+      const Vec<3> a = sum(first + k * x3);
+      const Real density = cons(first + k * x3);
+      moments += {density, density * a[0], density * a[1], density * a[2], dot(a, a)};
+    }
+    return cons.geometry(first).cell_volume() * moments;
   }
 };
 
@@ -59,7 +65,7 @@ class Driving {
   explicit Driving(const GasState& gas)
       : gas_(gas),
         forcing_(gas.sim.deck(), gas.sim.domain()),
-        amplitudes_(gas.sim.add_state("driving", forcing_.draw(0))),
+        amplitudes_(gas.sim.add_state("fluid: forcing", forcing_.draw(0), /*is_optional=*/true)),
         sum_(forcing_.modes()) {}
 
   Real longest_step() const {
@@ -92,8 +98,11 @@ class Driving {
   Acceleration acceleration(const Pack& cons) {
     const Stream& stream = gas_.sim.stream();
     const ModeTables sum = sum_.prepare(stream, cons, amplitudes_);
-    const Vec<5> moments = integral_over_cells(stream, "meshpack: moments of the forcing", cons,
-                                               ForcingMoments{sum, cons});
+    Box first_plane = cons.shape().interior();
+    first_plane.upper[2] = first_plane.lower[2] + 1;
+    CollectiveFuture totals = reduce_over_cells(stream, memory_, "meshpack: moments of the forcing",
+                                                cons, first_plane, ForcingMoments{sum, cons});
+    const std::span<const Real> moments = totals.values();
     const Vec<3> mean = Vec<3>{moments[1], moments[2], moments[3]} / moments[0];
     const Vec<3> sides = gas_.sim.domain().upper - gas_.sim.domain().lower;
     const Real squared = moments[4] / (sides[0] * sides[1] * sides[2]) + dot(mean, mean);
@@ -104,6 +113,7 @@ class Driving {
   Forcing forcing_;
   std::vector<double>& amplitudes_;
   ModeSum sum_;
+  MemoryPool memory_;
 };
 
 }  // namespace

@@ -144,6 +144,7 @@ void add_gravity(GasState& gas) {
     source.uniform[axis] = active && source.has_potential ? 0 : options.uniform[axis];
     if (active) strongest = max(strongest, std::abs(options.uniform[axis]));
   }
+  source.has_fluxless = !(source.fluxless == Vec<3>{});
 
   std::optional<Field> stored;
   if (source.has_potential) {

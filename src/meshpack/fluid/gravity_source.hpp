@@ -13,6 +13,7 @@ struct GravitySource {
   Vec<3> uniform{};
   /// 1 along an axis where the gas has a velocity but no flux.
   Vec<3> fluxless{};
+  bool has_fluxless = false;
 
   /// The rates of the three momenta and the energy.
   template <class State>
@@ -33,8 +34,11 @@ struct GravitySource {
     MESHPACK_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       gain[axis] = Real(0.5) * w[0] * (below[axis] + above[axis]);
-      work[axis] = Real(0.5) * (mass.lower[axis] * below[axis] + mass.upper[axis] * above[axis]) +
-                   fluxless[axis] * w[1 + axis] * gain[axis];
+      work[axis] = Real(0.5) * (mass.lower[axis] * below[axis] + mass.upper[axis] * above[axis]);
+    }
+    if (has_fluxless) {
+      MESHPACK_UNROLL
+      for (int axis = 0; axis < 3; ++axis) work[axis] += fluxless[axis] * w[1 + axis] * gain[axis];
     }
     gain[3] = (work[0] + work[1]) + work[2];
     return gain;

@@ -23,14 +23,14 @@ struct ModeTables {
   MESHPACK_INLINE int row_count() const { return shape.cells[1] * shape.cells[2]; }
 
   MESHPACK_INLINE Real* phase(const Cell& cell, int axis, int harmonic) const {
-    const std::ptrdiff_t line = (std::ptrdiff_t{cell.block} * 3 + axis) * harmonics + harmonic;
-    return phases + 2 * (line * longest() + cell.index[axis] - shape.ghosts[axis]);
+    return phases + std::ptrdiff_t{cell.block} * (6 * harmonics * longest()) +
+           2 * ((axis * harmonics + harmonic) * longest() + cell.index[axis] - shape.ghosts[axis]);
   }
   /// The other five parts follow, each `row_count()` further on.
   MESHPACK_INLINE Real* row(const Cell& cell, int group) const {
     const Index3 inside = cell.index - shape.ghosts;
-    return rows + (std::ptrdiff_t{cell.block} * groups + group) * 6 * row_count() +
-           inside[2] * shape.cells[1] + inside[1];
+    return rows + std::ptrdiff_t{cell.block} * (6 * groups * row_count()) +
+           (6 * group * row_count() + inside[2] * shape.cells[1] + inside[1]);
   }
 
   /// The sum in an interior cell.
@@ -39,6 +39,7 @@ struct ModeTables {
     const Real* turn = phase(cell, 0, 0);
     const int stride = row_count();
     Vec<3> sum{parts[0], parts[stride], parts[2 * stride]};
+    MESHPACK_NO_UNROLL
     for (int group = 1; group < groups; ++group) {
       parts += 6 * stride;
       turn += 2 * longest();

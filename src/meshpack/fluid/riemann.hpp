@@ -71,10 +71,11 @@ struct Hlle {
     const Real weight_right = root_right * scale;
     const Real jump = right[1] - left[1];
     const Real mean_velocity = weight_left * left[1] + weight_right * right[1];
-    const Real mean_sound = fast_sqrt_ratio(
+    Real mean_sound = fast_sqrt_ratio(
         (weight_left * (sound_left * sound_left) + weight_right * (sound_right * sound_right)) +
             Real(0.5) * (weight_left * weight_right) * (jump * jump),
         1);
+    if constexpr (!Gas::has_energy && !Gas::magnetized) mean_sound = sound_left;  // which is Roe's
 
     const Real greatest =
         max(Kokkos::abs(left[1]) + sound_left, Kokkos::abs(right[1]) + sound_right);

@@ -28,7 +28,7 @@ struct Completion {
   bool clears_marks = false;
 };
 
-template <class Law>
+template <class Law, bool Rescuing>
 struct CompleteBlocks {
   using State = typename Law::State;
 
@@ -71,7 +71,7 @@ struct CompleteBlocks {
         for_each_index(team, piece,
                        [&](const Index3& index) { stage.marks.pack()({block, index}) = 0; });
       Peak peak = 0;
-      if (device_is_host && what.repairs != Repair::where_changed && !cells.rescues()) {
+      if (device_is_host && !Rescuing && what.repairs != Repair::where_changed) {
         for (Index3 first = piece.lower; first[2] < piece.upper[2]; ++first[2]) {
           for (first[1] = piece.lower[1]; first[1] < piece.upper[1]; ++first[1])
             peak = max(peak, complete_row({block, first}, piece.extent()[0]));
@@ -92,7 +92,7 @@ struct CompleteBlocks {
     Real* const values = &stage.out(cell);
     State state = load_state<State>(values, cells.stride());
     // A stage that only looks has the state itself for its input, with its former magnetic field.
-    const State earlier = cells.rescues() ? stage.in.pack().load<State::size>(cell) : State{};
+    const State earlier = Rescuing ? stage.in.pack().load<State::size>(cell) : State{};
     bool is_new = what.repairs == Repair::everywhere;
     if constexpr (MagnetizedLaw<Law>) {
       const Pack& faces = stage.faces.out;
@@ -113,7 +113,7 @@ struct CompleteBlocks {
       store_state(state.values + Law::magnetic_field, 1, mean);
       store_state(values + Law::magnetic_field * cells.stride(), cells.stride(), mean);
     }
-    return cells.template conclude<Scalars::done>(cell, values, state, is_new, earlier);
+    return cells.template conclude<Scalars::done, Rescuing>(cell, values, state, is_new, earlier);
   }
 
   /// The same in loops that vectorise.

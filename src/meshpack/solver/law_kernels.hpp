@@ -111,8 +111,19 @@ class KernelsOf : public LawKernels {
 
   void march(const Stream& stream, const Stage& stage, const BlockList& list) const override {
     methods_.visit(stage.reconstruction, [&]<class Method>(const Method& method) {
-      detail::march(stream, "meshpack: fused stage",
-                    Discretization<Law, Method>{{law_, stage}, method}, list);
+      const auto march_with = [&]<class Its>(const Its& law) {
+        detail::march(stream, "meshpack: fused stage",
+                      Discretization<Its, Method>{{law, stage}, method}, list);
+      };
+      // Even a branch that is never taken costs a GPU's march registers, and a twentieth of its
+      // speed.
+      if constexpr (device_is_host || !SwitchesSource<Law>) {
+        march_with(law_);
+      } else if (has_source(law_)) {
+        march_with(Switched<Law, true>{law_});
+      } else {
+        march_with(Switched<Law, false>{law_});
+      }
     });
   }
 
@@ -153,7 +164,9 @@ class KernelsOf : public LawKernels {
   }
 
   void complete(const Stream& stream, const Stage& stage, const Completion& what) const override {
-    CompleteBlocks<Law>::launch(stream, {law_, stage}, what);
+    if (stage.rescues && !stage.care)
+      return CompleteBlocks<Law, Rescues<Law>>::launch(stream, {law_, stage}, what);
+    CompleteBlocks<Law, false>::launch(stream, {law_, stage}, what);
   }
 
   void measure(const Stream& stream, const Stage& stage) const override {

@@ -179,9 +179,18 @@ MESHPACK_INLINE State diffusive_flux(const Law& law, int axis,
 }
 
 template <class Law>
+concept SwitchesSource = Sources<Law> && requires(const Law& law) { law.has_source(); };
+
+/// Such a law, once it is known which way.
+template <class Law, bool IsOn>
+struct Switched : Law {
+  MESHPACK_INLINE static constexpr bool has_source() { return IsOn; }
+};
+
+template <class Law>
 MESHPACK_INLINE bool has_source([[maybe_unused]] const Law& law) {
-  if constexpr (requires { law.has_source(); }) {
-    return Sources<Law> && law.has_source();
+  if constexpr (SwitchesSource<Law>) {
+    return law.has_source();
   } else {
     return Sources<Law>;
   }

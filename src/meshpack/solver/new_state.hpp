@@ -70,18 +70,15 @@ struct NewState {
     return Kokkos::abs(probe);
   }
 
-  MESHPACK_INLINE bool rescues() const { return Rescues<Law> && stage.rescues && !stage.care; }
-
   /// Applies floors to the state at `values`, if it `is_new`, and returns the cell's Peak. A rescue
   /// needs the `earlier` state.
-  template <Scalars When>
+  template <Scalars When, bool Rescuing = false>
   MESHPACK_INLINE Peak conclude(const Cell& cell, Real* values, const State& state,
                                 bool is_new = true,
                                 [[maybe_unused]] const State& earlier = {}) const {
     State repaired = is_new ? repair(law, state, after(cell)) : state;
-    if constexpr (When == Scalars::done && Rescues<Law>) {
-      if (is_new && rescues() && !is_admissible(repaired, cell))
-        repaired = law.rescue(repaired, earlier);
+    if constexpr (Rescuing) {
+      if (is_new && !is_admissible(repaired, cell)) repaired = law.rescue(repaired, earlier);
     }
     const bool changed = !same_bits(state, repaired);
     if (changed && !stage.care) store_repair<When>(cell, values, state, repaired);

@@ -114,6 +114,13 @@ class Rate {
     store(cell, Vec<1>{rate}, variable);
   }
 
+  /// A hint that so many of a cell's components, from the first, will soon be stored.
+  MESHPACK_INLINE void expect(const Cell& cell, int components) const {
+    const Real* const base =
+        mix_.registers.data(cell.block, mix_.base) + dot(cell.index, out_.strides());
+    for (int n = 0; n < components; ++n) detail::prefetch(base + n * mix_.stride);
+  }
+
   /// The field that is written. Loop over it, and give it to `flux_divergence`, `for_each_tile` or
   /// `share_fluxes` as the carrier of corrected fluxes.
   MESHPACK_INLINE const Pack& pack() const { return out_; }
