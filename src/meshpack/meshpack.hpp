@@ -1,6 +1,6 @@
 #pragma once
 
-// All of meshpack but <meshpack/stiff.hpp>.
+// All of meshpack but <meshpack/stiff.hpp> and the fluid library.
 #include <meshpack/algorithm.hpp>
 #include <meshpack/analysis.hpp>
 #include <meshpack/driver.hpp>

@@ -81,6 +81,27 @@ TEST(Gas, APotentialsFieldLeavesThePressureAsGivenAndADivergentOneIsRefused) {
               mentions("hydro/nscalars"));
 }
 
+struct Sheared {
+  KOKKOS_FUNCTION Primitive operator()(Vec<3> x) const {
+    return {1, {}, 1, {0, Kokkos::sin(2 * std::numbers::pi * x[0]), 0}};
+  }
+};
+
+TEST(Gas, ASampledFieldIsRefusedWhereLevelsDisagreeOnIt) {
+  const auto set_up = [](Simulation& sim) {
+    Gas(sim, fluid::Magnetism::always).initialize(Sheared{});
+  };
+  const auto error_with = [&](const std::string& refinement) {
+    return input_error_of([&] {
+      GasRun({"mesh/nx2=32", "mesh/refinement=" + refinement, "static_refinement0/level=1",
+              "static_refinement0/x2max=0.2"},
+             set_up);
+    });
+  };
+  EXPECT_EQ(error_with("none"), "no error");
+  EXPECT_THAT(error_with("static"), mentions("initialize_vector_potential"));
+}
+
 struct Drag {
   KOKKOS_FUNCTION Conserved operator()(Primitive w, Vec<3>, Real) const {
     return {.momentum = -3 * w.density * w.velocity,

@@ -156,3 +156,19 @@ def test_a_coefficient_without_its_switch_gets_a_warning(run):
     keys = {"diffusion/mom_diff_coeff_code": 1}
     assert "mom_diff_coeff_code" in run("sod", keys, flags=["-n"]).stderr
     assert run("sod", {**keys, "diffusion/viscosity": "none"}, flags=["-n"]).stderr == ""
+
+
+def test_unsplit_steps_are_stable_where_flow_and_diffusion_limit_them_alike(gas):
+    grid = Grid([32])
+    noise = 1e-6 * np.random.default_rng(2).normal(size=grid.x.shape)
+    keys = {**VISCOUS, "diffusion/mom_diff_coeff_code": 0.015, "time/cfl": 0.9, "time/tlim": 2}
+    assert np.ptp(gas(grid, {"velocity_1": noise}, keys).snapshot()["prim_velocity_1"]) < 1e-6
+
+
+def test_floors_follow_a_super_step(gas):
+    grid = Grid([32])
+    keys = {**CONDUCTIVE, **FROZEN, "diffusion/integrator": "rkl2", "hydro/pfloor": 0.9,
+            "time/tlim": 0.1}
+    dense = np.abs(grid.x - 0.5) < 0.2  # the thin gas is hot, and loses its pressure to it
+    result = gas(grid, {"density": np.where(dense, 10, 1)}, keys)
+    assert result.snapshot()["prim_pressure"].min() == pytest.approx(0.9)

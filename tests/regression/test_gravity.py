@@ -85,3 +85,8 @@ def test_the_heavy_gas_sinks_symmetrically(run):
 def test_a_point_mass_at_the_centre_of_a_cell_is_refused(gas):
     refused = gas(Grid([9], [9], -1, 1), {}, {"gravity/GM": 1, "time/tlim": 1}, status=2)
     assert "gravity/softening" in refused.stderr
+
+
+def test_the_potential_is_no_reason_to_refine(run):
+    keys = {"gravity/GM": 1, "refinement0/field": "Potential"}
+    assert "static region" in run("blast", keys, status=2).stderr

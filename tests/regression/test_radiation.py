@@ -116,3 +116,10 @@ def test_the_cloud_keeps_its_dye_and_restarts_with_its_table(run):
     np.testing.assert_allclose(history["0-scalar"], history["0-scalar"][0], rtol=1e-9)
     again = run.restart("hydro", result.checkpoint("00001"), ranks=2).snapshot()
     np.testing.assert_array_equal(again["temperature"], end["temperature"])
+
+
+def test_cooling_ends_at_the_pressure_floor(gas, tmp_path):
+    keys = {**cooling(tmp_path, power_law(0)), "hydro/pfloor": 0.5, "time/tlim": 50}
+    result = cool_in_place(gas, keys, pressure=1)
+    np.testing.assert_allclose(result.snapshot()["prim_pressure"], 0.5)
+    assert result.snapshot().info["NCycle"] < 20

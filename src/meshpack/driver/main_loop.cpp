@@ -265,7 +265,7 @@ void MainLoop::resume(const Restart& restart) {
   if (pending != Pending::new_blocks) {
     Real stable = stable_time_step(repairs);
     if (!laws_read_changing_fields()) refresh();
-    stable = min(stable, allowed_time_step());
+    stable = allowed_time_step(stable);
     if (!saved.state.has(saved_stable_step) || saved.state.get<double>(saved_stable_step) != stable)
       clock_.dt = stable;
   }
@@ -283,7 +283,7 @@ void MainLoop::save(SavedState& state) {
   if (pending_ != Pending::nothing) state.set(saved_pending, pending_);
   if (pending_ == Pending::time_step || pending_ == Pending::new_blocks) return;
   state.set(saved_stable_step,
-            double{min(solvers_->stable_time_step(time(), Repair::none), allowed_time_step())});
+            double{allowed_time_step(solvers_->stable_time_step(time(), Repair::none))});
 }
 
 void MainLoop::write_due_outputs() {
@@ -315,7 +315,7 @@ void MainLoop::take_step(double until) {
   ++clock_.cycle;
 
   for (const auto& part : own_schemes_->before_laws(start, dt)) {
-    let_program_write(part.run);
+    run_part(part);
     settle_within_step(part.only_calms);
   }
   Real stable = solvers_->advance(start, dt);
@@ -326,7 +326,7 @@ void MainLoop::take_step(double until) {
     } else if (!program_.evolutions.empty()) {
       refresh();
     }
-    let_program_write(rest[n].run);
+    run_part(rest[n]);
   }
   let_program_write([&] {
     particles_.push(stream_, dt);
@@ -343,6 +343,13 @@ void MainLoop::take_step(double until) {
   progress_.charge(Progress::Phase::step);
 }
 
+void MainLoop::run_part(const OwnSchemes::Part& part) {
+  let_program_write([&] {
+    part.run();
+    if (part.equations) solvers_->repair(*part.equations, time());
+  });
+}
+
 // Only a magnetic field has a copy that a law must bring up to date, which costs a pass.
 void MainLoop::settle_within_step(bool only_calmed) {
   if (has_magnetized_law() && !only_calmed) stable_time_step(Repair::everywhere);
@@ -351,7 +358,7 @@ void MainLoop::settle_within_step(bool only_calmed) {
 
 void MainLoop::find_next_step(Real stable) {
   if (!laws_read_changing_fields()) refresh();
-  clock_.dt = min(stable, allowed_time_step());
+  clock_.dt = allowed_time_step(stable);
 }
 
 void MainLoop::run_remesh_hooks(bool new_blocks) {
@@ -472,8 +479,9 @@ void MainLoop::let_program_write(const std::function<void()>& action) {
   exchanger.validity().forget_all();
 }
 
-Real MainLoop::allowed_time_step() const {
-  Real dt = min(settings_.time.longest_step, own_schemes_->longest_step());
+Real MainLoop::allowed_time_step(Real stable) const {
+  Real dt = min(own_schemes_->with_terms(stable),
+                min(settings_.time.longest_step, own_schemes_->longest_step()));
   if (program_.step_limits.empty()) return dt;
   for (const auto& longest : program_.step_limits) dt = min<Real>(dt, max<Real>(longest(), 0));
   dt = simulation_.communicator().all_reduce(dt, Reduction::min);

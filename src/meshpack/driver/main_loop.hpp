@@ -73,6 +73,7 @@ class MainLoop {
   void announce_output();
   void write_last_outputs();
   void take_step(double until);
+  void run_part(const OwnSchemes::Part& part);
   void settle_within_step(bool only_calmed = false);
   void find_next_step(Real stable);
   void run_remesh_hooks(bool new_blocks);
@@ -86,7 +87,7 @@ class MainLoop {
   Real stable_time_step(Repair repairs);
   void refresh();
   void let_program_write(const std::function<void()>& action);
-  Real allowed_time_step() const;
+  Real allowed_time_step(Real stable) const;
   std::vector<double> block_costs();
   bool has_costs() const { return program_.block_cost || particles_.have_costs(); }
   bool reached_limit() const;

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <limits>
 
 #include <fmt/core.h>
@@ -46,16 +45,23 @@ OwnSchemes::OwnSchemes(const Stream& stream, GhostExchange& ghosts, const Declar
 
 Real OwnSchemes::longest_step() const {
   Real dt = std::numeric_limits<Real>::max();
-  const auto heed = [&](const Equations& equations) {
-    if (equations.time_scale) dt = min(dt, cfl_ * time_scale(equations));
-  };
-  for (const Evolution& evolution : program_.evolutions)
-    std::ranges::for_each(evolution.coupling.terms, heed);
-  for (const OwnEvolution& own : program_.own_evolutions) heed(own.equations);
+  for (const OwnEvolution& own : program_.own_evolutions) {
+    if (own.equations.time_scale) dt = min(dt, cfl_ * time_scale(own.equations));
+  }
   for (const SplitOperator& split : program_.splits) {
     if (split.parabolic) dt = min(dt, split.most_ratio * time_scale(*split.parabolic));
   }
   return dt;
+}
+
+// A stage takes them all at once, so their rates add up.
+Real OwnSchemes::with_terms(Real stable) const {
+  for (const Evolution& evolution : program_.evolutions) {
+    for (const Equations& term : evolution.coupling.terms) {
+      if (term.time_scale) stable = 1 / (1 / stable + 1 / (cfl_ * time_scale(term)));
+    }
+  }
+  return stable;
 }
 
 Real OwnSchemes::time_scale(const Equations& equations) const {
@@ -84,7 +90,9 @@ OwnSchemes::Parts OwnSchemes::after_laws(Real time, Real dt) {
 }
 
 OwnSchemes::Part OwnSchemes::split_part(std::size_t number, Real time, Real dt) {
-  return {[=, this] { take_split_step(number, time, dt); }, program_.splits[number].only_calms};
+  const SplitOperator& split = program_.splits[number];
+  return {[=, this] { take_split_step(number, time, dt); }, split.only_calms,
+          split.parabolic ? &*split.parabolic : nullptr};
 }
 
 void OwnSchemes::take_split_step(std::size_t number, Real time, Real dt) {

@@ -15,6 +15,7 @@ class OwnSchemes {
   struct Part {
     std::function<void()> run;
     bool only_calms = false;
+    const Equations* equations = nullptr;  ///< those that it advances, if it is a super-step
   };
   using Parts = std::vector<Part>;
 
@@ -23,6 +24,8 @@ class OwnSchemes {
              const Settings& settings, const std::optional<StreamPool>& streams);
 
   Real longest_step() const;
+  /// The laws' stable step, shortened for their terms.
+  Real with_terms(Real stable) const;
   /// What a step does before the laws take theirs, and after.
   Parts before_laws(Real time, Real dt);
   Parts after_laws(Real time, Real dt);

@@ -49,6 +49,13 @@ Real Solvers::advance(Real time, Real dt) {
   return next;
 }
 
+void Solvers::repair(const Equations& advanced, Real time) {
+  for (std::size_t n = 0; n < solvers_.size(); ++n) {
+    if (std::ranges::count(advanced.fields, program_.evolutions[n].field) > 0)
+      solvers_[n].repair(internal, stream_, time);
+  }
+}
+
 void Solvers::save(SavedState& state) {
   for (std::size_t n = 0; n < solvers_.size(); ++n) {
     const Evolution& evolution = program_.evolutions[n];

@@ -21,6 +21,8 @@ class Solvers {
   Real stable_time_step(Real time, Repair repairs);
   /// Returns the stable step of the new state.
   Real advance(Real time, Real dt);
+  /// Applies the floors of the laws whose fields these equations have advanced.
+  void repair(const Equations& advanced, Real time);
 
   void save(SavedState& state);
   void restore(const SavedState& state);

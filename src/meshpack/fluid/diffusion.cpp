@@ -43,7 +43,7 @@ void store_diffusive_rates(const GasState& gas, const std::optional<Field>& ohmi
 }
 
 /// With the greatest diffusivity on the finest level, since neighbours share theirs.
-Real longest_diffusive_step(const GasState& gas) {
+Real diffusive_time_scale(const GasState& gas) {
   Simulation& sim = gas.sim;
   const DiffusionOptions& options = gas.options.diffusion;
   const Diffusivities& of = options.of;
@@ -56,9 +56,9 @@ Real longest_diffusive_step(const GasState& gas) {
   Real rate = 0;
   for (const Axis axis : mesh.block_shape().active_axes())
     rate += 2 * greatest / (spacing[axis] * spacing[axis]);
-  const Real cfl =
-      options.cfl > 0 ? options.cfl : sim.deck().get_or("parthenon/time/cfl", SolverOptions().cfl);
-  return cfl / rate;
+  // The driver scales the time scale of a term by its own number, but not that of a super-step.
+  const Real drivers = sim.deck().get_or("parthenon/time/cfl", SolverOptions().cfl);
+  return (options.cfl > 0 ? options.cfl : drivers) / (options.super_steps ? 1 : drivers) / rate;
 }
 
 }  // namespace
@@ -79,11 +79,10 @@ void add_diffusion(GasState& gas) {
   equations.right_hand_side = [&gas, ohmic_field](const Stream& stream, const Evaluation& now) {
     store_diffusive_rates(gas, ohmic_field, stream, now);
   };
+  equations.time_scale = [&gas](const Stream&, Fields&) { return diffusive_time_scale(gas); };
   if (options.super_steps) {
-    equations.time_scale = [&gas](const Stream&, Fields&) { return longest_diffusive_step(gas); };
     sim.super_step(equations, options.most_ratio);
   } else {
-    sim.limit_time_step([&gas] { return longest_diffusive_step(gas); });
     gas.coupling.terms.push_back(equations);
   }
 }

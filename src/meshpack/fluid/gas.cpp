@@ -34,6 +34,7 @@ void set_initial_faces(const GasState& gas) {
   }
   if (!gas.add_to_faces) return;
   gas.add_to_faces();
+  sim.ghosts().synchronize(sim.stream(), sim.pack(*gas.faces));  // levels may disagree
   const Real divergence = relative_divergence(sim.stream(), sim.pack(*gas.faces));
   if (divergence <= (MESHPACK_SINGLE_PRECISION ? 1e-3 : 1e-8)) return;
   throw InputError(fmt::format(

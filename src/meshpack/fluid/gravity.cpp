@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include <meshpack/fluid/gas_state.hpp>
@@ -109,7 +110,10 @@ Field store_potential(GasState& gas) {
   for (const std::string& block : sim.deck().blocks_starting_with("parthenon/refinement")) {
     const std::string key = block + "/field";  // whose fill would replace the ghosts
     if (!sim.deck().has(key)) continue;
-    sim.deck().require(key, sim.deck().get<std::string>(key) != "potential",
+    auto name = sim.deck().get<std::string>(key);
+    for (char& letter : name)
+      letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    sim.deck().require(key, name != "potential",
                        "cannot be a reason to refine; use a static region");
   }
   const auto stored = std::make_shared<StoredPotential>(gas);

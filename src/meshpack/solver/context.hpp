@@ -63,7 +63,8 @@ class Context {
     const Pack& pack = auxiliary_.pack;
     const bool known = variable >= 0 && variable < auxiliary_.variables;
     const Index3 active = pack.shape().refinement() - Index3{1, 1, 1};
-    const Real value = pack(cell_ + detail::times(offset, active), known ? variable : 0);
+    const Real value =
+        detail::read_only(&pack(cell_ + detail::times(offset, active), known ? variable : 0));
     return known ? value : Kokkos::Experimental::quiet_NaN_v<Real>;
   }
 

@@ -328,8 +328,12 @@ struct Discretization : NewState<Law, Metric> {
 
   MESHPACK_INLINE void expect(const Cell& cell) const {
     if (!magnetized && !stage.base_is_input) prefetch(&stage.base(cell));
-    if (has_source(law) && stage.auxiliary.variables > 0)
-      detail::prefetch(&stage.auxiliary.pack(cell + next_along(out().shape(), 2)));
+    if (has_source(law) && stage.auxiliary.variables > 0) {  // for a gradient, a plane ahead
+      const Cell ahead = cell + next_along(out().shape(), 2);
+      MESHPACK_UNROLL
+      for (int row = -1; row <= 1; ++row)
+        detail::prefetch(&stage.auxiliary.pack(ahead + row * next_along(out().shape(), 1)));
+    }
   }
   MESHPACK_INLINE bool has_peak() const { return !magnetized && (stage.measures || stage.care); }
   MESHPACK_INLINE void report(int block, Peak peak) const { stage.report(block, peak); }

@@ -77,6 +77,13 @@ class Solver::State {
     return await_time_step(stream, false);
   }
 
+  void repair(const Stream& stream, Real time) {
+    if (law_.faces) return;
+    look_at(stream, time, detail::Repair::none);
+    complete(stream, detail::Repair::everywhere);
+    stream.wait();  // for the control values, which are about to change
+  }
+
   Real advance(const Stream& stream, Real time, Real dt, Ghosts ghosts) {
     const Kokkos::Profiling::ScopedRegion region("meshpack: advance");
     if (!(dt >= 0) || !std::isfinite(time + dt))
@@ -200,11 +207,15 @@ class Solver::State {
     return std::int64_t{fields_.mesh().blocks()} * fields_.mesh().block_shape().interior().size();
   }
 
-  void center_field(const Stream& stream, detail::Repair repairs) {
+  void complete(const Stream& stream, detail::Repair repairs) {
     ledger_.make_room(stream, own_cells());
     with_control(stream, [&] {
       kernels_->complete(stream, looking_at(stream, 0, 0), {.repairs = repairs});
     });
+  }
+
+  void center_field(const Stream& stream, detail::Repair repairs) {
+    complete(stream, repairs);
     // No step takes a field through a wall that it did not cross.
     if ((repairs != detail::Repair::none || !centered_on_) &&
         (detail::reflecting_ends(fields_.mesh().spec()) & ~crossed_walls_) != 0)
@@ -298,6 +309,10 @@ Real Solver::advance(const Stream& stream, Real time, Real dt, Ghosts ghosts) {
 }
 
 const TaskGraph& Solver::step_graph(const Stream& stream) { return state_->step(stream); }
+
+void Solver::repair(detail::Internal, const Stream& stream, Real time) {
+  state_->repair(stream, time);
+}
 
 detail::SolverMemory Solver::memory(detail::Internal, const Stream& stream) {
   return state_->memory(stream);

@@ -66,6 +66,10 @@ class Solver {
   /// first call to this or to `advance` after a change.
   const TaskGraph& step_graph(const Stream& stream);
 
+  /// Applies `repair` to a state that another scheme has advanced. A magnetized law gets that from
+  /// `stable_time_step`.
+  void repair(detail::Internal, const Stream& stream, Real time);
+
   /// Collective; waits for the device.
   detail::SolverMemory memory(detail::Internal, const Stream& stream);
   /// Call it before the first step of a restart.
