@@ -16,6 +16,7 @@ FUNCTION = re.compile(TEMPLATE + r"[^=(]*?(operator\(\)|operator[^(]+|[\w:~]+)\(
 INTERNAL = re.compile(TEMPLATE + r"(static_assert|friend (class|struct) |(class|struct) \w+;"
                       r"|[^(;=]*\([^)]*\bdetail::(?!ValueOf))")
 START = re.compile(r"^ *(?!(?:public|private|protected):)(?=\S)", re.MULTILINE)
+PUBLIC_SCOPES = ("namespace meshpack", "namespace meshpack::fluid")
 NOISE = re.compile(r"\b(?:MESHPACK_INLINE|KOKKOS_FUNCTION) ")
 
 
@@ -124,9 +125,9 @@ class Declaration:
 
 
 def public_declarations(header: str) -> Iterator[Declaration]:
-    """What a header declares in `meshpack` itself."""
+    """What a header declares in `meshpack` itself, or in `meshpack::fluid`."""
     for scope in statements(header):
-        if scope.head != "namespace meshpack" or scope.body is None:
+        if scope.head not in PUBLIC_SCOPES or scope.body is None:
             continue
         # What stands between the includes and the namespace holds for all that follows.
         shared = re.findall(r"^// (.*)", scope.before.split("#include")[-1], re.MULTILINE)

@@ -18,9 +18,9 @@ NOTICE = "<!-- Written by ./dev docs from the headers. -->"
 INTRODUCTION = """# API reference
 
 These pages list every public name, and what they list keeps working in later versions. Include a
-header of the table, or `<meshpack/meshpack.hpp>` for all but `blas`, `stiff` and the fluid's. The headers in
-folders may change, and so may all that is in `meshpack::detail`: where a declaration shows such a
-name, you need not spell it.
+header of the table, or `<meshpack/meshpack.hpp>` for all but `blas`, `stiff` and the two of
+`meshpack::fluid`. The headers in folders may change, and so may all that is in a namespace
+`detail`: where a declaration shows such a name, you need not spell it.
 
 | Macro | |
 |---|---|

@@ -15,8 +15,9 @@ DENSITY_UNIT = 2e31 / 3e18**3
 KELVINS = HYDROGEN_MASS * 1e14 / BOLTZMANN / (2 * 0.75 + 0.75 * 0.25)  # where p = rho
 ISOTHERMAL = {"hydro/eos": "isothermal", "hydro/iso_sound_speed": 1}
 
-DECK = """<job>\nproblem_id = from_file\n<hydro>\ngamma = 1.6666666666666667
-<output0>\nfile_type = hdf5\ndt = 1e9\nvariables = prim, cons\n<output1>\nfile_type = hst\ndn = 1\n"""
+DECK = ("<job>\nproblem_id = from_file\n<hydro>\ngamma = 1.6666666666666667\n"
+        "<output0>\nfile_type = hdf5\ndt = 1e9\nvariables = prim, cons\n"
+        "<output1>\nfile_type = hst\ndn = 1\n")
 
 
 class Grid:

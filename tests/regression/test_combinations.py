@@ -43,11 +43,13 @@ def combination(seed):
                             maxdensity_deref_below=1.45)}),
         "time/tlim": 1, "time/nlim": 6, **checkpoints(dn=3)}
     x, y, z = (K * values for values in grid.places())
-    state = {"density": 1 + 0.6 * np.sin(x) * np.cos(y) * np.cos(z), "pressure": 1 + np.sin(x + y)**2,
+    state = {"density": 1 + 0.6 * np.sin(x) * np.cos(y) * np.cos(z),
+             "pressure": 1 + np.sin(x + y)**2,
              **{f"velocity_{n}": np.sin(x + y - z + random.uniform(0, K)) for n in (1, 2, 3)},
              **{f"scalar_{n}": 1.0 * (np.sin(x + n) > 0) for n in range(scalars)}}
     if magnetized:
-        state |= grid.curl(lambda x, y, z: (0, 0, 0.1 * np.sin(K * x) * np.cos(K * y)), (0.5, 0, 0.3))
+        state |= grid.curl(lambda x, y, z: (0, 0, 0.1 * np.sin(K * x) * np.cos(K * y)),
+                           (0.5, 0, 0.3))
     return grid, state, keys
 
 

@@ -25,7 +25,8 @@ def phase(x, y):
 
 # The state, the keys, the component that decays, and the diffusivity along (1, 1).
 DECAYS = {
-    "shear": (lambda g: {"velocity_1": 1e-5 * phase(g.x, g.y), "velocity_2": -1e-5 * phase(g.x, g.y)},
+    "shear": (lambda g: {"velocity_1": 1e-5 * phase(g.x, g.y),
+                         "velocity_2": -1e-5 * phase(g.x, g.y)},
               VISCOUS, "prim_velocity_1", 0.02),
     "isothermal shear": (lambda g: {"velocity_3": 1e-5 * phase(g.x, g.y)},
                          {**VISCOUS, **ISOTHERMAL}, "prim_velocity_3", 0.02),

@@ -48,7 +48,8 @@ def test_an_alfven_wave_stands_between_tied_ends(gas):
 def test_a_conducting_box_is_closed_and_ties_its_field_lines(gas, keys, levels):
     grid = Grid([32, 32], boundary="conducting", levels=levels)
     state = {"pressure": 1 + np.sin(3 * grid.x + 5 * grid.y)**2, "velocity_1": np.sin(4 * grid.y),
-             **grid.curl(lambda x, y, z: (0, 0, 0.1 * np.sin(5 * x) * np.cos(4 * y)), (1, 0.5, 0.2))}
+             **grid.curl(lambda x, y, z: (0, 0, 0.1 * np.sin(5 * x) * np.cos(4 * y)),
+                         (1, 0.5, 0.2))}
     result = gas(grid, state, {**keys, "time/tlim": 1, "time/nlim": 20})
     history = result.history()
     assert_steady(history["mass"])

@@ -67,7 +67,8 @@ def test_the_step_is_a_share_of_the_cooling_time_and_the_floor_holds(gas, tmp_pa
     coolest = TEMPERATURES[TEMPERATURES > 1.2 * 3e4].min()
     assert result.history()["dt"][0] == pytest.approx(0.2 * coolest / fall(2, 1e-22))
     left = TEMPERATURES - fall(2, 1e-22) * result.history()["dt"][0]
-    assert result.history()["dt"][1] == pytest.approx(0.2 * left[left > 3.6e4].min() / fall(2, 1e-22))
+    coolest = left[left > 1.2 * 3e4].min()
+    assert result.history()["dt"][1] == pytest.approx(0.2 * coolest / fall(2, 1e-22))
     assert result.snapshot()["temperature"].min() == pytest.approx(3e4)
 
 

@@ -67,7 +67,8 @@ def test_a_history_that_began_without_the_account_goes_on_in_place(run, tmp_path
                                                         ("vl2", "wenoz")])
 def test_streams_that_part_at_mach_130_leave_a_near_vacuum(run, integrator, reconstruction):
     result = run("sod", {**CORRECTED, **mesh([256], [32]), "hydro/reconstruction": reconstruction,
-                         **within("problem/sod", u_l=-100, u_r=100, rho_r=1, pres_l=0.4, pres_r=0.4),
+                         **within("problem/sod", u_l=-100, u_r=100, rho_r=1, pres_l=0.4,
+                                  pres_r=0.4),
                          **within("time", tlim=0.003, cfl=0.8, integrator=integrator)})
     end = result.snapshot()
     assert_positive(end)

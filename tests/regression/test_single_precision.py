@@ -84,3 +84,17 @@ def test_cooling_follows_its_power_law(run):
     tolerances = within("cooling", relative_tolerance=1e-5, absolute_tolerance=1e-10)
     snapshot = run("cooling", {**case, **NO_REACTIONS, **tolerances}).snapshot()
     assert_allclose(snapshot["prim_pressure"] / 2, 1 / (1 / 3 + 2e5 / 3), rtol=1e-3)
+
+
+def test_the_cloud_cools_to_its_floor_and_keeps_its_dye(run):
+    result = run("cloud", {"time/nlim": 60, "cooling/cfl": 0.5, "gravity/GM": 100,
+                           "diffusion/viscosity": "isotropic", "diffusion/mom_diff_coeff_code": 10})
+    assert result.snapshot()["temperature"].min() == pytest.approx(1e4, rel=1e-3)
+    dye = result.history()["0-scalar"]
+    assert_allclose(dye, dye[0], rtol=30 * ROUNDING)
+
+
+def test_the_forcing_has_its_strength(run):
+    keys = {"hydro/eos": "adiabatic", "hydro/gamma": 1.4, "time/nlim": 2}
+    end = run("turbulence", keys).snapshot()
+    assert sum(end.mean(end[f"acc_{axis}"]**2) for axis in range(3)) == pytest.approx(100, rel=1e-5)

@@ -30,8 +30,7 @@ struct Conserved {
 ///
 ///     Real pressure(Real density, Real energy) const;
 ///     Real energy(Real density, Real pressure) const;
-///     Real adiabatic_index(Real density, Real pressure) const;  // density * sound speed^2 /
-///     pressure
+///     Real adiabatic_index(Real density, Real pressure) const;  // rho c^2 / p
 template <class Eos>
 concept EquationOfState = std::copy_constructible<Eos> && requires(const Eos& eos, Real x) {
   { eos.pressure(x, x) } -> std::convertible_to<Real>;
