@@ -71,7 +71,7 @@ def test_the_energy_with_the_potential_is_conserved_across_levels(gas, cells, ke
 def test_a_cold_gas_takes_steps_that_follow_its_fall(gas):
     end = gas(Grid([32]), {}, {**ISOTHERMAL, "hydro/iso_sound_speed": 1e-4, "hydro/grav_acc1": 1,
                                "time/tlim": 1})
-    assert end.history()["dt"].max() <= 0.5 / np.sqrt(32)
+    assert end.history()["dt"].max() == pytest.approx(0.5 / np.sqrt(32))
 
 
 def test_the_heavy_gas_sinks_symmetrically(run):
