@@ -55,7 +55,11 @@ else()
     foreach(file IN LISTS files)
       cmake_path(GET file STEM stem)
       string(REGEX REPLACE "^test_" "regression." name ${stem})
-      meshpack_add_pytest(${name} regression ${MESHPACK_TEST_PYTHON} ${file})
+      set(labels regression)
+      if(stem MATCHES "^test_(diffusion|fluid_walls|gravity|isothermal|radiation)$")
+        list(APPEND labels physics) # exact solutions, to which another MPI or Kokkos adds little
+      endif()
+      meshpack_add_pytest(${name} "${labels}" ${MESHPACK_TEST_PYTHON} ${file})
     endforeach()
     if(TARGET cooling)
       meshpack_add_pytest(regression.cooling "regression;kernels" ${MESHPACK_TEST_PYTHON}

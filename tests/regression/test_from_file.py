@@ -126,7 +126,7 @@ def start(run, tmp_path):
         (folder / "out").mkdir(parents=True)
         (folder / "deck.in").write_text(DECK)
         if isinstance(state, dict):
-            with h5py.File(folder / "state.h5", "w", libver="latest") as file:
+            with h5py.File(folder / "state.h5", "w", libver="v110") as file:
                 for name, values in state.items():
                     file.create_dataset(name, data=values,
                                         compression="gzip" if name == "pressure" else None)

@@ -27,9 +27,11 @@ void translate_hdf5_errors(const std::filesystem::path& path, const std::functio
     throw;
   } catch (const Error& error) {
     const std::string reason = error.what();
-    refuse_file(path,
-                fmt::format("it is {} ({})",
-                            reason.starts_with("truncated") ? "truncated" : "corrupted", reason));
+    const char* const state = reason.starts_with("truncated") ? "truncated"
+                              : reason.starts_with("bad version number")
+                                  ? "corrupted, or in the format of a newer HDF5"
+                                  : "corrupted";
+    refuse_file(path, fmt::format("it is {} ({})", state, reason));
   }
 }
 
