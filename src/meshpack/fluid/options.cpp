@@ -173,11 +173,11 @@ std::optional<CoolingOptions> read_cooling(Deck& deck, const Options& options) {
   const std::string process = "cooling/enable_cooling";
   const bool is_on =
       deck.choose_name(process, {"none", "tabular"}, "none", "optically thin cooling") != "none";
-  if (!is_on && !deck.has(process)) return {};
+  const char* const method = "Townsend's, which is exact";
   if (is_on) {
-    deck.choose_name("cooling/integrator", {"townsend"}, "townsend", "the method, which is exact");
+    deck.choose_name("cooling/integrator", {"townsend"}, "townsend", method);
   } else {
-    deck.get_or("cooling/integrator", "townsend");
+    deck.get_or("cooling/integrator", "townsend", method);
   }
   CoolingOptions cooling{
       .lambda_unit =
@@ -185,7 +185,7 @@ std::optional<CoolingOptions> read_cooling(Deck& deck, const Options& options) {
       .cfl = deck.get_or<Real>("cooling/cfl", 0.1,
                                "the longest step, in cooling times; not positive for no limit")};
   deck.require("cooling/lambda_units_cgs", cooling.lambda_unit > 0, "must be positive");
-  if (is_on || deck.has("cooling/table_filename"))
+  if (is_on || (deck.has(process) && deck.has("cooling/table_filename")))
     cooling.table =
         deck.get_path("cooling/table_filename", "rows of log10 T in K and log10 Lambda");
   if (!is_on) return {};
