@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 #include <random>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -116,7 +117,10 @@ Forcing::Forcing(Deck& deck, const MeshSpec& domain) {
   deck.require(block + "kpeak",
                std::ranges::any_of(modes_, [](const Mode& mode) { return mode.weight > 0; }),
                "drives only modes below 1.41 times this, and there is none");
-  std::ranges::stable_sort(modes_, {}, [](const Mode& mode) { return mode.waves[0]; });
+  std::sort(modes_.begin(), modes_.end(), [](const Mode& a, const Mode& b) {
+    return std::tie(a.waves[0], a.waves[1], a.waves[2]) <
+           std::tie(b.waves[0], b.waves[1], b.waves[2]);
+  });
 }
 
 // The projection is that of Federrath et al. (2010).

@@ -60,7 +60,7 @@ namespace {
 
 void make_room(const Stream& stream, DeviceView<Real*>& table, std::size_t size) {
   if (size <= table.size()) return;
-  if (table.size() > 0) size += size / 4;  // the mesh has grown once, and will again
+  size += table.size() / 4;  // a mesh that has grown once will again
   table = {};
   table = DeviceView<Real*>(
       Kokkos::view_alloc(stream.space(), Kokkos::WithoutInitializing, "sums of modes"), size);

@@ -10,9 +10,9 @@ Terms::Terms(const Stream& stream, GhostExchange& ghosts, const std::vector<Equa
              const Registers& registers) {
   const Field& solution = registers.states.front();
   // Only the first starts from the solution, and all that it advances then goes on from there.
-  std::vector<Equations> widest_first = terms;
-  std::ranges::stable_sort(widest_first, std::greater(),
-                           [](const Equations& term) { return term.fields.size(); });
+  std::vector<Equations> widest_first;
+  for (const Equations& term : terms)
+    widest_first.insert(term.fields.size() > 1 ? widest_first.begin() : widest_first.end(), term);
   for (const Equations& term : widest_first) {
     if (term.tasks || solution.has(Property::sparse))
       throw Error(fmt::format("the terms of '{}' need a dense field, and can have no tasks",
