@@ -142,6 +142,7 @@ std::optional<OutputSettings> read_output(Deck& deck, const std::string& block,
     read_variables(deck, block + "/variables", program, output);
     output.single_precision =
         deck.get_or(block + "/single_precision_output", false, "for hdf5, write float32");
+    output.xdmf = deck.get_or(block + "/xdmf", true, "for hdf5, describe each file for ParaView");
   }
   if (output.kind == history) {
     const bool rescues = std::ranges::any_of(program.evolutions, [](const Evolution& one) {

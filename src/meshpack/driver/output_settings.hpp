@@ -23,6 +23,7 @@ struct OutputSettings {
   std::vector<Variable> variables{};
   std::vector<BlockField> block_fields{};
   bool single_precision = false;
+  bool xdmf = true;
   bool repair_columns = false;
   bool chose_repair_columns = false;
   int compression_level = 0;

@@ -178,7 +178,8 @@ void Outputs::write(const Stream& stream, Fields& fields, const Clock& clock, Ou
                                    .single_precision = output.settings.single_precision,
                                    .compression_level = output.settings.compression_level,
                                    .collective = settings_.exec.collective_output,
-                                   .block_fields = output.settings.block_fields},
+                                   .block_fields = output.settings.block_fields,
+                                   .xdmf = output.settings.xdmf},
                           path, log_);
     case OutputKind::checkpoint:
       return write_logged(stream, fields, checkpoint_at(clock, output.settings), path, log_);

@@ -12,7 +12,7 @@
 namespace meshpack::detail {
 
 struct Attribute {
-  std::string group;
+  std::string group;  ///< or a dataset; "/" is the file itself
   std::string name;
   bool is_list;
   NumberType type;                 ///< uint8 stands for text

@@ -121,10 +121,6 @@ class FileWriter {
     Hdf5Handle file = open_hdf5_file(temporary_, FileAccess::create);
     room_->reserve(fixed_bytes());  // anew, as HDF5 has emptied the file
     for (const std::string& group : contents_.groups) require_group(file, group);
-    for (const Attribute& attribute : contents_.attributes) {
-      require_group(file, attribute.group);
-      write_attribute(file, attribute);
-    }
     for (const auto& [dataset, rows, source, level] : contents_.lists) {
       const Hdf5Handle handle = create_dataset(file, dataset, rows, 0);
       const void* const values = source(0, rows);
@@ -134,6 +130,10 @@ class FileWriter {
     for (std::size_t n = 0; n < contents_.parts.size(); ++n) {
       const DatasetPart& part = contents_.parts[n];
       create_dataset(file, part.dataset, first_rows_[n].back(), part.compression_level).close();
+    }
+    for (const Attribute& attribute : contents_.attributes) {
+      if (attribute.group != "/") require_group(file, attribute.group);
+      write_attribute(file, attribute);
     }
     file.close();
   }

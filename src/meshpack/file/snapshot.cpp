@@ -20,6 +20,7 @@ void detail::write_logged(const Stream& stream, Fields& fields, const Snapshot& 
   add_particles(file, stream, fields, snapshot, rows.watch());
   write_file(ranks, path, file, snapshot.collective);
   rows.watch().report(ranks, path.filename().string(), log);
+  if (!snapshot.xdmf) return;
 
   const std::string name = path.filename().string();
   const auto describe = [&](const std::string& suffix, const auto& make_text) {

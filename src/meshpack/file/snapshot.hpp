@@ -27,6 +27,7 @@ struct Snapshot {
   /// serial HDF5 and compression do. The file is the same.
   bool collective = true;
   std::vector<BlockField> block_fields{};  ///< always as float64
+  bool xdmf = true;                        ///< whether descriptions for ParaView go beside it
 };
 
 /// Writes a .phdf file, and an XDMF description beside it; see docs/output.md. Each appears under
