@@ -77,10 +77,10 @@ class Build:
     has_mpi: bool
 
     def simulate(self, program: str, deck: Path, *overrides: Overrides, threads: int = 1,
-                 launcher: Sequence[str] = ()) -> Summary:
+                 launcher: Sequence[str] = (), flags: Sequence[str] = ()) -> Summary:
         settings = [f"{key}={value}" for group in overrides for key, value in group.items()]
         return Summary.parse(
-            execute([*launcher, self.programs / program, "-i", deck, *settings], threads))
+            execute([*launcher, self.programs / program, "-i", deck, *flags, *settings], threads))
 
 
 def mesh(cells: Sequence[int], block: int) -> dict[str, int]:

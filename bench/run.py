@@ -14,6 +14,7 @@ from methods import methods
 from peers import Peer, athena_keys, athenak_keys
 from physics import peer_gas, physics
 from programs import BenchmarkError, Build, execute, find
+from reduced import reduced
 from scaling import scaling
 from wave_rate import wave
 
@@ -21,7 +22,7 @@ LAUNCHER = "mpirun --allow-run-as-root --oversubscribe --bind-to core:overload-a
 OWN_PROGRAMS = ("own_scheme", "stencils", "packs", "sums", "remesh",
                 "streams", "tasks", "particles", "dump")
 SECTIONS = ("hydro", "mhd", "methods", "physics", "scaling", "replay", "adaptive", "sparse",
-            "wave", *OWN_PROGRAMS)
+            "wave", "reduced", *OWN_PROGRAMS)
 
 
 def whole_path(text: str) -> Path:
@@ -78,7 +79,7 @@ def sections(arguments: argparse.Namespace, on_gpu: bool) -> dict[str, Callable[
             "physics": partial(physics, *own_problems),
             "scaling": partial(scaling, arguments.launcher),
             "replay": features.replay, "adaptive": adaptive, "sparse": features.sparse,
-            "wave": wave,
+            "wave": wave, "reduced": reduced,
             **{name: partial(features.pass_on, name) for name in OWN_PROGRAMS}}
 
 

@@ -23,10 +23,10 @@ BUILDS_ON = {
     "adapt": ["exchange", "particle"],
     "solver": ["exchange"],
     "stiff": ["field"],
-    "analysis": ["field"],
     "deck": ["core"],
     "file": ["particle"],
-    "picture": ["file", "analysis"],
+    "analysis": ["file"],
+    "picture": ["analysis"],
     "io": ["deck", "picture"],  # io.hpp
     "driver": ["adapt", "solver", "io"],
     "fluid": ["driver"],

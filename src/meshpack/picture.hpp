@@ -1,5 +1,5 @@
 #pragma once
 
-// Slices of fields, as PNG files.
+// Slices and projections of fields, as PNG files.
 #include <meshpack/field.hpp>
 #include <meshpack/picture/picture.hpp>

@@ -20,7 +20,7 @@ class Pictures : public testing::Test {
   }
 
   detail::Image drawn(Fields& fields, const Picture& picture) const {
-    return plot(picture, fields.mesh().spec(), detail::gather_slice(stream, fields, picture));
+    return plot(picture, fields.mesh().spec(), detail::gather_samples(stream, fields, picture));
   }
 
   static std::vector<std::string> labels(const detail::Scale& scale, int intervals) {
@@ -45,7 +45,7 @@ TEST_F(Pictures, ASliceTilesThePlaneWithTheCellsThatItCuts) {
     const auto axis = static_cast<Axis>(pick(random, 0, 2));
     const Real part = trial < 6 ? trial % 2 : pick(random, 1, 100) / 101.0;
     const Real position = spec.lower[axis] + part * (spec.upper[axis] - spec.lower[axis]);
-    const detail::Slice slice = detail::gather_slice(
+    const detail::Samples slice = detail::gather_samples(
         stream, fields, {.variable = field, .component = 1, .axis = axis, .position = position});
 
     const int across = slice.plane.across;
@@ -77,7 +77,7 @@ TEST_F(Pictures, CellsFinerThanPixelsAreSampledYetSetTheRange) {
   Fields fields(Mesh(world, {.cells = {8192, 2, 1}, .block_cells = {1024, 2, 1}}));
   const Field field = fields.add(stream, "u");
   set_interior(fields, field, [](const Vec<3>& x, int) { return x[0]; });
-  const detail::Slice slice = detail::gather_slice(stream, fields, {.variable = field});
+  const detail::Samples slice = detail::gather_samples(stream, fields, {.variable = field});
   EXPECT_EQ(slice.values.size(), 2 * 2U * detail::plot_pixels);
   EXPECT_EQ(slice.least, 0.5 / 8192);
   EXPECT_EQ(slice.greatest, 1 - 0.5 / 8192);
@@ -122,6 +122,32 @@ TEST_F(Pictures, ColoursFollowTheScaleAndUnfitValuesStandApart) {
   EXPECT_EQ(quarters({.variable = field, .minimum = 0.1, .maximum = 1e4, .log_scale = true},
                      detail::color_map(0.2)),
             1);
+}
+
+TEST_F(Pictures, AProjectionLooksLikeTheSliceThatHoldsItsValues) {
+  for (const Index3& cells : {Index3{8, 4, 4}, Index3{1, 8, 4}, Index3{8, 4, 1}}) {
+    Fields fields(Mesh(world, {.cells = cells, .upper = {2, 4, 1}}));
+    const Field field = fields.add(stream, "u", {.components = 3});
+    set_interior(fields, field, [](const Vec<3>& x, int n) {
+      const Real column = 3 * x[0] + x[2] * x[2];
+      return n == 0 ? x[1] * column : n == 1 ? 8 * column : x[1] < 1;
+    });
+    const auto values = [&](const Picture& picture) {
+      const Reduced image =
+          analyze(stream, fields, detail::projection_of(picture, fields.mesh().spec()));
+      return detail::samples_of(picture, fields.mesh().spec(), image);
+    };
+    const detail::Samples sum = values({.variable = field, .axis = x2, .projection = true});
+    const detail::Samples slice =
+        detail::gather_samples(stream, fields, {.variable = field, .component = 1, .axis = x2});
+    EXPECT_EQ(sum.values, slice.values);
+    EXPECT_EQ(sum.patches.at(0).samples, slice.patches.at(0).samples);
+    EXPECT_EQ(sum.greatest, slice.greatest);
+    const Picture mean{
+        .variable = field, .axis = x2, .projection = true, .weight = Components(field, 2)};
+    EXPECT_EQ(values(mean).least, slice.least / 16);
+    EXPECT_TRUE(written(fields, mean).starts_with("\x89PNG"));
+  }
 }
 
 TEST_F(Pictures, TicksAreRoundAndTellTheirValuesApart) {
@@ -169,6 +195,8 @@ TEST_F(Pictures, BadRequestsThrowOnAllRanksAndLeaveNoFile) {
   for (const Picture& picture :
        std::vector<Picture>{{.variable = u, .component = 1},
                             {.variable = u, .axis = x1},
+                            {.variable = u, .weight = u},
+                            {.variable = u, .position = 0.5, .projection = true},
                             {.variable = u, .position = 1.5},
                             {.variable = u, .position = std::nan("")},
                             {.variable = u, .maximum = infinity},

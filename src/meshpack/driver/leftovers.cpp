@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <meshpack/analysis/reduced_file.hpp>
 #include <meshpack/driver/leftovers.hpp>
 #include <meshpack/driver/schedule.hpp>
 
@@ -28,10 +29,12 @@ bool is_run_of(const std::vector<RunFile>& files, const Origin& origin) {
 std::vector<RunFile> leftovers(std::vector<RunFile> found, const Settings& settings,
                                const std::optional<Origin>& origin) {
   // An id with a dot could be the end of another stem. A file that has changed is the program's
-  // own.
+  // own, and any program may end a name in .h5.
   std::erase_if(found, [&](const RunFile& file) {
-    return (file.likely_stem() != settings.stem && !is_of_output(file, settings)) ||
-           !file.is_unchanged();
+    if (!file.is_unchanged()) return true;
+    if (is_of_output(file, settings)) return false;
+    return file.likely_stem() != settings.stem ||
+           (file.extension == "h5" && !is_reduced_file(file.path));
   });
   if (!origin) return found;
 

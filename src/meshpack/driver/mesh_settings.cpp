@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <meshpack/driver/mesh_settings.hpp>
+#include <meshpack/driver/named_components.hpp>
 #include <meshpack/file/checkpoint_layout.hpp>
 
 namespace meshpack::detail {
@@ -157,16 +158,6 @@ Criterion read_criterion(Deck& deck, const std::string& block, const Declaration
 }
 
 }  // namespace
-
-std::vector<NamedComponent> named_components(const Declarations& program) {
-  std::vector<NamedComponent> all;
-  for (const NamedVariable& named : program.variables) {
-    const Field& field = named.variable.declaration();
-    for (int n = field.component_name(0) == field.name() ? 0 : -1; n < field.components(); ++n)
-      all.push_back({n < 0 ? field.name() : field.component_name(n), &named, max(n, 0)});
-  }
-  return all;
-}
 
 std::vector<std::string> numbered_blocks(const Deck& deck, const std::string& prefix) {
   std::vector<std::string> blocks = deck.blocks_starting_with(prefix);

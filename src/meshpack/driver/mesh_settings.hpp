@@ -34,14 +34,6 @@ int sparse_margin(const Deck& deck, const MeshSpec& spec, const Declarations& pr
 void fit_to_saved_mesh(const Deck& deck, const Declarations& program, MeshSettings& settings,
                        const MeshSpec& saved, int finest_level, std::vector<std::string>& warnings);
 
-/// What a deck may call one component: its own name, or its variable's if it is the first.
-struct NamedComponent {
-  std::string name;
-  const NamedVariable* variable;
-  int component;
-};
-std::vector<NamedComponent> named_components(const Declarations& program);
-
 /// The blocks named `prefix` and a number or other suffix.
 std::vector<std::string> numbered_blocks(const Deck& deck, const std::string& prefix);
 

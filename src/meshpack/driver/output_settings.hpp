@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <meshpack/analysis/reduced.hpp>
 #include <meshpack/deck/deck.hpp>
 #include <meshpack/driver/declarations.hpp>
 #include <meshpack/picture/picture.hpp>
@@ -14,12 +15,13 @@
 namespace meshpack::detail {
 
 struct OutputSettings {
-  enum class Kind { snapshot, history, checkpoint, picture };
+  enum class Kind { snapshot, history, checkpoint, picture, reduced };
 
   Kind kind;
   std::string id;  ///< the second part of its files' names
   double dt = -1;  ///< exactly one of these two is not negative
   std::int64_t dn = -1;
+  std::string block{};  ///< of the deck
   std::vector<Variable> variables{};
   std::vector<BlockField> block_fields{};
   bool single_precision = false;
@@ -28,6 +30,7 @@ struct OutputSettings {
   bool chose_repair_columns = false;
   int compression_level = 0;
   std::optional<Picture> picture{};
+  std::optional<Analysis> analysis{};
 
   const char* extension() const;
 };

@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <meshpack/analysis/kinds.hpp>
+#include <meshpack/analysis/reduced_file.hpp>
 #include <meshpack/driver/history_columns.hpp>
 #include <meshpack/driver/outputs.hpp>
 #include <meshpack/file/logged_writers.hpp>
@@ -147,6 +149,7 @@ std::optional<std::filesystem::path> Outputs::write_final(const Stream& stream, 
   write_all(OutputKind::checkpoint);
   if (interrupted && !checkpoint && MESHPACK_HAS_HDF5) write_one(unasked_checkpoint_);
   write_all(OutputKind::snapshot);
+  write_all(OutputKind::reduced);
   write_all(OutputKind::picture);
   return checkpoint;
 }
@@ -183,10 +186,21 @@ void Outputs::write(const Stream& stream, Fields& fields, const Clock& clock, Ou
                           path, log_);
     case OutputKind::checkpoint:
       return write_logged(stream, fields, checkpoint_at(clock, output.settings), path, log_);
-    case OutputKind::picture:
-      sources_.prepare(output.settings.picture->variable);
-      output.settings.picture->time = clock.time;
-      return write_logged(stream, fields, *output.settings.picture, path, log_);
+    case OutputKind::picture: {
+      Picture& picture = *output.settings.picture;
+      sources_.prepare(picture.variable);
+      if (picture.weight) sources_.prepare(picture.weight->variable);
+      picture.time = clock.time;
+      return write_logged(stream, fields, picture, path, log_);
+    }
+    case OutputKind::reduced: {
+      const Analysis& analysis = *output.settings.analysis;
+      std::set<Field> prepared;
+      for (const OneComponent& input : checked_demand(analysis, fields.mesh().spec()).inputs) {
+        if (prepared.insert(input.variable.declaration()).second) sources_.prepare(input.variable);
+      }
+      return write_logged(ranks_, analyze(stream, fields, analysis), clock.time, path, log_);
+    }
     case OutputKind::history:
       return add_row(stream, fields, clock, output);
   }

@@ -3,9 +3,11 @@
 
 #include <fmt/core.h>
 
+#include <meshpack/analysis/kinds.hpp>
 #include <meshpack/comm/placement.hpp>
 #include <meshpack/driver/own_schemes.hpp>
 #include <meshpack/driver/reports.hpp>
+#include <meshpack/exec/host_memory.hpp>
 #include <meshpack/file/file_contents.hpp>
 #include <meshpack/solver/registers.hpp>
 
@@ -89,6 +91,22 @@ void check_memory(const Communicator& ranks, const Settings& settings,
         "this mesh needs {:.3g} GiB of memory on each {}, where this job has {:.3g} GiB; use fewer "
         "cells or more machines",
         needed / mebibyte / 1024, device_is_host ? "node" : "device", available / mebibyte / 1024));
+  });
+  const int neighbors = ranks.node().size();
+  ranks.agree([&] {
+    for (const OutputSettings& output : settings.outputs) {
+      if (!output.analysis) continue;
+      const Demand demand = checked_demand(*output.analysis, settings.mesh.spec);
+      try {
+        check_room(demand, sharers, available - needed);
+        check_room(demand, neighbors, static_cast<double>(host_memory_bytes()));
+      } catch (const InputError& error) {
+        const bool is_image = std::holds_alternative<Slice>(*output.analysis) ||
+                              std::holds_alternative<Projection>(*output.analysis);
+        throw InputError(fmt::format("{0}: {1}; lower {0}/{2}", output.block, error.what(),
+                                     is_image ? "level" : "bins"));
+      }
+    }
   });
 }
 

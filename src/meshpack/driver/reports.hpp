@@ -15,8 +15,8 @@ std::string build_text();
 std::string plan_text(const Settings& settings, const Declarations& program, const BlockTree& tree,
                       int ranks);
 
-/// Throws an InputError if the root blocks, or one refined region, cannot fit in memory.
-/// Collective.
+/// Throws an InputError if the root blocks, one refined region or a reduced output cannot fit in
+/// memory. Collective.
 void check_memory(const Communicator& ranks, const Settings& settings, const Declarations& program);
 
 }  // namespace meshpack::detail

@@ -43,7 +43,7 @@ bool RunFile::is_unchanged() const {
 
 std::vector<RunFile> run_files_in(const std::filesystem::path& folder) {
   const std::regex pattern(
-      R"((.*\.[^.]*)\.(?:(?:(\d{5,18})|final)\.(phdf|rhdf|png)(?:(?:\.[^.]+)?\.xdmf)?)"
+      R"((.*\.[^.]*)\.(?:(?:(\d{5,18})|final)\.(phdf|rhdf|png|h5)(?:(?:\.[^.]+)?\.xdmf)?)"
       R"(|(hst)(?:\.\d+)?)(?:\.partial)?)");
   std::vector<RunFile> files;
   std::error_code unknown;

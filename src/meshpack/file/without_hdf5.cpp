@@ -18,6 +18,11 @@ namespace {
 void detail::start_hdf5() {}
 const char* detail::hdf5_kind() { return "no"; }
 
+void detail::write_file(const Communicator&, const std::filesystem::path& path, const FileContents&,
+                        bool) {
+  throw_no_hdf5("write " + path.string());
+}
+
 void detail::write_logged(const Stream&, Fields&, const Snapshot&,
                           const std::filesystem::path& path, WarningLog&) {
   throw_no_hdf5("write " + path.string());

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <meshpack/analysis/cell_rows.hpp>
+#include <meshpack/analysis/reduced_file.hpp>
 #include <meshpack/file/whole_file.hpp>
 #include <meshpack/picture/logged_writer.hpp>
 #include <meshpack/picture/plot.hpp>
@@ -10,19 +12,14 @@ namespace meshpack {
 namespace {
 
 void check_plane(const Picture& picture, const MeshSpec& spec) {
-  if (picture.axis && (*picture.axis < x1 || *picture.axis > x3))
-    throw InputError("the axis of a picture must be x1, x2 or x3");
   const detail::SlicePlane plane(picture, spec);
-  const int normal = plane.normal;
-  if (spec.active(normal) && !spec.active(plane.across)) {
-    throw InputError(fmt::format(
-        "a slice normal to x{} holds a single cell, as the mesh has no other axis", normal + 1));
+  if (spec.active(plane.normal) && !spec.active(plane.across)) {
+    throw InputError(
+        fmt::format("a picture normal to x{} holds a single cell, as the mesh has no other axis",
+                    plane.normal + 1));
   }
-  if (!(plane.position >= spec.lower[normal] && plane.position <= spec.upper[normal])) {
-    throw InputError(fmt::format("a slice at x{} = {} misses the mesh, which spans {} to {}",
-                                 normal + 1, plane.position, spec.lower[normal],
-                                 spec.upper[normal]));
-  }
+  if (picture.weight && !picture.projection) throw InputError("only a projection takes a weight");
+  if (picture.position && picture.projection) throw InputError("a projection takes no position");
 }
 
 void check_range(const Picture& picture) {
@@ -38,17 +35,24 @@ void check_range(const Picture& picture) {
   }
 }
 
+detail::Samples watched_samples(const Stream& stream, Fields& fields, const Picture& picture,
+                                const std::string& file_name, detail::WarningLog& log) {
+  const Mesh& mesh = fields.mesh();
+  if (picture.projection) {
+    const Reduced image = analyze(stream, fields, detail::projection_of(picture, mesh.spec()));
+    detail::warn_of_results_not_finite(image, file_name, log);
+    return detail::samples_of(picture, mesh.spec(), image);
+  }
+  detail::Samples slice = detail::gather_samples(stream, fields, picture);
+  slice.watch.report(mesh.communicator(), file_name, log);
+  return slice;
+}
+
 }  // namespace
 
 void Picture::validate(const MeshSpec& spec) const {
-  const Field& field = variable.declaration();
-  if (component < 0 || component >= field.components()) {
-    throw InputError(fmt::format("'{}' has components 0 to {}, and not {}", field.name(),
-                                 field.components() - 1, component));
-  }
-  if (field.staggered())
-    throw InputError(
-        fmt::format("a picture needs values in cells, and '{}' has none", field.name()));
+  detail::each_component({Components(variable, component)});
+  detail::weight_component(weight);
   check_plane(*this, spec);
   check_range(*this);
 }
@@ -58,12 +62,11 @@ void detail::write_logged(const Stream& stream, Fields& fields, const Picture& p
   const Mesh& mesh = fields.mesh();
   const Communicator& ranks = mesh.communicator();
   ranks.agree([&] { picture.validate(mesh.spec()); });
-  const Slice slice = gather_slice(stream, fields, picture);
-  slice.watch.report(ranks, path.filename().string(), log);
+  const Samples samples = watched_samples(stream, fields, picture, path.filename().string(), log);
   ranks.agree([&] {
     if (ranks.rank() != 0) return;
     WholeFile file(path);
-    write_text(file.temporary(), encode_png(plot(picture, mesh.spec(), slice)));
+    write_text(file.temporary(), encode_png(plot(picture, mesh.spec(), samples)));
     file.commit();
   });
 }

@@ -3,12 +3,12 @@
 #include <filesystem>
 #include <optional>
 
-#include <meshpack/file/variable.hpp>
+#include <meshpack/analysis/reduced.hpp>
 
 namespace meshpack {
 
-/// What a picture shows: a slice of one component, in colour. A slice that has cells along only one
-/// axis, such as that of a 1-D mesh, is drawn as a curve.
+/// What a picture shows: a slice or a projection of one component, in colour. One that has cells
+/// along only one axis, such as that of a 1-D mesh, is drawn as a curve.
 struct Picture {
   Variable variable;
   int component = 0;
@@ -21,7 +21,10 @@ struct Picture {
   std::optional<Real> minimum{};
   std::optional<Real> maximum{};
   bool log_scale = false;
-  bool outlines = true;  ///< of the blocks
+  bool outlines = true;  ///< of the blocks in a slice
+  /// Shows the integral along `axis` instead, or with a `weight` the mean: see Projection.
+  bool projection = false;
+  std::optional<Components> weight{};
 
   /// Throws an InputError if this cannot be drawn on such a mesh.
   void validate(const MeshSpec& spec) const;

@@ -76,7 +76,7 @@ void draw_axis_beside(Canvas& canvas, const Rectangle& area, const PlotAxis& plo
 
 class Plot {
  public:
-  Plot(const Picture& picture, const MeshSpec& spec, const Slice& slice)
+  Plot(const Picture& picture, const MeshSpec& spec, const Samples& slice)
       : picture_(picture),
         spec_(spec),
         slice_(slice),
@@ -167,6 +167,10 @@ class Plot {
   std::string title() const {
     const SlicePlane& plane = slice_.plane;
     const std::string text = fmt::format("{} at t = {:.6g}", name_, picture_.time);
+    if (picture_.projection) {
+      return fmt::format("{}, {} along x{}", text, picture_.weight ? "mean" : "integral",
+                         plane.normal + 1);
+    }
     if (!spec_.active(plane.normal)) return text;
     return fmt::format("{}, x{} = {:.6g}", text, plane.normal + 1, plane.position);
   }
@@ -218,7 +222,7 @@ class Plot {
 
   const Picture& picture_;
   const MeshSpec& spec_;
-  const Slice& slice_;
+  const Samples& slice_;
   std::string name_;
   Scale scale_;
   std::vector<Color> palette_;
@@ -226,7 +230,7 @@ class Plot {
 
 }  // namespace
 
-Image plot(const Picture& picture, const MeshSpec& spec, const Slice& slice) {
+Image plot(const Picture& picture, const MeshSpec& spec, const Samples& slice) {
   const Plot drawing(picture, spec, slice);
   return spec.active(slice.plane.up) ? drawing.map() : drawing.curve();
 }

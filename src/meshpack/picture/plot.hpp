@@ -1,11 +1,11 @@
 #pragma once
 
+#include <meshpack/picture/samples.hpp>
 #include <meshpack/picture/scale.hpp>
-#include <meshpack/picture/slice.hpp>
 
 namespace meshpack::detail {
 
 /// A slice with its title, axes and scale: as a map in colour, or as a curve if it is a line.
-Image plot(const Picture& picture, const MeshSpec& spec, const Slice& slice);
+Image plot(const Picture& picture, const MeshSpec& spec, const Samples& slice);
 
 }  // namespace meshpack::detail

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <meshpack/analysis/plane.hpp>
 #include <meshpack/file/value_watch.hpp>
 #include <meshpack/picture/picture.hpp>
 
@@ -10,14 +11,9 @@ namespace meshpack::detail {
 /// The pixels along the longer side of a plot.
 inline constexpr int plot_pixels = 768;
 
-/// Where a picture cuts the mesh, with the defaults filled in.
-struct SlicePlane {
+/// `across` runs to the right, and `up` is inactive if the picture is of a line.
+struct SlicePlane : Plane {
   SlicePlane(const Picture& picture, const MeshSpec& spec);
-
-  int normal;
-  Real position;
-  int across;  ///< the axis that runs to the right
-  int up;      ///< inactive if the slice is a line
 };
 
 /// What one block gives to a slice. Each pair is (across, up).
@@ -30,7 +26,8 @@ struct SlicePatch {
   Vec<2, int> samples;
 };
 
-struct Slice {
+/// What a picture draws. A projection is one patch.
+struct Samples {
   SlicePlane plane;
   std::vector<SlicePatch> patches{};  ///< in curve order
   std::vector<Real> values{};         ///< patch after patch, row after row
@@ -41,6 +38,10 @@ struct Slice {
 };
 
 /// Collective. Only the blocks that the plane cuts leave the device, and only samples leave a rank.
-Slice gather_slice(const Stream& stream, Fields& fields, const Picture& picture);
+Samples gather_samples(const Stream& stream, Fields& fields, const Picture& picture);
+
+/// What a picture of a projection shows: on the first level that is finer than its pixels.
+Projection projection_of(const Picture& picture, const MeshSpec& spec);
+Samples samples_of(const Picture& picture, const MeshSpec& spec, const Reduced& projection);
 
 }  // namespace meshpack::detail

@@ -5,43 +5,28 @@
 
 #include <meshpack/exec/memory.hpp>
 #include <meshpack/exec/memory_pool.hpp>
+#include <meshpack/picture/samples.hpp>
 #include <meshpack/picture/scale.hpp>
-#include <meshpack/picture/slice.hpp>
 
 namespace meshpack::detail {
 namespace {
 
 constexpr std::size_t slice_staging_bytes = 8 << 20;
 
-int default_normal(const MeshSpec& spec) {
-  for (int axis = 2; axis >= 0; --axis) {
-    if (!spec.active(axis)) return axis;
-  }
-  return 2;
-}
-
 std::vector<SlicePatch> cut_blocks(const Mesh& mesh, const SlicePlane& plane) {
   const MeshSpec& spec = mesh.spec();
   const Index3 cells = mesh.block_shape().cells;
   const Index3 roots = spec.root_blocks();
-  const int normal = plane.normal;
-  const Real depth = (plane.position - spec.lower[normal]) /
-                     (spec.upper[normal] - spec.lower[normal]) * spec.cells[normal];
   std::vector<SlicePatch> patches;
   for (int id = 0; id < mesh.total_blocks(); ++id) {
     const BlockKey& key = mesh.key(id);
-    const auto on_level = [&](int axis, Real count) {  // exact, so the levels agree on the cut
-      return std::ldexp(count, spec.active(axis) ? key.level : 0);
-    };
-    const Real cell =
-        min(std::floor(on_level(normal, depth)), on_level(normal, spec.cells[normal]) - 1);
-    const auto layer = static_cast<std::int64_t>(cell) - key.position[normal] * cells[normal];
-    if (layer < 0 || layer >= cells[normal]) continue;
+    const std::optional<int> layer = plane.layer(spec, cells[plane.normal], key);
+    if (!layer) continue;
 
-    SlicePatch patch{.id = id, .layer = static_cast<int>(layer)};
+    SlicePatch patch{.id = id, .layer = *layer};
     for (int n = 0; n < 2; ++n) {
       const int axis = n == 0 ? plane.across : plane.up;
-      const Real blocks = on_level(axis, roots[axis]);
+      const Real blocks = std::ldexp(Real(roots[axis]), spec.active(axis) ? key.level : 0);
       patch.lower[n] = key.position[axis] / blocks;
       patch.upper[n] = (key.position[axis] + 1) / blocks;
       const auto visible = static_cast<int>(std::ceil(2 * plot_pixels / blocks));
@@ -54,7 +39,7 @@ std::vector<SlicePatch> cut_blocks(const Mesh& mesh, const SlicePlane& plane) {
 
 /// Appends a patch's samples to the slice, and widens its range. `block` is one component's cells.
 void sample(const Real* block, const Index3& cells, const SlicePatch& patch, bool log_scale,
-            Slice& slice) {
+            Samples& slice) {
   const SlicePlane& plane = slice.plane;
   const Index3 strides{1, cells[0], cells[0] * cells[1]};
   const auto value = [&](int column, int row) {
@@ -77,7 +62,8 @@ void sample(const Real* block, const Index3& cells, const SlicePatch& patch, boo
   }
 }
 
-void sample_own_blocks(const Stream& stream, Fields& fields, const Picture& picture, Slice& slice) {
+void sample_own_blocks(const Stream& stream, Fields& fields, const Picture& picture,
+                       Samples& slice) {
   const int series = slice.watch.add(picture.variable.declaration(), false);
   const Mesh& mesh = fields.mesh();
   std::vector<SlicePatch> own = slice.patches;
@@ -116,18 +102,15 @@ void sample_own_blocks(const Stream& stream, Fields& fields, const Picture& pict
 }  // namespace
 
 SlicePlane::SlicePlane(const Picture& picture, const MeshSpec& spec)
-    : normal(picture.axis ? *picture.axis : default_normal(spec)),
-      position(picture.position.value_or((spec.lower[normal] + spec.upper[normal]) / 2)),
-      across(normal == 0 ? 1 : 0),
-      up(normal == 2 ? 1 : 2) {
+    : Plane(spec, picture.axis, picture.position) {
   if (!spec.active(across) && spec.active(up)) std::swap(across, up);
 }
 
-Slice gather_slice(const Stream& stream, Fields& fields, const Picture& picture) {
+Samples gather_samples(const Stream& stream, Fields& fields, const Picture& picture) {
   constexpr Real infinity = std::numeric_limits<Real>::infinity();
   const Mesh& mesh = fields.mesh();
   const Communicator& ranks = mesh.communicator();
-  Slice slice{.plane = {picture, mesh.spec()}, .least = infinity, .greatest = -infinity};
+  Samples slice{.plane = {picture, mesh.spec()}, .least = infinity, .greatest = -infinity};
   ranks.agree([&] {
     slice.patches = cut_blocks(mesh, slice.plane);
     sample_own_blocks(stream, fields, picture, slice);
@@ -136,6 +119,32 @@ Slice gather_slice(const Stream& stream, Fields& fields, const Picture& picture)
   slice.least = ranks.all_reduce(slice.least, Reduction::min);
   slice.greatest = ranks.all_reduce(slice.greatest, Reduction::max);
   return slice;
+}
+
+Projection projection_of(const Picture& picture, const MeshSpec& spec) {
+  const SlicePlane plane(picture, spec);
+  const std::int64_t cells = max(spec.cells[plane.across], spec.cells[plane.up]);
+  int level = 0;
+  while (level < spec.max_level && cells << level < plot_pixels) ++level;
+  return {{Components(picture.variable, picture.component)}, picture.axis, level, picture.weight};
+}
+
+Samples samples_of(const Picture& picture, const MeshSpec& spec, const Reduced& projection) {
+  constexpr Real infinity = std::numeric_limits<Real>::infinity();
+  const std::vector<double>& image = projection.values.begin()->second;
+  Samples samples{.plane = {picture, spec},
+                  .values = std::vector<Real>(image.begin(), image.end()),
+                  .least = infinity,
+                  .greatest = -infinity};
+  const bool swapped = samples.plane.across > samples.plane.up;
+  const auto width = static_cast<int>(projection.dimensions[swapped ? 1 : 0].edges.size()) - 1;
+  samples.patches = {{.upper = {1, 1}, .samples = {width, static_cast<int>(image.size()) / width}}};
+  for (const Real value : samples.values) {
+    if (!fits_scale(value, picture.log_scale)) continue;
+    samples.least = min(samples.least, value);
+    samples.greatest = max(samples.greatest, value);
+  }
+  return samples;
 }
 
 }  // namespace meshpack::detail

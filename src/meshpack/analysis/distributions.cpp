@@ -1,0 +1,179 @@
+// Profiles and histograms. One more bin than they show takes what falls outside.
+#include <fmt/core.h>
+
+#include <meshpack/analysis/bin_sums.hpp>
+#include <meshpack/analysis/bins.hpp>
+#include <meshpack/analysis/kinds.hpp>
+
+namespace meshpack::detail {
+namespace {
+
+/// Each rule gives a cell's bin, or -1.
+struct ByPosition {
+  BinEdges edges;
+  Vec<3> center;
+  Index3 axes;  // 1 on those that count
+  bool distance;
+
+  MESHPACK_INLINE int operator()(int, int, const Vec<3>& x) const {
+    double sum = 0;
+    MESHPACK_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const double offset = axes[axis] * (double{x[axis]} - center[axis]);
+      sum += distance ? offset * offset : offset;
+    }
+    return edges.find(distance ? Kokkos::sqrt(sum) : sum);
+  }
+};
+
+struct ByValues {
+  BinEdges edges[2];
+  CellValues values[2];
+  bool two;
+
+  MESHPACK_INLINE int operator()(int block, int cell, const Vec<3>&) const {
+    const int i = edges[0].find(values[0](block, cell));
+    const int j = two ? edges[1].find(values[1](block, cell)) : 0;
+    return i < 0 || j < 0 ? -1 : j * edges[0].bins + i;
+  }
+};
+
+template <class Rule>
+struct PlaceByRule {
+  Rule rule;
+  const BlockGeometry* blocks;
+  Box interior;
+  int outside;
+  CellPlaces places;
+
+  MESHPACK_INLINE void operator()(std::int64_t thread) const {
+    const auto n = static_cast<int>(thread);
+    const int block = n / interior.size();
+    const int cell = n - block * interior.size();
+    const int bin = rule(block, cell, blocks[block].center(interior[cell]));
+    places.bins[n] = bin < 0 ? outside : bin;
+    places.measures[n] = blocks[block].cell_volume();
+  }
+};
+
+/// Gives a result whose dimensions are set the weight in each bin, and the means of `results`.
+template <class Rule>
+void fill_bins(Reduced& reduced, CellRows& rows, const Rule& rule, int run_axis,
+               const std::vector<OneComponent>& results, const std::optional<Components>& weight) {
+  const Mesh& mesh = rows.mesh();
+  Buffer<BlockGeometry> geometry;
+  mesh.communicator().agree([&] {
+    std::vector<BlockGeometry> blocks(mesh.blocks());
+    for (int n = 0; n < mesh.blocks(); ++n) blocks[n] = mesh.geometry(mesh.first_id() + n);
+    geometry = rows.upload(blocks);
+  });
+  int shown = 1;
+  for (const Reduced::Dimension& dimension : reduced.dimensions)
+    shown *= static_cast<int>(dimension.edges.size()) - 1;
+  const Binning binning{
+      .bins = shown + 1,
+      .run_axis = run_axis,
+      .place = [&](int first, int count, const CellPlaces& places) {
+        const Box interior = mesh.block_shape().interior();
+        launch(rows.stream, "meshpack: find bins", std::int64_t{count} * interior.size(),
+               PlaceByRule<Rule>{rule, geometry.data() + first, interior, shown, places});
+      }};
+  std::vector<CellValues> series(results.size() + 1);
+  for (std::size_t n = 0; n < results.size(); ++n) series[n] = rows.values(results[n]);
+  auto sums = sum_into_bins(rows, binning, series, rows.values(weight_component(weight)));
+
+  reduced.outside = sums.back().back();
+  for (std::vector<double>& list : sums) list.pop_back();
+  for (std::size_t n = 0; n < results.size(); ++n) {
+    divide_by_weight(sums[n], sums.back());
+    reduced.values[results[n].name()] = std::move(sums[n]);
+  }
+  reduced.values["weight"] = std::move(sums.back());
+}
+
+/// The slowest that is active, so that the threads of a GPU read side by side.
+int run_axis_except(const MeshSpec& spec, std::optional<Axis> binned) {
+  for (const Axis axis : {x3, x2, x1}) {
+    if (spec.active(axis) && axis != binned) return axis;
+  }
+  return binned.value_or(x1);
+}
+
+std::vector<OneComponent> with_weight(std::vector<OneComponent> inputs,
+                                      const std::optional<Components>& weight) {
+  const auto factor = weight_component(weight);
+  if (factor && !inputs.empty()) inputs.push_back(*factor);
+  return inputs;
+}
+
+const Bins& bins_for(const Histogram& histogram, std::size_t component) {
+  return histogram.bins[min(component, histogram.bins.size() - 1)];
+}
+
+Buffer<double> edges_on_device(CellRows& rows, const Reduced::Dimension& dimension) {
+  Buffer<double> edges;
+  rows.mesh().communicator().agree([&] { edges = rows.upload(dimension.edges); });
+  return edges;
+}
+
+BinEdges edges_in(const Buffer<double>& edges) {
+  return {edges.data(), static_cast<int>(edges.size()) - 1};
+}
+
+}  // namespace
+
+Demand demand_of(const Profile& profile, const MeshSpec& spec) {
+  const std::vector<OneComponent> results = each_component(profile.variables);
+  const int bins = bins_of_profile(profile, spec).count.value_or(0);
+  return {results, with_weight(results, profile.weight),
+          (bins + 1.0) * static_cast<double>(results.size() + 1), fmt::format("{} bins", bins)};
+}
+
+Demand demand_of(const Histogram& histogram, const MeshSpec&) {
+  const std::vector<OneComponent> binned = each_component(histogram.variables);
+  if (binned.empty() || binned.size() > 2) {
+    throw InputError(
+        fmt::format("a histogram takes one or two components, and not {}", binned.size()));
+  }
+  if (histogram.bins.empty() || histogram.bins.size() > binned.size())
+    throw InputError("a histogram takes one set of bins, or one for each component");
+  double bins = 1;
+  for (std::size_t n = 0; n < binned.size(); ++n) {
+    check_bins(bins_for(histogram, n));
+    bins *= bins_for(histogram, n).count.value_or(default_histogram_bins);
+  }
+  return {{}, with_weight(binned, histogram.weight), bins + 1, fmt::format("{:.0f} bins", bins)};
+}
+
+Reduced reduce_to(const Profile& profile, CellRows& rows) {
+  const MeshSpec& spec = rows.mesh().spec();
+  const std::optional<Axis> axis = profile.axis;
+  Reduced reduced{"profile",
+                  {dimension_of(axis ? fmt::format("x{}", *axis + 1) : "radius",
+                                bins_of_profile(profile, spec))}};
+  const Buffer<double> edges = edges_on_device(rows, reduced.dimensions[0]);
+  const ByPosition rule{edges_in(edges), axis ? Vec<3>{} : profile.center,
+                        axis ? 1 * *axis : Index3{spec.active(0), spec.active(1), spec.active(2)},
+                        !axis};
+  fill_bins(reduced, rows, rule, run_axis_except(spec, axis), each_component(profile.variables),
+            profile.weight);
+  return reduced;
+}
+
+Reduced reduce_to(const Histogram& histogram, CellRows& rows) {
+  const std::vector<OneComponent> binned = each_component(histogram.variables);
+  Reduced reduced{"histogram"};
+  ByValues rule{.two = binned.size() == 2};
+  Buffer<double> edges[2];
+  for (std::size_t n = 0; n < binned.size(); ++n) {
+    rule.values[n] = rows.values(binned[n]);
+    reduced.dimensions.push_back(dimension_of(
+        binned[n].name(), bins_of_values(bins_for(histogram, n), rows, rule.values[n])));
+    edges[n] = edges_on_device(rows, reduced.dimensions[n]);
+    rule.edges[n] = edges_in(edges[n]);
+  }
+  fill_bins(reduced, rows, rule, run_axis_except(rows.mesh().spec(), {}), {}, histogram.weight);
+  return reduced;
+}
+
+}  // namespace meshpack::detail
