@@ -136,3 +136,13 @@ def test_an_installed_kokkos_is_used(machine: Machine, variables: dict[str, str]
     assert result.returncode == 0, result.stderr
     assert machine.installed_packages()
     assert not machine.prefix.exists()
+
+
+@pytest.mark.parametrize("variables", [{}, {"CI": "true"}])
+def test_the_python_package_can_be_built_and_only_ci_gets_matplotlib(
+        machine: Machine, variables: dict[str, str]) -> None:
+    result = machine.bootstrap(HAS_KOKKOS="now", **variables)
+    assert result.returncode == 0, result.stderr
+    words = set((machine.root / "changes").read_text().split())
+    assert {"python3-pip", "python3-setuptools", "python3-wheel"} <= words
+    assert ("python3-matplotlib" in words) == ("CI" in variables)

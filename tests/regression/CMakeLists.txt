@@ -61,6 +61,7 @@ else()
       endif()
       meshpack_add_pytest(${name} "${labels}" ${MESHPACK_TEST_PYTHON} ${file})
     endforeach()
+    meshpack_add_pytest(python.package python ${MESHPACK_TEST_PYTHON} ${PROJECT_SOURCE_DIR}/tests/python)
     if(TARGET cooling)
       meshpack_add_pytest(regression.cooling "regression;kernels" ${MESHPACK_TEST_PYTHON}
                           ${CMAKE_CURRENT_SOURCE_DIR}/test_cooling.py)
