@@ -7,6 +7,6 @@ if(NOT TARGET meshpack::meshpack)
 endif()
 
 add_executable(hydro hydro.cpp linear_wave.cpp tracers.cpp
-               cloud.cpp diffusion.cpp instabilities.cpp shocks.cpp turbulence.cpp)
+               accretion.cpp cloud.cpp diffusion.cpp instabilities.cpp shocks.cpp turbulence.cpp)
 target_link_libraries(hydro PRIVATE meshpack::fluid)
 meshpack_tune(hydro)

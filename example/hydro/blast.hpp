@@ -1,13 +1,14 @@
 #pragma once
 
-#include "set_up.hpp"
+#include "frame.hpp"
 
 namespace hydro {
 
 /// A ball of high pressure at rest, in a uniform field.
 class Blast {
  public:
-  explicit Blast(mp::Simulation& sim, const mp::Vec<3>& field = {}) : field_(field) {
+  explicit Blast(mp::Simulation& sim, const mp::Vec<3>& field = {})
+      : frame_(sim.domain()), field_(field) {
     mp::Deck& deck = sim.deck();
     const std::string block = "problem/blast/";
     pressure_ = read_positive(deck, block + "pressure_ambient", {}, "outside the blast");
@@ -22,14 +23,12 @@ class Blast {
     for (int axis = 0; axis < 3; ++axis) {
       center_[axis] =
           deck.get_or<Real>(block + "x" + std::to_string(axis + 1) + "_0", 0, "the centre");
-      counts_[axis] = sim.domain().active(axis) ? 1 : 0;
     }
   }
 
   /// 1 in the ball, and 0 outside it.
   MESHPACK_INLINE Real share_at(const mp::Vec<3>& x) const {
-    mp::Vec<3> offset = x - center_;
-    for (int axis = 0; axis < 3; ++axis) offset[axis] *= counts_[axis];
+    const mp::Vec<3> offset = frame_.offset(center_, x);
     const Real radius = Kokkos::sqrt(mp::dot(offset, offset));
     return radius >= outer_ ? 0 : radius <= inner_ ? 1 : (outer_ - radius) / (outer_ - inner_);
   }
@@ -43,6 +42,7 @@ class Blast {
   }
 
  private:
+  Frame frame_;
   mp::Vec<3> field_;
   Real pressure_;
   Real pressure_ratio_;
@@ -51,7 +51,6 @@ class Blast {
   Real outer_;
   Real inner_;
   mp::Vec<3> center_;
-  mp::Vec<3> counts_;  // an inactive axis adds no distance
 };
 
 }  // namespace hydro

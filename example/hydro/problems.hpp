@@ -19,8 +19,22 @@ void set_up_rayleigh_taylor(const Gas& gas);
 void set_up_cloud(const Gas& gas);
 void set_up_turbulence(const Gas& gas);
 void set_up_diffusion(const Gas& gas);
+void set_up_disk(const Gas& gas);
+void set_up_bondi(const Gas& gas);
+void set_up_torus(const Gas& gas);
 
 /// The library reads the file.
 inline void leave_to_the_file(const Gas&) {}
+
+/// Most problems take x1, x2 and x3 for x, y and z.
+inline void set_up_problem(const Gas& gas, Problem problem) {
+  mp::Simulation& sim = gas.simulation();
+  bool fits = sim.domain().coordinates == mp::Coordinates::cartesian;
+  for (const Problem anywhere :
+       {set_up_sod, set_up_blast, set_up_disk, set_up_bondi, set_up_torus, leave_to_the_file})
+    fits = fits || problem == anywhere;
+  sim.deck().require("job/problem_id", fits, "needs Cartesian coordinates");
+  problem(gas);
+}
 
 }  // namespace hydro

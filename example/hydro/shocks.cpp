@@ -24,6 +24,20 @@ void set_up_blast(const Gas& gas) {
         deck.get_or<Real>("problem/blast/angle", 0, "its angle from x1 towards x2, in degrees");
     field = {strength * std::cos(angle), strength * std::sin(angle), 0};
   }
+  const mp::MeshSpec& domain = gas.simulation().domain();
+  const Frame frame(domain);
+  if (gas.faces() && !frame.is_cartesian()) {
+    // Without cells along φ, only a field along z fits the symmetry.
+    const bool turns = domain.active(domain.coordinates == mp::Coordinates::cylindrical ? 1 : 2);
+    const Real along_z = turns ? 0 : read_field(gas, "problem/blast/");
+    const mp::Vec<3> across = turns ? field : mp::Vec<3>{};
+    gas.initialize_vector_potential(KOKKOS_LAMBDA(mp::Vec<3> x) {
+      const mp::Vec<3> at = frame.place(x);
+      return frame.rotation(x, along_z / 2) +
+             frame.local(x, {0, 0, across[0] * at[1] - across[1] * at[0]});
+    });
+    field = {};
+  }
   const Blast blast(gas.simulation(), field);
   gas.initialize(blast);
   dye(gas, KOKKOS_LAMBDA(mp::Vec<3> x) { return blast.share_at(x); });

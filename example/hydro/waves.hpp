@@ -66,7 +66,7 @@ struct WaveError {
     mp::Vec<8> error =
         listed(gas.load(cons, cell)) - listed(gas.conserved(exact(cons.position(cell))));
     for (int n = 0; n < error.size; ++n) error[n] = Kokkos::abs(error[n]);
-    return times_volume ? cons.geometry(cell).cell_volume() * error : error;
+    return times_volume ? cons.geometry(cell).cell_volume(cell.index) * error : error;
   }
 };
 

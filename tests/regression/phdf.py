@@ -46,10 +46,10 @@ class Snapshot:
 
     def centers(self):
         """The cells' x, y and z."""
-        return self._per_cell([(faces[:, 1:] + faces[:, :-1]) / 2 for faces in self.faces])
+        return self.per_cell([(faces[:, 1:] + faces[:, :-1]) / 2 for faces in self.faces])
 
     def volumes(self):
-        return np.prod(self._per_cell([np.diff(faces) for faces in self.faces]), axis=0)
+        return np.prod(self.per_cell([np.diff(faces) for faces in self.faces]), axis=0)
 
     def mean(self, values):
         """The mean over the domain's volume."""
@@ -77,6 +77,6 @@ class Snapshot:
         return self.on_finest_grid(self.levels[:, None, None, None] * np.ones_like(self.volumes()))
 
     @staticmethod
-    def _per_cell(along_axes):
+    def per_cell(along_axes):
         x, y, z = along_axes
         return np.broadcast_arrays(x[:, None, None, :], y[:, None, :, None], z[:, :, None, None])

@@ -128,7 +128,7 @@ inline Real integral(Fields& fields, const Field& field, int component = 0) {
   long double total = 0;
   host.for_each(fields.mesh().block_shape().interior(),
                 [&](int block, const Index3& index, const BlockGeometry& geometry) {
-                  total += host(block, index, component) * geometry.cell_volume();
+                  total += host(block, index, component) * geometry.cell_volume(index);
                 });
   return fields.mesh().communicator().all_reduce(static_cast<double>(total), Reduction::sum);
 }

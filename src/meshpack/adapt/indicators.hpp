@@ -19,7 +19,7 @@ MESHPACK_INLINE Real ratio_of_sizes(Real a, Real b) {
 /// What an indicator sees of one cell: a quantity there and in the six neighbours, and the place.
 struct Neighbors : Cross<Real> {
   Vec<3> position;
-  Vec<3> spacing;
+  Vec<3> spacing;  ///< the cell's lengths
   Real time;
   Index3 active{1, 1, 1};  ///< 0 along an inactive axis
 };

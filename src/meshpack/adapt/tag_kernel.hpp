@@ -31,7 +31,7 @@ struct Judge {
                                 const Index3& active, const Value& value) const {
     Neighbors q{{value(Index3{}), {}, {}},
                 geometry.center(index),
-                geometry.spacing,
+                geometry.widths(index),
                 arguments.time,
                 active};
     MESHPACK_UNROLL

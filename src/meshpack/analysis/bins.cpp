@@ -57,8 +57,13 @@ Bins bins_of_profile(const Profile& profile, const MeshSpec& spec) {
       const double lower = spec.lower[n];
       const double upper = spec.upper[n];
       count = max(count, spec.cells[n] / 2);
-      greatest = std::hypot(greatest, max(upper - profile.center[n], profile.center[n] - lower));
-      finest = min(finest, std::ldexp((upper - lower) / spec.cells[n], -spec.max_level));
+      if (n > 0 && n <= azimuth_of(spec.coordinates)) continue;
+      const bool is_radius = n == 0 && spec.coordinates != Coordinates::cartesian;
+      greatest = std::hypot(greatest,
+                            is_radius ? upper + std::abs(profile.center[n])
+                                      : max(upper - profile.center[n], profile.center[n] - lower));
+      const double cell = std::ldexp(1.0 / spec.cells[n], -spec.max_level);
+      finest = min(finest, min(spec.position(n, cell) - lower, upper - spec.position(n, 1 - cell)));
     }
     if (profile.bins.log_scale) least = finest / 2;
   }

@@ -34,7 +34,10 @@ std::optional<OneComponent> weight_component(const std::optional<Components>& we
 
 CellRows::CellRows(const Stream& its_stream, Fields& fields,
                    const std::vector<OneComponent>& components)
-    : stream(its_stream), fields_(fields), cells_(fields.mesh().block_shape().interior().size()) {
+    : stream(its_stream),
+      fields_(fields),
+      geometry_(fields.geometry(internal, stream)),
+      cells_(fields.mesh().block_shape().interior().size()) {
   std::int64_t width = 0;
   for (const OneComponent& component : components) {
     if (find(component.variable)) continue;

@@ -42,6 +42,8 @@ class CellRows {
   CellRows(const Stream& its_stream, Fields& fields, const std::vector<OneComponent>& components);
 
   const Mesh& mesh() const { return fields_.mesh(); }
+  /// Of each of the rank's blocks, on the device.
+  const BlockGeometry* geometry() const { return geometry_; }
   /// The most blocks in a batch.
   int capacity() const { return capacity_; }
   /// Of a component that it was given, in whichever batch is the present one.
@@ -74,6 +76,7 @@ class CellRows {
   Real* rows_of(const Source& source) const;
 
   Fields& fields_;
+  const BlockGeometry* geometry_;
   int cells_;
   int capacity_;
   std::vector<Source> sources_;

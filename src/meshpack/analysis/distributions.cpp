@@ -11,18 +11,21 @@ namespace {
 /// Each rule gives a cell's bin, or -1.
 struct ByPosition {
   BinEdges edges;
+  Coordinates coordinates;
   Vec<3> center;
   Index3 axes;  // 1 on those that count
   bool distance;
 
   MESHPACK_INLINE int operator()(int, int, const Vec<3>& x) const {
-    double sum = 0;
+    if (!distance) return edges.find(axes[0] != 0 ? x[0] : axes[1] != 0 ? x[1] : x[2]);
+    Vec<3> from;
     MESHPACK_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      const double offset = axes[axis] * (double{x[axis]} - center[axis]);
-      sum += distance ? offset * offset : offset;
-    }
-    return edges.find(distance ? Kokkos::sqrt(sum) : sum);
+    for (int axis = 0; axis < 3; ++axis) from[axis] = axes[axis] != 0 ? center[axis] : x[axis];
+    // A cell's own radius must not be rounded across an edge that it lies on.
+    if (coordinates == Coordinates::spherical_polar && center[0] == 0) return edges.find(x[0]);
+    const Vec<3> offset = to_cartesian(coordinates, x) - to_cartesian(coordinates, from);
+    const Vec<3, double> wide{offset[0], offset[1], offset[2]};
+    return edges.find(Kokkos::sqrt(dot(wide, wide)));
   }
 };
 
@@ -52,7 +55,7 @@ struct PlaceByRule {
     const int cell = n - block * interior.size();
     const int bin = rule(block, cell, blocks[block].center(interior[cell]));
     places.bins[n] = bin < 0 ? outside : bin;
-    places.measures[n] = blocks[block].cell_volume();
+    places.measures[n] = blocks[block].cell_volume(interior[cell]);
   }
 };
 
@@ -61,12 +64,6 @@ template <class Rule>
 void fill_bins(Reduced& reduced, CellRows& rows, const Rule& rule, int run_axis,
                const std::vector<OneComponent>& results, const std::optional<Components>& weight) {
   const Mesh& mesh = rows.mesh();
-  Buffer<BlockGeometry> geometry;
-  mesh.communicator().agree([&] {
-    std::vector<BlockGeometry> blocks(mesh.blocks());
-    for (int n = 0; n < mesh.blocks(); ++n) blocks[n] = mesh.geometry(mesh.first_id() + n);
-    geometry = rows.upload(blocks);
-  });
   int shown = 1;
   for (const Reduced::Dimension& dimension : reduced.dimensions)
     shown *= static_cast<int>(dimension.edges.size()) - 1;
@@ -76,7 +73,7 @@ void fill_bins(Reduced& reduced, CellRows& rows, const Rule& rule, int run_axis,
       .place = [&](int first, int count, const CellPlaces& places) {
         const Box interior = mesh.block_shape().interior();
         launch(rows.stream, "meshpack: find bins", std::int64_t{count} * interior.size(),
-               PlaceByRule<Rule>{rule, geometry.data() + first, interior, shown, places});
+               PlaceByRule<Rule>{rule, rows.geometry() + first, interior, shown, places});
       }};
   std::vector<CellValues> series(results.size() + 1);
   for (std::size_t n = 0; n < results.size(); ++n) series[n] = rows.values(results[n]);
@@ -152,7 +149,7 @@ Reduced reduce_to(const Profile& profile, CellRows& rows) {
                   {dimension_of(axis ? fmt::format("x{}", *axis + 1) : "radius",
                                 bins_of_profile(profile, spec))}};
   const Buffer<double> edges = edges_on_device(rows, reduced.dimensions[0]);
-  const ByPosition rule{edges_in(edges), axis ? Vec<3>{} : profile.center,
+  const ByPosition rule{edges_in(edges), spec.coordinates, profile.center,
                         axis ? 1 * *axis : Index3{spec.active(0), spec.active(1), spec.active(2)},
                         !axis};
   fill_bins(reduced, rows, rule, run_axis_except(spec, axis), each_component(profile.variables),

@@ -44,8 +44,17 @@ class ImageLevels {
 
   Reduced::Dimension dimension(int n) const {
     const int axis = axes_[n];
-    return {fmt::format("x{}", axis + 1),
-            even_edges(spec_.lower[axis], spec_.upper[axis], static_cast<int>(pixels(n, finest_)))};
+    std::vector<double> edges = even_edges(0, 1, static_cast<int>(pixels(n, finest_)));
+    for (double& edge : edges) edge = spec_.position(axis, edge);
+    return {fmt::format("x{}", axis + 1), std::move(edges)};
+  }
+
+  /// What the finest pixels have of their areas from the first or the second axis.
+  std::vector<double> area_factors(int n) const {
+    std::vector<double> factors(static_cast<std::size_t>(pixels(n, finest_)));
+    for (std::int64_t pixel = 0; pixel < std::ssize(factors); ++pixel)
+      factors[pixel] = area_factor(spec_, axes_[n], 3 - axes_[0] - axes_[1], finest_, pixel);
+    return factors;
   }
 
   /// The finest image, from the sums of as many levels as the list holds.
@@ -85,10 +94,39 @@ struct BlockPixels {
   int layers[2];  // the first and the end of those that count
 };
 
+enum class Depth { one_layer, whole };
+
+/// The measure of a cell of a curved or stretched mesh: its share of its pixel's area, and in a
+/// projection its mean length too. With those, a projection conserves wherever the lines of sight
+/// keep their distance.
+struct CurvedMeasure {
+  const BlockGeometry* blocks;
+  const double* pixel_factors[2];
+  Index3 ghosts;
+  Depth depth;
+
+  MESHPACK_INLINE double operator()(int block, const Index3& index, const Index3& axes,
+                                    const Vec<2, int>& pixel, bool is_finer) const {
+    const auto entry = [&](int n, int column) -> double {
+      const int row = dot(index + ghosts, 1 * static_cast<Axis>(axes[n]));
+      return blocks[block].entry(Internal{}, axes[n], column, row);
+    };
+    double measure = depth == Depth::whole ? entry(2, column::width) : 1;
+    MESHPACK_UNROLL
+    for (int n = 0; n < 2; ++n) {
+      const double area = entry(n, column::area + axes[2]);
+      if (depth == Depth::whole) measure *= entry(n, column::volume) / area;
+      if (is_finer) measure *= area / pixel_factors[n][pixel[n]];
+    }
+    return measure;
+  }
+};
+
 struct PlaceInImage {
   const BlockPixels* blocks;
   Index3 cells;
-  Index3 axes;  // across, up and normal
+  Index3 axes;           // across, up and normal
+  CurvedMeasure curved;  // without blocks on a uniform mesh
   CellPlaces places;
 
   MESHPACK_INLINE void operator()(std::int64_t thread) const {
@@ -101,11 +139,11 @@ struct PlaceInImage {
     const auto j = static_cast<int>((block.first_cell[1] + along(axes[1])) >> block.shift);
     const bool counts = along(axes[2]) >= block.layers[0] && along(axes[2]) < block.layers[1];
     places.bins[n] = counts ? block.first_pixel + j * block.width + i : -1;
-    places.measures[n] = block.measure;
+    places.measures[n] = curved.blocks
+                             ? curved(n / interior.size(), index, axes, {i, j}, block.shift > 0)
+                             : block.measure;
   }
 };
-
-enum class Depth { one_layer, whole };
 
 std::vector<BlockPixels> pixels_of_blocks(const Mesh& mesh, const Plane& plane,
                                           const ImageLevels& images, Depth depth) {
@@ -113,7 +151,8 @@ std::vector<BlockPixels> pixels_of_blocks(const Mesh& mesh, const Plane& plane,
   std::vector<BlockPixels> levels;
   for (int level = 0; level <= mesh.finest_level(); ++level) {
     const int image = min(level, images.finest());
-    const double length = depth == Depth::whole ? mesh.spacing(level)[plane.normal] : 1;
+    const double length =
+        depth == Depth::whole && mesh.spec().uniform() ? mesh.spacing(level)[plane.normal] : 1;
     levels.push_back({.measure = length * (images.area(image) / images.area(level)),
                       .first_pixel = static_cast<int>(images.pixels_below(image)),
                       .width = static_cast<int>(images.pixels(0, image)),
@@ -143,9 +182,13 @@ Reduced image_of(CellRows& rows, const Plane& plane, std::optional<int> level, D
   const ImageLevels images(mesh.spec(), plane, level);
   std::vector<BlockPixels> blocks;
   Buffer<BlockPixels> on_device;
+  Buffer<double> factors[2];
+  const bool uniform = mesh.spec().uniform();
   mesh.communicator().agree([&] {
     blocks = pixels_of_blocks(mesh, plane, images, depth);
     on_device = rows.upload(blocks);
+    for (int n = 0; n < 2 && !uniform && images.finest() < mesh.finest_level(); ++n)
+      factors[n] = rows.upload(images.area_factors(n));
   });
   const Binning binning{
       .bins = static_cast<int>(images.pixels_below(min(images.finest(), mesh.finest_level()) + 1)),
@@ -159,6 +202,10 @@ Reduced image_of(CellRows& rows, const Plane& plane, std::optional<int> level, D
                    PlaceInImage{on_device.data() + first,
                                 shape.cells,
                                 {plane.across, plane.up, plane.normal},
+                                {uniform ? nullptr : rows.geometry() + first,
+                                 {factors[0].data(), factors[1].data()},
+                                 shape.ghosts,
+                                 depth},
                                 places});
           }};
   const std::vector<OneComponent> results = each_component(variables);

@@ -21,6 +21,7 @@ std::optional<double> root_cells_below(const MeshSpec& spec, int axis, double x)
     const double slack = 4 * std::numeric_limits<Real>::epsilon() * max(-lower, upper);
     if (distance < -slack || distance > length + slack) return {};
   }
+  if (spec.stretched(axis)) distance = length * spec.share_below(axis, lower + distance);
   return std::clamp(distance * spec.cells[axis] / length, 0.0, 1.0 * spec.cells[axis]);
 }
 

@@ -29,8 +29,7 @@ Plane::Plane(const MeshSpec& spec, std::optional<Axis> axis, std::optional<Real>
 }
 
 std::optional<int> Plane::layer(const MeshSpec& spec, int cells, const BlockKey& key) const {
-  const Real depth = (position - spec.lower[normal]) / (spec.upper[normal] - spec.lower[normal]) *
-                     spec.cells[normal];
+  const auto depth = static_cast<Real>(spec.share_below(normal, position)) * spec.cells[normal];
   const auto on_level = [&](double count) {  // exact, so the levels agree on the cut
     return std::ldexp(count, spec.active(normal) ? key.level : 0);
   };

@@ -19,6 +19,7 @@ class AnalysisKeys {
       : deck_(deck), block_(block), program_(program), choices_(named_components(program)) {
     deck.require(key("file_type"), !choices_.empty(), "this program has no variable to show");
     domain_ = read_domain(deck);
+    domain_.spacings = program.spacings;
   }
 
   Picture picture(std::vector<std::string>& warnings) {

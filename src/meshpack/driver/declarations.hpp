@@ -115,6 +115,8 @@ struct Declarations {
   std::vector<std::function<void()>> at_end;
   std::set<std::string> scheme_blocks;  // of the deck, that `read_scheme` was given
   Real time_unit = 1;
+  bool accepts_any_mesh = false;
+  decltype(MeshSpec::spacings) spacings;
 
   /// Whether the deck's `integrator` and `cfl` mean anything to the driver.
   bool evolves() const { return !evolutions.empty() || !own_evolutions.empty(); }

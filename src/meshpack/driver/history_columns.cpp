@@ -12,7 +12,7 @@ struct ComponentInCell {
   Pack pack;
 
   MESHPACK_INLINE Real operator()(const Cell& cell, int component) const {
-    return pack.geometry(cell).cell_volume() * pack.load_or_zero<1>(cell, component)[0];
+    return pack.geometry(cell).cell_volume(cell.index) * pack.load_or_zero<1>(cell, component)[0];
   }
 };
 

@@ -1,10 +1,13 @@
 #include <algorithm>
+#include <numbers>
 
 #include <fmt/core.h>
 
+#include <meshpack/deck/text.hpp>
 #include <meshpack/driver/mesh_settings.hpp>
 #include <meshpack/driver/named_components.hpp>
 #include <meshpack/file/checkpoint_layout.hpp>
+#include <meshpack/solver/choices.hpp>
 
 namespace meshpack::detail {
 namespace {
@@ -12,8 +15,8 @@ namespace {
 const std::string mesh_block = "parthenon/mesh";
 const std::string region_prefix = "parthenon/static_refinement";
 const std::vector<std::string> built_in_conditions{
-    "outflow",       "periodic",      "reflecting",    "extrapolate_1",
-    "extrapolate_2", "extrapolate_3", "extrapolate_4", "extrapolate_5"};
+    "outflow",       "periodic",      "reflecting",    "extrapolate_1", "extrapolate_2",
+    "extrapolate_3", "extrapolate_4", "extrapolate_5", "polar"};
 
 std::string cells_key(const std::string& block, int axis) {
   return fmt::format("{}/nx{}", block, axis + 1);
@@ -24,6 +27,9 @@ std::string bound_key(const std::string& block, int axis, bool upper) {
 std::string boundary_key(int axis, bool upper) {
   return fmt::format("{}/{}x{}_bc", mesh_block, upper ? 'o' : 'i', axis + 1);
 }
+
+std::string ratio_key(int axis) { return fmt::format("{}/x{}rat", mesh_block, axis + 1); }
+const std::string coordinates_key = mesh_block + "/coordinates";
 
 std::string key_at_fault(const Deck& deck, const MeshSpecError& error) {
   using enum MeshSpecError::Member;
@@ -36,6 +42,12 @@ std::string key_at_fault(const Deck& deck, const MeshSpecError& error) {
       return cells_key(mesh_block, error.index);
     case bounds:
       return bound_key(mesh_block, error.index, true);
+    case lower_bound:
+      return bound_key(mesh_block, error.index, false);
+    case lower_boundary:
+      return boundary_key(error.index, false);
+    case ratio:
+      return ratio_key(error.index);
     case boundaries:
       return boundary_key(error.index, true);
     case ghosts:
@@ -83,7 +95,10 @@ void check_boundary_functions(const Deck& deck, const MeshSettings& settings,
     deck.require(boundary_key(end / 2, end % 2 == 1),
                  replaced || settings.spec.block_cells[end / 2] >= points,
                  fmt::format("needs blocks of at least {} cells along this axis", points));
-    if (std::ranges::count(built_in_conditions, name) > 0) continue;
+    const bool has_no_pole = name == "polar" && settings.spec.coordinates == Coordinates::cartesian;
+    deck.require(boundary_key(end / 2, end % 2 == 1), replaced || !has_no_pole,
+                 "a Cartesian mesh has no pole");
+    if (std::ranges::count(built_in_conditions, name) > 0 && !has_no_pole) continue;
     for (const Field& field : program.fields) {
       if (!needs_boundaries(field, program, settings.adaptive)) continue;
       deck.require(boundary_key(end / 2, end % 2 == 1), program.boundaries.contains({name, field}),
@@ -92,6 +107,41 @@ void check_boundary_functions(const Deck& deck, const MeshSettings& settings,
                                field.name()));
     }
   }
+}
+
+/// A program that assumes one spacing must never run on a mesh that has many.
+void check_program_serves(const Deck& deck, const MeshSpec& spec, const Declarations& program) {
+  if (spec.uniform()) return;
+  const int axis = spec.stretched(0) ? 0 : spec.stretched(1) ? 1 : 2;
+  const std::string key =
+      spec.coordinates == Coordinates::cartesian ? ratio_key(axis) : coordinates_key;
+  deck.require(key, program.accepts_any_mesh,
+               "this program runs only on uniform Cartesian meshes, since it does not call "
+               "Simulation::accept_any_mesh");
+  deck.require(key, program.particles.empty(),
+               "particles cannot yet move on a curved or stretched mesh");
+  for (const Evolution& evolution : program.evolutions) {
+    try {
+      kernels_on(spec, evolution.field, evolution.kernels, evolution.scheme);
+    } catch (const InputError& error) {
+      deck.reject(key, error.what());
+    }
+  }
+}
+
+/// An inactive angle goes all the way round by default, and one that is typed as π or 2π to seven
+/// digits is that.
+Real read_bound(Deck& deck, const MeshSpec& spec, int axis, bool upper) {
+  const int azimuth = azimuth_of(spec.coordinates);
+  const bool is_angle = axis > 0 && axis <= azimuth;
+  const Real whole = (axis == azimuth ? 2 : 1) * std::numbers::pi_v<Real>;
+  const Real fallback = is_angle ? (upper ? whole : 0) : upper ? Real(0.5) : Real(-0.5);
+  const std::string key = bound_key(mesh_block, axis, upper);
+  const Real bound =
+      spec.active(axis)
+          ? deck.get<Real>(key, "an end of the domain")
+          : deck.get_or(key, fallback, "an end of the domain; required on an active axis");
+  return is_angle && std::abs(bound - whole) < Real(1e-6) ? whole : bound;
 }
 
 int read_ghost_depth(Deck& deck, const Declarations& program) {
@@ -167,17 +217,21 @@ std::vector<std::string> numbered_blocks(const Deck& deck, const std::string& pr
 
 MeshSpec read_domain(Deck& deck) {
   MeshSpec spec{.ghosts = 1};
+  using enum Coordinates;
+  spec.coordinates =
+      deck.choose<Coordinates>(coordinates_key,
+                               {{"cartesian", cartesian},
+                                {"cylindrical", cylindrical},
+                                {"spherical_polar", spherical_polar}},
+                               cartesian, "x, y and z; R, phi and z; or r, theta and phi");
   for (int axis = 0; axis < 3; ++axis) {
     const std::string key = cells_key(mesh_block, axis);
     spec.cells[axis] = axis == 0 ? deck.get<int>(key, "root cells")
                                  : deck.get_or(key, 1, "root cells; an axis of one is inactive");
-    for (const bool upper : {false, true}) {
-      const std::string bound = bound_key(mesh_block, axis, upper);
-      (upper ? spec.upper : spec.lower)[axis] =
-          spec.active(axis) ? deck.get<Real>(bound, "an end of the domain")
-                            : deck.get_or<Real>(bound, upper ? 0.5 : -0.5,
-                                                "an end of the domain; required on an active axis");
-    }
+    spec.lower[axis] = read_bound(deck, spec, axis, false);
+    spec.upper[axis] = read_bound(deck, spec, axis, true);
+    spec.ratios[axis] =
+        deck.get_or<Real>(ratio_key(axis), 1, "each root cell's width over that of the one before");
     const std::string block_key = cells_key("parthenon/meshblock", axis);
     const int block =
         deck.get_or(block_key, spec.cells[axis], "cells in a block; by default the mesh's");
@@ -192,8 +246,9 @@ std::string domain_stand_in(Deck deck, const std::string& key) {
   for (int axis = 0; axis < 3; ++axis) {
     if (key == cells_key(mesh_block, axis))
       return deck.get_or(cells_key("parthenon/meshblock", axis), axis < 2 ? "16" : "1");
-    if (key == bound_key(mesh_block, axis, false)) return "-1e30";
-    if (key == bound_key(mesh_block, axis, true)) return "1e30";
+    const bool curved = lower_case(deck.get_or(coordinates_key, "cartesian")) != "cartesian";
+    if (key == bound_key(mesh_block, axis, false)) return curved ? "0" : "-1e30";
+    if (key == bound_key(mesh_block, axis, true)) return curved && axis > 0 ? "3.1415927" : "1e30";
   }
   return "";
 }
@@ -221,6 +276,8 @@ int sparse_margin(const Deck& deck, const MeshSpec& spec, const Declarations& pr
 MeshSettings read_mesh_settings(Deck& deck, const Declarations& program) {
   MeshSettings settings{read_domain(deck)};
   MeshSpec& spec = settings.spec;
+  spec.spacings = program.spacings;
+  check_program_serves(deck, spec, program);
   spec.ghosts = read_ghost_depth(deck, program);
   std::vector<std::string> conditions = built_in_conditions;
   for (const auto& [name, field] : program.boundaries) {
@@ -278,6 +335,10 @@ void fit_to_saved_mesh(const Deck& deck, const Declarations& program, MeshSettin
     deck.require(key, now == then,
                  fmt::format("cannot change in a restart; the checkpoint has {}", then));
   };
+  const auto name_of = [](const MeshSpec& one) {
+    return std::string(coordinates_names[static_cast<int>(one.coordinates)]);
+  };
+  require_same(coordinates_key, name_of(spec), name_of(saved));
   for (int axis = 0; axis < 3; ++axis) {
     if (is_saved_bound(spec.lower[axis], saved.lower[axis])) spec.lower[axis] = saved.lower[axis];
     if (is_saved_bound(spec.upper[axis], saved.upper[axis])) spec.upper[axis] = saved.upper[axis];
@@ -286,6 +347,7 @@ void fit_to_saved_mesh(const Deck& deck, const Declarations& program, MeshSettin
                  saved.block_cells[axis]);
     require_same(bound_key(mesh_block, axis, false), spec.lower[axis], saved.lower[axis]);
     require_same(bound_key(mesh_block, axis, true), spec.upper[axis], saved.upper[axis]);
+    if (spec.active(axis)) require_same(ratio_key(axis), spec.ratios[axis], saved.ratios[axis]);
     if (!spec.active(axis) || !spec.periodic(axis) || saved.periodic(axis)) continue;
     for (const Field& field : program.fields) {
       deck.require(

@@ -28,7 +28,7 @@ class Simulation {
   Simulation& operator=(const Simulation&) = delete;
 
   Deck& deck() { return deck_; }
-  /// During set-up, only its cells, block cells and bounds are known.
+  /// During set-up, only its cells, block cells, bounds, coordinates and spacing are known.
   const MeshSpec& domain() const { return domain_; }
   const Communicator& communicator() const { return ranks_; }
   const std::filesystem::path& output_folder() const { return output_folder_; }
@@ -46,6 +46,16 @@ class Simulation {
   }
   std::string flag(const std::string& name, const char* fallback, std::string_view help = {}) {
     return flag(name, std::string(fallback), help);
+  }
+
+  /// Lets the deck choose a curved or stretched mesh, which is otherwise refused. It promises that
+  /// the program's kernels assume no one spacing; see docs/coordinates.md.
+  void accept_any_mesh() { declare().accepts_any_mesh = true; }
+  /// Spaces an axis by a function, as `MeshSpec::spacings` does, and so accepts any mesh. Call it
+  /// before anything that looks at the `domain()`.
+  void set_spacing(Axis axis, const std::function<double(double)>& spacing) {
+    accept_any_mesh();
+    domain_.spacings[axis] = declarations_.spacings[axis] = spacing;
   }
 
   Field add_field(std::string name, FieldProperties properties = {});

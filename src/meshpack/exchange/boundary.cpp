@@ -47,22 +47,29 @@ struct Reflecting {
   Vec<FieldProperties::most_vectors, int> vectors;
   int vector_count;
   AxialVector axial;
+  /// Half a turn about an axis is a mirror across the normal, and one across φ, which comes next.
+  bool turns;
   /// A launch sets the components from `first` up to `last`. Bit n of `odd[axis]` flips the n-th.
   int first = 0;
   int last = INT_MAX;
   Vec<3, std::uint64_t> odd{};
 
   MESHPACK_INLINE void operator()(const Pack& u, const GhostCell& ghost) const {
-    const std::uint64_t flips = ghost.axis == x1 ? odd[0] : ghost.axis == x2 ? odd[1] : odd[2];
+    const auto odd_across = [&](int axis) {
+      return axis == 0 ? odd[0] : axis == 1 ? odd[1] : odd[2];
+    };
+    const std::uint64_t flips = odd_across(ghost.axis) ^ (turns ? odd_across(ghost.axis + 1) : 0);
     for (int n = first + ghost.component; n < min(last, u.variables());
          n += placements(u.centering())) {
       const Real image = u(ghost.mirror, n);
       u(ghost.cell, n) = flips != 0 && (flips >> (n - first) & 1) != 0 ? -image : image;
     }
     for (int vector = 0; vector < vector_count; ++vector) {
-      const int normal = vectors[vector] + ghost.axis;
-      if (normal < u.variables() && normal % placements(u.centering()) == ghost.component)
-        u(ghost.cell, normal) = -u(ghost.cell, normal);
+      for (int turn = 0; turn <= int{turns}; ++turn) {
+        const int flipped = vectors[vector] + ghost.axis + turn;
+        if (flipped < u.variables() && flipped % placements(u.centering()) == ghost.component)
+          u(ghost.cell, flipped) = -u(ghost.cell, flipped);
+      }
     }
     if ((axial.ends >> (2 * int{ghost.axis} + (ghost.outward > 0)) & 1) == 0) return;
     for (int along = ghost.component; along < 3; along += placements(u.centering())) {
@@ -74,12 +81,13 @@ struct Reflecting {
 
 namespace {
 
-BoundaryLauncher reflecting_boundary(const Field& field, const AxialVector& axial) {
-  Reflecting reflecting{.axial = axial};
+BoundaryLauncher reflecting_boundary(const std::string& name, const Field& field,
+                                     const AxialVector& axial) {
+  Reflecting reflecting{.axial = axial, .turns = name == "polar"};
   for (const int first : field.original().properties().vectors)
     reflecting.vectors[reflecting.vector_count++] = first;
   const std::vector<Index3>& parity = field.properties().parity;
-  if (parity.empty()) return boundary_launcher("reflecting", reflecting);
+  if (parity.empty()) return boundary_launcher(name, reflecting);
 
   constexpr int components_per_launch = 63;  // whole faces and edges
   std::vector<BoundaryLauncher> launchers;
@@ -91,7 +99,7 @@ BoundaryLauncher reflecting_boundary(const Field& field, const AxialVector& axia
       for (int axis = 0; axis < 3; ++axis)
         reflecting.odd[axis] |= std::uint64_t{parity[n][axis] < 0} << (n - first);
     }
-    launchers.push_back(boundary_launcher("reflecting", reflecting));
+    launchers.push_back(boundary_launcher(name, reflecting));
   }
   return [launchers](const Stream& stream, const Pack& pack, const BoundaryPatches& patches,
                      const BoundaryTime& time) {
@@ -110,7 +118,7 @@ int extrapolation_degree(const std::string& name) {
 
 BoundaryLauncher built_in_boundary(const std::string& name, const Field& field,
                                    const AxialVector& axial) {
-  if (name == "reflecting") return reflecting_boundary(field, axial);
+  if (name == "reflecting" || name == "polar") return reflecting_boundary(name, field, axial);
   const int degree = extrapolation_degree(name);
   // The solver's marks and bounds, like a mask, must keep their range.
   if (degree > 0 && !field.properties().integer && !field.is_workspace(internal))

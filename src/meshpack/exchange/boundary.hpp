@@ -20,7 +20,7 @@ struct GhostCell {
   /// Of a face or edge field, the condition sets only this component, 0 to 2, and every third after
   /// it.
   int component;
-  Real distance;  ///< from `mirror` to `cell`
+  Real distance;  ///< from `mirror` to `cell`, in the coordinate along the normal
 };
 
 namespace detail {
@@ -69,14 +69,19 @@ struct BoundaryKernel {
     const int gap =
         patch.outward * (1 - dot(stagger(pack.shape(), pack.centering(), patch.component), normal));
     const Real now = time.now();
-    const Real spacing = pack.geometry(patch.block).spacing[patch.axis];
+    const BlockGeometry& block = pack.geometry(patch.block);
+    const auto distance = [&](int place, int from_mirror) {
+      if (block.uniform()) return from_mirror * block.spacing[patch.axis];
+      return block.place(Internal{}, true, patch.axis, place, gap == 0) -
+             block.place(Internal{}, true, patch.axis, place - from_mirror, gap == 0);
+    };
     for_each_index(team, patch.box, [&](const Index3& index) {
       const Cell cell{patch.block, index};
       const int beyond = dot(index, normal) - last;
       const int from_mirror = 2 * beyond - gap;
       condition(pack, GhostCell{cell, cell - from_mirror * normal, cell - beyond * normal,
                                 static_cast<Axis>(patch.axis), patch.outward, now, patch.component,
-                                from_mirror * patch.outward * spacing});
+                                patch.outward * distance(dot(index, normal), from_mirror)});
     });
   }
 };
@@ -105,7 +110,7 @@ inline constexpr int highest_extrapolation = 5;
 /// N for the built-in "extrapolate_N", and 0 for any other name.
 int extrapolation_degree(const std::string& name);
 
-/// "outflow", "reflecting" or "extrapolate_N" for a field; empty for any other name.
+/// "outflow", "reflecting", "polar" or "extrapolate_N" for a field; empty for any other name.
 BoundaryLauncher built_in_boundary(const std::string& name, const Field& field,
                                    const AxialVector& axial = {});
 

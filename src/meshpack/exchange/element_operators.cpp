@@ -21,16 +21,28 @@ struct ElementTransfer {
   }
 };
 
+/// The column of a curved mesh's tables that has the size of a face or an edge.
+MESHPACK_INLINE int size_column(const Pack& pack, int variable) {
+  return (pack.centering() == Centering::face ? column::area : column::edge) + variable % 3;
+}
+
 struct RestrictedElement {
   MESHPACK_INLINE Real operator()(const Pack& fine, const Place& from, int variable,
                                   const Index3& index) const {
     const Index3 refinement = fine.shape().refinement();
     const Index3 parts = refinement - stagger(fine.shape(), fine.centering(), variable);
     const Cell first{from.block, from.corner + times(refinement, index)};
+    const BlockGeometry& block = fine.geometry(from.block);
+    const int split = dot(parts, {1, 2, 4}) - 7;  // a bit for each axis with two parts
     Children<Real> values;
     MESHPACK_UNROLL
-    for (int child = 0; child < 8; ++child)
-      values[child] = fine(first + child_offset(child, parts), variable);
+    for (int child = 0; child < 8; ++child) {
+      const Cell element = first + child_offset(child, parts);
+      values[child] = fine(element, variable);
+      if (block.uniform() || fine.centering() == Centering::node) continue;
+      values[child] *= Box{{}, parts}.size() * share_of_parent(block, fine.shape(), element.index,
+                                                               size_column(fine, variable), split);
+    }
     return MeanRestriction{}(values);
   }
 };
@@ -58,12 +70,26 @@ struct ProlongedElement {
       MESHPACK_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
         const Index3 step = sloped[axis] * static_cast<Axis>(axis);
-        change[axis] = (odd[axis] - Real(0.5)) * minmod(center - coarse(parent - step, variable),
-                                                        coarse(parent + step, variable) - center);
+        change[axis] =
+            (odd[axis] - upper_share(coarse, parent, variable, axis, sloped[axis] != 0)) *
+            minmod(center - coarse(parent - step, variable),
+                   coarse(parent + step, variable) - center);
       }
       sum += center + Real(0.5) * ((change[0] + change[1]) + change[2]);
     }
     return sum / parents.size();
+  }
+
+  /// Of a face or an edge, what its upper half along an axis has of its size.
+  MESHPACK_INLINE static Real upper_share(const Pack& coarse, const Cell& element, int variable,
+                                          int axis, bool has_halves) {
+    const BlockGeometry& block = coarse.geometry(element);
+    if (block.uniform() || !has_halves || coarse.centering() == Centering::node) return 0.5;
+    const auto size = [&](int row) {
+      return block.entry(Internal{}, axis, size_column(coarse, variable), row);
+    };
+    const int index = element.index[axis];
+    return size(first_child(coarse.shape(), axis, index) + 1) / size(index);
   }
 };
 
@@ -80,11 +106,20 @@ struct PreserveDivergence {
   }
 
   /// The moments of the flux through the coarse cell's surface give the quadratic and cubic terms
-  /// of the field within it. They are per volume here, and `corner` is the first fine cell.
+  /// of the field within it. They are per volume here; on a curved or stretched mesh they are
+  /// fluxes, as if through a unit cube. `corner` is the first fine cell.
   MESHPACK_INLINE void fill(const Cell& corner, int first) const {
     const BlockShape& shape = faces.shape();
     const BlockGeometry& geometry = faces.geometry(corner.block);
-    const Vec<3> squared = times(geometry.spacing, geometry.spacing);
+    const bool uniform = geometry.uniform();
+    const Vec<3> widths = geometry.widths(corner.index);
+    const Vec<3> squared = times(widths, widths);
+    const auto area = [&](const Cell& face, int axis) {
+      return uniform ? 1 : geometry.face_area(axis, face.index);
+    };
+    const auto flux = [&](const Cell& face, int axis) {
+      return faces(face, first + axis) * area(face, axis);
+    };
     const auto side = [&](int child, int axis) {
       return shape.active(axis) ? Real(2 * (child >> axis & 1) - 1) : Real(0);
     };
@@ -100,10 +135,11 @@ struct PreserveDivergence {
       const int a = (axis + 1) % 3;
       const int b = (axis + 2) % 3;
       // Differences come first, so that a uniform field has no moment at all.
-      const Real reference = faces(corner, first + axis);
+      const Real reference = flux(corner, axis);
       for (int child = 0; child < 8; ++child) {
-        const Real outflow = side(child, axis) * Real(0.125) * geometry.inverse_spacing[axis] *
-                             (faces(outer_face(child, axis), first + axis) - reference);
+        const Real outflow = side(child, axis) * Real(0.125) *
+                             (uniform ? geometry.inverse_spacing[axis] : 1) *
+                             (flux(outer_face(child, axis), axis) - reference);
         quadratic[a] += side(child, a) * outflow;
         quadratic[b] += side(child, b) * outflow;
         cubic[axis] += side(child, a) * side(child, b) * outflow;
@@ -122,8 +158,9 @@ struct PreserveDivergence {
         const Real bulge = quadratic[axis] + (side(child, a) * squared[a] * cubic[b] +
                                               side(child, b) * squared[b] * cubic[a]);
         faces(lower + normal, first + axis) =
-            Real(0.5) * (faces(lower, first + axis) + faces(lower + 2 * normal, first + axis)) +
-            geometry.spacing[axis] * bulge;
+            (Real(0.5) * (flux(lower, axis) + flux(lower + 2 * normal, axis)) +
+             (uniform ? widths[axis] : 1) * bulge) /
+            area(lower + normal, axis);
       }
     }
   }

@@ -27,7 +27,9 @@ Task<> FluxRound::run(const Stream& stream, const FluxLauncher& launcher) {
 }
 
 Exchanger::Exchanger(Fields& fields, const ExchangeOptions& options)
-    : fields_(&fields), network_(fields.mesh().communicator(), options) {}
+    : fields_(&fields),
+      network_(fields.mesh().communicator(), options),
+      rules_(fields.mesh().spec()) {}
 
 void Exchanger::check_owner(const Pack& pack) const {
   if (!pack.comes_from(internal, *fields_))

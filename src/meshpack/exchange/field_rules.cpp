@@ -27,6 +27,61 @@ struct LargestChild {
   }
 };
 
+/// The mean over the volume, on a curved or stretched mesh.
+struct RestrictByVolume {
+  static constexpr bool thread_has_siblings = false;
+  LevelArguments arguments;
+
+  MESHPACK_INLINE void operator()(const Team& team, const Transfer& transfer) const {
+    const NeighborhoodPack& source = arguments.source;
+    const BlockShape& shape = source.pack().shape();
+    const BlockGeometry& block = source.pack().geometry(transfer.from.block);
+    if (!arguments.endpoints.target<1>(transfer, arguments.first_variable).first.data) return;
+    for_each_index<Iterations::ordered>(team, {{}, transfer.extent}, [&](const Index3& index) {
+      const Cell first{transfer.from.block,
+                       transfer.from.corner + times(shape.refinement(), index)};
+      const auto shares = [&](int volume) {
+        Children<Real> all;
+        MESHPACK_UNROLL
+        for (int child = 0; child < 8; ++child) {
+          all[child] = share_of_parent(
+              block, shape, first.index + child_offset(child, shape.refinement()), volume, 7);
+        }
+        return all;
+      };
+      const Children<Real> plain = shares(column::volume);
+      for (int n = 0; n < source.pack().variables(); ++n) {
+        Children<Real> fine;
+        MESHPACK_UNROLL
+        for (int child = 0; child < 8; ++child)
+          fine[child] = source.load<1>(first + child_offset(child, shape.refinement()), n)[0];
+        const Real mean = n == arguments.angular
+                              ? dot(shares(column::volume + column::measure_columns), fine)
+                              : dot(plain, fine);
+        arguments.endpoints.target<1>(transfer, arguments.first_variable + n).store(index, {mean});
+      }
+    });
+  }
+};
+
+void FieldRules::refuse_unless_uniform(const Field& field) const {
+  if (uniform_ || field.properties().integer) return;
+  throw InputError(fmt::format(
+      "on a curved or stretched mesh, field '{}' must keep the default operators between levels",
+      field.name()));
+}
+
+void FieldRules::set_momentum(const Field& field, int first) {
+  if (azimuth_ > 0 &&
+      std::exchange(momenta_.try_emplace(field.original(), -1).first->second, first) != first)
+    ++revision_;
+}
+
+int FieldRules::angular_component(const Field& field) const {
+  const auto found = momenta_.find(field.original());
+  return found == momenta_.end() || field.staggered() ? -1 : found->second + azimuth_;
+}
+
 void FieldRules::add_boundary(const std::string& name, const Field& field,
                               BoundaryLauncher launcher) {
   if (name == "periodic")
@@ -36,11 +91,13 @@ void FieldRules::add_boundary(const std::string& name, const Field& field,
 }
 
 void FieldRules::set_restriction(const Field& field, LevelRule rule) {
+  refuse_unless_uniform(field);
   restrictions_[{field.original(), field.centering()}] = std::move(rule);
   ++revision_;
 }
 
 void FieldRules::set_prolongation(const Field& field, LevelRule rule) {
+  refuse_unless_uniform(field);
   prolongations_[{field.original(), field.centering()}] = std::move(rule);
   ++revision_;
 }
@@ -67,12 +124,12 @@ BoundaryLauncher FieldRules::boundary(const std::string& name, const Field& fiel
   if (const auto added = boundaries_.find({name, original}); added != boundaries_.end())
     return added->second;
   const auto axial = axial_vectors_.find(original);
-  if (BoundaryLauncher launcher = built_in_boundary(
-          name, field, axial == axial_vectors_.end() ? AxialVector{} : axial->second))
-    return launcher;
+  BoundaryLauncher launcher =
+      built_in_boundary(name, field, axial == axial_vectors_.end() ? AxialVector{} : axial->second);
+  if (launcher && (name != "polar" || azimuth_ > 0)) return launcher;
   if (original.has(Property::derived)) return built_in_boundary("outflow", original);
   std::string known;
-  for (const auto& [key, launcher] : boundaries_) {
+  for (const auto& [key, added] : boundaries_) {
     if (key.second == original)
       known += fmt::format("{}'{}'", known.empty() ? "" : ", ", key.first);
   }
@@ -105,7 +162,10 @@ LevelLauncher FieldRules::restriction(const Field& field) const {
   if (field.properties().integer)
     return level_launcher<StencilRestriction>(restriction_label, OfChildren<LargestChild>{});
   if (field.staggered()) return restrict_elements;
-  return level_launcher<RestrictTransfer>(restriction_label, MeanRestriction{});
+  if (uniform_) return level_launcher<RestrictTransfer>(restriction_label, MeanRestriction{});
+  return [](const Stream& stream, const TransferRange& transfers, const LevelArguments& arguments) {
+    cross_levels(stream, restriction_label, transfers, RestrictByVolume{arguments});
+  };
 }
 
 LevelLauncher FieldRules::prolongation(const Field& field) const {
@@ -115,7 +175,11 @@ LevelLauncher FieldRules::prolongation(const Field& field) const {
   if (field.staggered()) return prolong_elements;
   const auto suggested = suggestions_.find(field.original());
   if (suggested != suggestions_.end()) return suggested->second.first;
-  return level_launcher<ProlongTransfer>(prolongation_label, MinmodProlongation{});
+  if (uniform_) return level_launcher<ProlongTransfer>(prolongation_label, MinmodProlongation{});
+  return [](const Stream& stream, const TransferRange& transfers, const LevelArguments& arguments) {
+    cross_levels(stream, prolongation_label, transfers,
+                 ProlongTransfer<MinmodProlongation, CurvedFamily>{{}, arguments});
+  };
 }
 
 bool FieldRules::prolongs_widely(const Field& field) const {

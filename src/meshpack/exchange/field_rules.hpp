@@ -14,6 +14,9 @@ namespace meshpack::detail {
 /// follows its original, but between levels only if it has the same centring.
 class FieldRules {
  public:
+  explicit FieldRules(const MeshSpec& spec)
+      : uniform_(spec.uniform()), azimuth_(azimuth_of(spec.coordinates)) {}
+
   void add_boundary(const std::string& name, const Field& field, BoundaryLauncher launcher);
   void set_restriction(const Field& field, LevelRule rule);
   void set_prolongation(const Field& field, LevelRule rule);
@@ -21,6 +24,11 @@ class FieldRules {
   void suggest_prolongation(const Field& field, LevelLauncher launcher, const void* author);
   void withdraw_prolongation(const Field& field, const void* author);
   void set_axial_vector(const Field& field, const AxialVector& vector);
+  /// Says where a momentum starts among a cell field's components, so that its angular momentum is
+  /// conserved between levels.
+  void set_momentum(const Field& field, int first);
+  /// The component of that momentum along φ, or -1.
+  int angular_component(const Field& field) const;
 
   /// Throws an InputError if the name is neither built in nor added for this field.
   BoundaryLauncher boundary(const std::string& name, const Field& field) const;
@@ -42,7 +50,11 @@ class FieldRules {
  private:
   using LevelRules = std::map<std::pair<Field, Centering>, LevelRule>;
   static const LevelRule* find(const LevelRules& rules, const Field& field);
+  void refuse_unless_uniform(const Field& field) const;
 
+  bool uniform_;
+  int azimuth_;
+  std::map<Field, int> momenta_;
   std::map<std::pair<std::string, Field>, BoundaryLauncher> boundaries_;
   LevelRules restrictions_;
   LevelRules prolongations_;

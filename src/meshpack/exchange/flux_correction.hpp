@@ -26,8 +26,8 @@ MESHPACK_INLINE Cell finer_flux_holder(const Pack& carrier, const Cell& cell, in
 }  // namespace detail
 
 /// The flux to use through the lower face of `cell` along `axis`. Where finer blocks lie across
-/// that face it is the mean of their fluxes, as `GhostExchange::share_fluxes` left it in `carrier`;
-/// everywhere else it is `own`.
+/// that face it is the mean of their fluxes over the area, as `GhostExchange::share_fluxes` left it
+/// in `carrier`; everywhere else it is `own`.
 template <int N>
 MESHPACK_INLINE Vec<N> corrected_flux(const Pack& carrier, const Cell& cell, int axis,
                                       const Vec<N>& own) {
@@ -44,11 +44,12 @@ namespace detail {
 /// Queues a kernel that carries out transfers of the kind `flux`.
 using FluxLauncher = std::function<void(const Stream&, const TransferRange&, const Endpoints&)>;
 
-/// Carries out one transfer of the kind `flux`, for the variables from `first_variable` on.
+/// Carries out one transfer of the kind `flux`, for the variables from `first_variable` on. The
+/// one of those that is `angular` is the flux of a momentum along φ.
 template <class Flux>
 MESHPACK_INLINE void average_fluxes(const Team& team, const Transfer& transfer,
                                     const Endpoints& endpoints, int first_variable,
-                                    const Flux& flux) {
+                                    const Flux& flux, int angular = -1) {
   using State = AsVec<std::invoke_result_t<Flux, Cell, Axis>>;
   const auto target = endpoints.target<State::size>(transfer, first_variable);
   if (!target.first.data) return;
@@ -59,6 +60,20 @@ MESHPACK_INLINE void average_fluxes(const Team& team, const Transfer& transfer,
   };
   const Index3 a = across(1);
   const Index3 b = across(2);
+  const BlockGeometry& block = endpoints.pack.geometry(transfer.from.block);
+  // Four times a face's share of the coarse one.
+  const auto weighted = [&](const Cell& cell, State values) {
+    if (block.uniform()) return values;
+    const auto weight = [&](int area) {
+      return 4 * share_of_parent(block, endpoints.pack.shape(), cell.index, area + transfer.axis,
+                                 7 ^ 1 << transfer.axis);
+    };
+    const Real plain = weight(column::area);
+    const Real with_arm = weight(column::area + column::measure_columns);
+    MESHPACK_UNROLL
+    for (int n = 0; n < State::size; ++n) values[n] *= n == angular ? with_arm : plain;
+    return values;
+  };
   for_each_index<Iterations::ordered>(team, {{}, transfer.extent}, [&](const Index3& index) {
     const Cell first{transfer.from.block, transfer.from.corner + times(refinement, index)};
     // The diagonals are added first, which makes the mean symmetric. A loop keeps the code small.
@@ -66,8 +81,8 @@ MESHPACK_INLINE void average_fluxes(const Team& team, const Transfer& transfer,
     State diagonal{};
     MESHPACK_NO_UNROLL
     for (int face = 0; face < 4; ++face) {
-      diagonal += as_vec(flux(first + (face % 2) * a + (face == 1 || face == 2) * b,
-                              static_cast<Axis>(transfer.axis)));
+      const Cell cell = first + (face % 2) * a + (face == 1 || face == 2) * b;
+      diagonal += weighted(cell, as_vec(flux(cell, static_cast<Axis>(transfer.axis))));
       if (face % 2 == 0) continue;
       total += diagonal;
       diagonal = {};
@@ -81,17 +96,18 @@ struct AverageFluxes {
   using State = AsVec<std::invoke_result_t<Flux, Cell, Axis>>;
   Flux flux;
   Endpoints endpoints;
+  int angular;
 
   MESHPACK_INLINE void operator()(const Team& team, const Transfer& transfer) const {
-    average_fluxes(team, transfer, endpoints, 0, flux);
+    average_fluxes(team, transfer, endpoints, 0, flux, angular);
   }
 };
 
 template <class Flux>
 void average_fluxes(const Stream& stream, const TransferRange& transfers,
-                    const Endpoints& endpoints, const Flux& flux) {
+                    const Endpoints& endpoints, const Flux& flux, int angular = -1) {
   for_each_transfer<64>(stream, "meshpack: fluxes at level interfaces", transfers,
-                        AverageFluxes<Flux>{flux, endpoints});
+                        AverageFluxes<Flux>{flux, endpoints, angular});
 }
 
 }  // namespace detail

@@ -19,8 +19,8 @@ struct StoreDivergence {
 };
 
 /// The flux reads its own packs, so nothing is cached.
-template <class FaceFlux, class Update = StoreDivergence>
-struct DivergenceSweep : OwnSweep<typename AverageFluxes<FaceFlux>::State, Update> {
+template <class FaceFlux, class Update = StoreDivergence, class Metric = CartesianMetric>
+struct DivergenceSweep : OwnSweep<typename AverageFluxes<FaceFlux>::State, Update, Metric> {
   using Cached = Vec<1>;
   static constexpr SweepForm form{.depth = 0,
                                   .registers = DivergenceSweep::Flux::size > 2 ? 128 : 64};
@@ -48,8 +48,13 @@ template <std::invocable<Cell, Axis> Flux, class Update>
 void flux_divergence(const Stream& stream, const std::string& label, GhostExchange& ghosts,
                      const Pack& out, const Flux& flux, const Update& update) {
   ghosts.share_fluxes(stream, out, flux);
-  detail::march(stream, label, detail::DivergenceSweep<Flux, Update>{{out, update}, flux},
-                {nullptr, out.blocks()});
+  const detail::BlockList all{nullptr, out.blocks()};
+  if (out.mesh().spec().uniform()) {
+    detail::march(stream, label, detail::DivergenceSweep<Flux, Update>{{out, update}, flux}, all);
+  } else {
+    using Sweep = detail::DivergenceSweep<Flux, Update, detail::CurvedMetric>;
+    detail::march(stream, label, Sweep{{out, update}, flux}, all);
+  }
 }
 
 /// The same, and sets `out` to the divergence.

@@ -21,6 +21,7 @@ PackTransfers::PackTransfers(const Stream& stream, Fields& fields, const FieldRu
         {field.staggered() ? NeighborhoodPack() : fields.neighborhood(stream, field, reach),
          {pack.variable(field), field.components()},
          field.properties().scalars,
+         rules.angular_component(field),
          rules.restriction(field),
          rules.prolongation(field)});
   }
@@ -32,7 +33,8 @@ void PackTransfers::operator()(const Stream& stream, const TransfersByKind& tran
   copy_transfers(stream, transfers[TransferKind::copy], endpoints);
   for (const PerField& field : fields_) {
     const LevelArguments arguments{field.source,          endpoints,     field.variables.first,
-                                   field.variables.count, field.scalars, time};
+                                   field.variables.count, field.scalars, time,
+                                   field.angular};
     field.restriction(stream, transfers[TransferKind::restriction], arguments);
     field.prolongation(stream, transfers[TransferKind::prolongation], arguments);
   }

@@ -27,6 +27,7 @@ class PackTransfers {
     NeighborhoodPack source;
     VariableRange variables;
     int scalars;
+    int angular;
     LevelLauncher restriction;
     LevelLauncher prolongation;
   };

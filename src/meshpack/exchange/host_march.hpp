@@ -258,7 +258,7 @@ class HostMarch {
     Surroundings around = surroundings(k, upper_ + -step);
     for (int n = 0; n < 2 * depth; ++n) around.line[n] = cells + (n - depth) * step;
     if constexpr (Plan::reconstructs)
-      find_face_values<Plan::overlap * Normal>(
+      find_face_values<Sweep::form.tells_axes_apart ? Normal : 0>(
           sweep_, {layout, block_, {faces.lower - 1 * Axis{Normal}, faces.upper}}, around, lower_,
           upper_);
     find_fluxes<Normal>({layout, block_, faces}, around);
@@ -269,7 +269,7 @@ class HostMarch {
     Surroundings around = surroundings(k, z_left_);
     for (int n = 0; n < 2 * depth; ++n) around.line[n] = plane(k + n - depth);
     if constexpr (Plan::reconstructs)
-      find_face_values<Plan::overlap * 2>(sweep_, run, around, lower_, upper_);
+      find_face_values<Sweep::form.tells_axes_apart ? 2 : 0>(sweep_, run, around, lower_, upper_);
     if (plan_.has_z_flux(k)) find_fluxes<2>(run, around);
     std::swap(z_left_, upper_);
   }
@@ -284,7 +284,7 @@ class HostMarch {
             inputs_};
   }
 
-  /// Only a sweep with edges tells the axes apart here.
+  /// One copy of it serves all axes, unless the sweep tells them apart.
   template <int Normal>
   [[gnu::noinline]] MESHPACK_FLATTEN static void find_face_values(const Sweep& __restrict sweep,
                                                                   const PlaneRun run,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <meshpack/exchange/level_operators.hpp>
+#include <meshpack/exchange/family.hpp>
 #include <meshpack/field/fraction.hpp>
 
 // The kernels for operators of cell fields that read Children or a Cross.
@@ -10,8 +10,10 @@ namespace meshpack::detail {
 /// A scalar's densities in the children of a cell, whose own densities are known. The fraction is
 /// linear with minmod slopes, shifted so that the scalar is conserved, and flattened as far as that
 /// would make a new extremum.
+template <class Family = UniformFamily>
 MESHPACK_INLINE Children<Real> prolong_scalar(const Cross<Vec<1>>& fraction,
-                                              const Children<Real>& density) {
+                                              const Children<Real>& density,
+                                              const Family& family = {}) {
   const Real center = fraction.center[0];
   Real least = center;
   Real most = center;
@@ -20,11 +22,11 @@ MESHPACK_INLINE Children<Real> prolong_scalar(const Cross<Vec<1>>& fraction,
     least = min(least, min(fraction.lower[axis][0], fraction.upper[axis][0]));
     most = max(most, max(fraction.lower[axis][0], fraction.upper[axis][0]));
   }
-  const Children<Vec<1>> linear = MinmodProlongation{}(fraction);
+  const Children<Vec<1>> linear = family.linear(fraction);
   Children<Real> change;
   MESHPACK_UNROLL
   for (int child = 0; child < 8; ++child) change[child] = linear[child][0] - center;
-  const Real shift = MeanRestriction{}(times(density, change)) / MeanRestriction{}(density);
+  const Real shift = family.mean(times(density, change)) / family.mean(density);
   Real rise = 0;
   Real fall = 0;
   MESHPACK_UNROLL
@@ -92,7 +94,8 @@ concept KnowsItsCell = requires(const Operator& prolong, Cross<typename Operator
   prolong.in(Internal{}, coarse, Cell{}, Real{});
 };
 
-template <class Operator>
+/// On a curved or stretched mesh, an operator without that member stands for the default one.
+template <class Operator, class Family = UniformFamily>
 struct ProlongTransfer {
   using State = typename Operator::State;
   static constexpr bool thread_has_siblings = true;
@@ -131,10 +134,19 @@ struct ProlongTransfer {
     return coarse;
   }
 
+  MESHPACK_INLINE Family family_of(const Cell& cell) const {
+    return {arguments.source.pack(), cell};
+  }
+
   MESHPACK_INLINE Children<State> children_of(const Cell& cell, int first) const {
     const Cross<State> coarse = cross_around<State::size>(cell, first);
     if constexpr (KnowsItsCell<Operator>) {
-      return prolong.in(Internal{}, coarse, cell, arguments.time.now());
+      return prolong.in(Internal{}, coarse, cell, arguments.time.now(), family_of(cell),
+                        arguments.angular - first);
+    } else if constexpr (Family::curved) {
+      Children<State> fine = family_of(cell).linear(coarse);
+      family_of(cell).keep_angular_momentum(fine, coarse.center, arguments.angular - first);
+      return fine;
     } else {
       return prolong(coarse);
     }
@@ -161,7 +173,7 @@ struct ProlongTransfer {
         fraction.lower[axis] = {fraction_of(fraction.lower[axis][0], coarse.lower[axis][0])};
         fraction.upper[axis] = {fraction_of(fraction.upper[axis][0], coarse.upper[axis][0])};
       }
-      const Children<Real> scalar = prolong_scalar(fraction, density);
+      const Children<Real> scalar = prolong_scalar(fraction, density, family_of(cell));
       const auto target = arguments.endpoints.target<1>(transfer, arguments.first_variable + n);
       for_each_child(transfer, pack.shape().refinement(), cell.index,
                      [&](int child, const Index3& at) { target.store(at, {scalar[child]}); });
@@ -178,7 +190,7 @@ void cross_levels(const Stream& stream, const char* label, const TransferRange& 
                     Kernel::thread_has_siblings ? siblings.size() : 1);
 }
 
-template <template <class> class Kernel, class Operator>
+template <template <class...> class Kernel, class Operator>
 LevelLauncher level_launcher(const char* label, const Operator& level_operator) {
   return
       [=](const Stream& stream, const TransferRange& transfers, const LevelArguments& arguments) {

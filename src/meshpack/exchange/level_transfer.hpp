@@ -24,6 +24,7 @@ struct LevelArguments {
   int variables;
   int scalars;
   BoundaryTime time;
+  int angular = -1;  ///< the field's component that is a momentum along φ, if any
 
   /// Components of the field in or around a source block, for any centring.
   template <int N>

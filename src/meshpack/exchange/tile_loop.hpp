@@ -11,7 +11,7 @@ namespace meshpack {
 namespace detail {
 
 /// What the sweeps of a user's functions share. `Update` takes a cell and its divergence.
-template <class FluxVec, class Update>
+template <class FluxVec, class Update, class Metric>
 struct OwnSweep {
   using Flux = FluxVec;
   Pack carrier;
@@ -23,7 +23,7 @@ struct OwnSweep {
   }
   template <class Fluxes>
   MESHPACK_INLINE Peak update(const Cell& cell, const Fluxes& fluxes) const {
-    finish(cell, CartesianMetric(carrier, cell.block).divergence(cell.index, fluxes));
+    finish(cell, Metric(carrier, cell.block).divergence(cell.index, fluxes));
     return 0;
   }
   MESHPACK_INLINE void expect([[maybe_unused]] const Cell& cell) const {
@@ -33,9 +33,10 @@ struct OwnSweep {
   MESHPACK_INLINE void report(int, Peak) const {}
 };
 
-template <class State, class Stencil, class Cache, class FaceFlux, class Update>
+template <class State, class Stencil, class Cache, class FaceFlux, class Update,
+          class Metric = CartesianMetric>
 struct StencilSweep
-    : OwnSweep<AsVec<std::invoke_result_t<FaceFlux, const Stencil&, Cell, Axis>>, Update> {
+    : OwnSweep<AsVec<std::invoke_result_t<FaceFlux, const Stencil&, Cell, Axis>>, Update, Metric> {
   using Cached = typename Stencil::value_type;
   static constexpr SweepForm form{.depth = Stencil::depth,
                                   .reads_beside = Stencil::reach == Reach::all,
@@ -58,9 +59,9 @@ struct StencilSweep
   template <class Line, class Beside>
   MESHPACK_INLINE auto flux(int axis, const Cell& cell, const FaceValues<Cached>&, Real,
                             const Line& line, const Beside& beside) const {
-    const Stencil stencil(
-        Internal{}, axis,
-        CartesianMetric(in.pack(), cell.block).inverse_distances(cell.index, axis), line, beside);
+    const Stencil stencil(Internal{}, axis,
+                          Metric(in.pack(), cell.block).inverse_distances(cell.index, axis), line,
+                          beside);
     return as_vec(face_flux(stencil, cell, static_cast<Axis>(axis)));
   }
 };
@@ -93,17 +94,26 @@ void check_tile_loop(const NeighborhoodPack& in, const Pack& out, int components
 /// FaceStencil of what `cache` returns. The first two must have no side effect, and must not read
 /// what `update` writes. Fluxes are corrected at level interfaces through the ghosts of `out`,
 /// which is one field of N or more components, not that of `in`, and is skipped where it has no
-/// storage. Collective; waits for messages as a ghost fill does.
-template <class State, class Stencil, std::invocable<State, Cell> Cache,
-          std::invocable<const Stencil&, Cell, Axis> Flux, class Update>
+/// storage. Collective; waits for messages as a ghost fill does. It refuses a mesh that is not one
+/// of those that it is `On`.
+template <class State, class Stencil, Meshes On = Meshes::uniform,
+          std::invocable<State, Cell> Cache, std::invocable<const Stencil&, Cell, Axis> Flux,
+          class Update>
 void for_each_tile(const Stream& stream, const std::string& label, GhostExchange& ghosts,
                    const NeighborhoodPack& in, const Pack& out, const Cache& cache,
                    const Flux& flux, const Update& update) {
-  using Sweep = detail::StencilSweep<State, Stencil, Cache, Flux, Update>;
   detail::check_tile_loop(in, out, State::size, Stencil::depth, Stencil::reach);
-  const Sweep sweep{{out, update}, in, cache, flux};
-  ghosts.share_fluxes(stream, out, detail::FluxOf<Sweep>{sweep});
-  detail::march(stream, label, sweep, {nullptr, out.blocks()});
+  detail::check_meshes(On, out.mesh().spec(), "the tile loop '" + label + "'");
+  const auto run = [&]<class Metric>(std::type_identity<Metric>) {
+    using Sweep = detail::StencilSweep<State, Stencil, Cache, Flux, Update, Metric>;
+    const Sweep sweep{{out, update}, in, cache, flux};
+    ghosts.share_fluxes(stream, out, detail::FluxOf<Sweep>{sweep});
+    detail::march(stream, label, sweep, {nullptr, out.blocks()});
+  };
+  if constexpr (On != Meshes::curved) {
+    if (out.mesh().spec().uniform()) return run(std::type_identity<detail::CartesianMetric>{});
+  }
+  if constexpr (On != Meshes::uniform) run(std::type_identity<detail::CurvedMetric>{});
 }
 
 }  // namespace meshpack

@@ -274,6 +274,10 @@ std::size_t Fields::bytes_reserved() const { return state_->store.bytes_reserved
 
 void Fields::set_memory_limit(std::size_t bytes) { state_->store.set_memory_limit(bytes); }
 
+const BlockGeometry* Fields::geometry(detail::Internal, const Stream& stream) {
+  return state_->geometry.of(stream, mesh());
+}
+
 detail::FieldStore& Fields::store(detail::Internal) { return state_->store; }
 
 detail::BlockFieldStore& Fields::block_store(detail::Internal) { return state_->block_store; }

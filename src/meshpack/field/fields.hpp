@@ -92,6 +92,8 @@ class Fields {
   /// for others on the device. It never exceeds the device's memory.
   void set_memory_limit(std::size_t bytes);
 
+  /// Of each of this rank's blocks, ready on `stream`.
+  const BlockGeometry* geometry(detail::Internal, const Stream& stream);
   detail::FieldStore& store(detail::Internal);
   detail::BlockFieldStore& block_store(detail::Internal);
 

@@ -1,4 +1,5 @@
 #include <cstring>
+#include <map>
 
 #include <meshpack/exec/launch.hpp>
 #include <meshpack/field/pack_table.hpp>
@@ -10,14 +11,36 @@ struct SetGeometry {
   const GeometryTable::Place* places;
   BlockShape shape;
   int first_id;
+  const Real* axis_tables;
+  const Vec<3, std::size_t>* table_starts;  // null on a uniform mesh
   BlockGeometry* table;
 
   MESHPACK_INLINE void operator()(std::int64_t block) const {
     const GeometryTable::Place& place = places[block];
     table[block] = geometry_at(corners[place.level], shape, first_id + static_cast<int>(block),
                                place.position, place.finer_faces);
+    for (int axis = 0; axis < 3 && table_starts; ++axis)
+      table[block].tables.values[axis] = axis_tables + table_starts[block][axis];
   }
 };
+
+void GeometryTable::upload_tables(const Stream& stream, const Mesh& mesh) {
+  std::map<const std::vector<Real>*, std::size_t> starts;
+  std::size_t size = 0;
+  table_starts_.write(stream, mesh.blocks(), [&](Vec<3, std::size_t>* next) {
+    for (int id = mesh.first_id(); mesh.owns(id); ++id, ++next) {
+      for (int axis = 0; axis < 3; ++axis) {
+        const auto [found, is_new] =
+            starts.try_emplace(&mesh.table(internal, axis, mesh.key(id)), size);
+        if (is_new) size += found->first->size();
+        (*next)[axis] = found->second;
+      }
+    }
+  });
+  axis_tables_.write(stream, size, [&](Real* all) {
+    for (const auto& [values, start] : starts) std::ranges::copy(*values, all + start);
+  });
+}
 
 const BlockGeometry* GeometryTable::of(const Stream& stream, const Mesh& mesh) {
   if (mesh_ == mesh) {
@@ -25,6 +48,7 @@ const BlockGeometry* GeometryTable::of(const Stream& stream, const Mesh& mesh) {
     return table_.device();
   }
   corners_.assign(stream, mesh.corners(internal));
+  if (!mesh.spec().uniform()) upload_tables(stream, mesh);
   places_.write(stream, mesh.blocks(), [&](Place* next) {
     for (int id = mesh.first_id(); mesh.owns(id); ++id) {
       const Topology::Neighbors block = mesh.topology(internal).around(id);
@@ -34,7 +58,7 @@ const BlockGeometry* GeometryTable::of(const Stream& stream, const Mesh& mesh) {
   table_.write(stream, mesh.blocks(), [&](BlockGeometry* table) {
     launch(stream, "meshpack: set geometry", mesh.blocks(),
            SetGeometry{corners_.device(), places_.device(), mesh.block_shape(), mesh.first_id(),
-                       table});
+                       axis_tables_.device(), table_starts_.device(), table});
   });
   mesh_ = mesh;
   return table_.device();

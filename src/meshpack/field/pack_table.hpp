@@ -26,7 +26,11 @@ class GeometryTable {
   const BlockGeometry* of(const Stream& stream, const Mesh& mesh);
 
  private:
+  void upload_tables(const Stream& stream, const Mesh& mesh);
+
   std::optional<Mesh> mesh_;
+  Table<Real> axis_tables_{"tables of axes"};
+  Table<Vec<3, std::size_t>> table_starts_{"places of tables"};
   Table<BlockGeometry> corners_{"corners of levels"};
   Table<Place> places_{"places of blocks"};
   Table<BlockGeometry> table_{"block geometry", Mirroring::never};

@@ -88,7 +88,7 @@ struct TimesVolume {
 
   using Value = decltype(Real{} * std::declval<std::invoke_result_t<Density, Cell>>());
   MESHPACK_INLINE Value operator()(const Cell& cell) const {
-    return pack.geometry(cell).cell_volume() * density(cell);
+    return pack.geometry(cell).cell_volume(cell.index) * density(cell);
   }
 };
 

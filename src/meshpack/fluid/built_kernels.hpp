@@ -11,12 +11,12 @@ namespace meshpack::fluid::detail {
 template <class Gas>
 std::shared_ptr<const MediumKernels> medium_kernels(const Gas& gas);
 
-template <class Gas, class Riemann>
+template <Meshes On, class Gas, class Riemann>
 void evolve(const GasState& state, const Gas& gas, const Riemann& riemann);
 
-template <class Gas, class Riemann>
+template <Meshes On = Meshes::uniform, class Gas, class Riemann>
 ChosenKernels kernels_for(const Gas& gas, const Riemann& riemann) {
-  return {medium_kernels(gas), [=](const GasState& state) { evolve(state, gas, riemann); }};
+  return {medium_kernels(gas), [=](const GasState& state) { evolve<On>(state, gas, riemann); }};
 }
 
 /// For a choice of `hydro/riemann` that Hlle serves.

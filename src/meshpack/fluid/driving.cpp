@@ -120,6 +120,7 @@ class Driving {
 
 void add_driving(GasState& gas) {
   Simulation& sim = gas.sim;
+  if (!sim.domain().uniform()) throw InputError("driven turbulence needs a uniform Cartesian mesh");
   const auto driving = std::make_shared<Driving>(gas);
   sim.limit_time_step([driving] { return driving->longest_step(); });
   sim.before_step([driving](Real dt) { driving->kick(dt); });

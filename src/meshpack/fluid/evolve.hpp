@@ -4,9 +4,9 @@
 
 namespace meshpack::fluid::detail {
 
-template <class Gas, class Riemann>
+template <Meshes On, class Gas, class Riemann>
 void evolve(const GasState& state, const Gas& gas, const Riemann& riemann) {
-  const Law<Gas, Riemann> law{gas, state.options.floors, riemann, state.gravity};
+  const Law<Gas, Riemann, On> law{gas, state.options.floors, riemann, state.gravity};
   if constexpr (Gas::magnetized) {
     state.sim.evolve(state.cons, *state.faces, law, state.options.scheme, state.coupling);
   } else {

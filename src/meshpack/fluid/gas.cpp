@@ -61,6 +61,7 @@ void check_scalar(const GasState& gas, int number) {
 std::shared_ptr<GasState> declare_gas(Simulation& sim, Magnetism magnetism, bool has_own_eos,
                                       const std::function<ChosenKernels(const Options&)>& choose) {
   const Options options = read_options(sim, magnetism, has_own_eos);
+  sim.accept_any_mesh();
   auto gas = std::make_shared<GasState>(
       GasState{sim, options, choose(options), declare_cons(sim, options), std::nullopt});
   if (options.magnetized)

@@ -94,8 +94,8 @@ class GasOf {
     if (faces()) simulation().add_boundary(name, *faces(), detail::GivenFaces<Function>{state});
   }
 
-  /// Adds `potential(x)`, or `potential(x, time)`, to that of the deck's gravity. It is also asked
-  /// for one cell beyond each end of the domain.
+  /// Adds `potential(x)`, or `potential(x, time)`, to that of the deck's gravity. It is asked at
+  /// centroids, also for one cell beyond each end of the domain.
   template <class Function>
     requires std::invocable<Function, Vec<3>> || std::invocable<Function, Vec<3>, Real>
   void add_potential(const Function& potential) const {

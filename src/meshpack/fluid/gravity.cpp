@@ -7,7 +7,7 @@
 
 namespace meshpack::fluid::detail {
 
-/// That of the deck's keys. An inactive axis adds no distance.
+/// That of the deck's keys. An inactive axis adds no distance, and nor does an angle.
 struct DeckPotential {
   GravityOptions gravity;
   Vec<3> active;
@@ -20,7 +20,7 @@ struct DeckPotential {
            gravity.point_mass / Kokkos::sqrt(dot(x, x) + gravity.softening * gravity.softening);
   }
   MESHPACK_INLINE Real operator()(const Pack& pack, const Cell& cell) const {
-    return (*this)(pack.position(cell));
+    return (*this)(pack.geometry(cell).centroid(cell.index));
   }
 };
 
@@ -39,7 +39,7 @@ struct FreeFallStep {
     for (int axis = 0; axis < 3; ++axis) {
       if (!potential.shape().active(axis)) continue;
       const auto along = static_cast<Axis>(axis);
-      const Real width = potential.geometry(cell).spacing[axis];
+      const Real width = potential.geometry(cell).widths(cell.index)[axis];
       const Real rise = Kokkos::abs(potential(cell + along) - potential(cell - along));
       squared = min(squared, 2 * width * width / rise);
       probe += 0 * (rise + potential(cell));
@@ -138,12 +138,16 @@ void add_gravity(GasState& gas) {
   source.has_potential = options.point_mass > 0 || !gas.potentials.empty();
   source.is_on = source.has_potential || !(options.uniform == Vec<3>{});
   if (!source.is_on) return;
+  if (!sim.domain().uniform()) source.has_potential = true;
+  const Coordinates coordinates = sim.domain().coordinates;
 
   DeckPotential of_deck{options, {}};
   Real strongest = 0;
   for (int axis = 0; axis < 3; ++axis) {
     const bool active = sim.domain().active(axis);
-    of_deck.active[axis] = active ? 1 : 0;
+    const bool is_length = axis == 0 || coordinates == Coordinates::cartesian ||
+                           (coordinates == Coordinates::cylindrical && axis == 2);
+    of_deck.active[axis] = active && is_length ? 1 : 0;
     source.fluxless[axis] = !active || gas.options.riemann == "none" ? 1 : 0;
     source.uniform[axis] = active && source.has_potential ? 0 : options.uniform[axis];
     if (active) strongest = max(strongest, std::abs(options.uniform[axis]));

@@ -16,17 +16,18 @@ struct GravitySource {
   bool has_fluxless = false;
 
   /// The rates of the three momenta and the energy.
-  template <class State>
+  template <bool Curved, class State>
   MESHPACK_INLINE Vec<4> rates(const State& w, const MassFluxes& mass, const Context& at) const {
     Vec<3> below = uniform;
     Vec<3> above = uniform;
     if (has_potential) {
-      const Vec<3> inverse = at.inverse_spacing();
       const Real own = at.auxiliary(0);
       MESHPACK_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
-        below[axis] += inverse[axis] * (at.auxiliary(0, -1 * static_cast<Axis>(axis)) - own);
-        above[axis] += inverse[axis] * (own - at.auxiliary(0, 1 * static_cast<Axis>(axis)));
+        below[axis] +=
+            at.inverse_distance(axis, 0) * (at.auxiliary(0, -1 * static_cast<Axis>(axis)) - own);
+        above[axis] +=
+            at.inverse_distance(axis, 1) * (own - at.auxiliary(0, 1 * static_cast<Axis>(axis)));
       }
     }
     Vec<4> gain;
@@ -34,7 +35,15 @@ struct GravitySource {
     MESHPACK_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       gain[axis] = Real(0.5) * w[0] * (below[axis] + above[axis]);
-      work[axis] = Real(0.5) * (mass.lower[axis] * below[axis] + mass.upper[axis] * above[axis]);
+      // The volume between two centroids, over the cell's.
+      const auto share = [&](int side) {
+        if constexpr (!Curved) return Real(1);
+        const Real area = at.area_per_volume(axis, side);
+        const Real quotient = fast_divide(area, at.inverse_distance(axis, side));
+        return area > 0 ? quotient : 0;
+      };
+      work[axis] = Real(0.5) * (share(0) * mass.lower[axis] * below[axis] +
+                                share(1) * mass.upper[axis] * above[axis]);
     }
     if (has_fluxless) {
       MESHPACK_UNROLL

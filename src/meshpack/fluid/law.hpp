@@ -10,10 +10,12 @@
 namespace meshpack::fluid {
 
 /// The equations of a Medium with a Riemann solver, as a ConservationLaw or a MagnetizedLaw.
-template <class Gas, class Riemann>
+template <class Gas, class Riemann, Meshes On = Meshes::uniform>
 struct Law {
   using State = typename Gas::State;
   static constexpr int magnetic_field = Gas::field;
+  static constexpr int momentum = 1;
+  static constexpr Meshes meshes = On;
 
   Gas gas;
   Floors floors{};
@@ -42,6 +44,13 @@ struct Law {
     return w[0] > 0 ? speed : NAN;
   }
 
+  MESHPACK_INLINE Real stress(int a, int b, const State& w) const {
+    Real flux = w[0] * w[1 + a] * w[1 + b];
+    if (a == b) flux += gas.total_pressure(w);
+    if constexpr (Gas::magnetized) flux -= w[Gas::field + a] * w[Gas::field + b];
+    return riemann.strength() * flux;
+  }
+
   MESHPACK_INLINE Vec<3> electric_field(const State& w) const
     requires(Gas::magnetized)
   {
@@ -53,7 +62,7 @@ struct Law {
 
   MESHPACK_INLINE bool has_source() const { return gravity.is_on; }
   MESHPACK_INLINE State source(const State& w, const MassFluxes& mass, const Context& at) const {
-    const Vec<4> rates = gravity.rates(w, mass, at);
+    const Vec<4> rates = gravity.rates < On != Meshes::uniform > (w, mass, at);
     State gain{0, rates[0], rates[1], rates[2]};
     if constexpr (Gas::has_energy) gain[4] = rates[3];
     return gain;

@@ -193,7 +193,32 @@ std::optional<CoolingOptions> read_cooling(Deck& deck, const Options& options) {
   return cooling;
 }
 
+void check_mesh(Simulation& sim, const Options& options) {
+  const Deck& deck = sim.deck();
+  const Coordinates coordinates = sim.domain().coordinates;
+  for (int axis = 1; axis < 3; ++axis) {
+    const bool is_angle = coordinates == Coordinates::spherical_polar ||
+                          (coordinates == Coordinates::cylindrical && axis == 1);
+    deck.require(fmt::format("hydro/grav_acc{}", axis + 1),
+                 !is_angle || options.gravity.uniform[axis] == 0, "cannot act along an angle");
+  }
+  require_uniform(sim, "hydro/riemann", options.riemann.starts_with("lhll"));
+  require_uniform(sim, "hydro/reconstruction",
+                  options.scheme.reconstruction == Reconstruction::wenoz);
+  require_uniform(sim, "diffusion/viscosity", options.diffusion.of.viscous > 0);
+  require_uniform(sim, "diffusion/conduction", options.diffusion.of.thermal > 0);
+  require_uniform(sim, "diffusion/resistivity", options.diffusion.of.ohmic > 0);
+  if (options.has_own_eos && !sim.domain().uniform())
+    throw InputError(
+        "an equation of state of your own cannot yet run on a curved or stretched mesh");
+}
+
 }  // namespace
+
+void require_uniform(Simulation& sim, const std::string& key, bool is_used) {
+  sim.deck().require(key, !is_used || sim.domain().uniform(),
+                     "cannot yet be used on a curved or stretched mesh");
+}
 
 Real read_positive(Deck& deck, const std::string& key, std::optional<Real> fallback,
                    const char* help) {
@@ -228,6 +253,7 @@ Options read_options(Simulation& sim, Magnetism magnetism, bool has_own_eos) {
   options.gravity = read_gravity(deck);
   options.diffusion = read_diffusion(deck, options);
   options.cooling = read_cooling(deck, options);
+  check_mesh(sim, options);
   return options;
 }
 

@@ -67,6 +67,9 @@ struct Options {
 
 Options read_options(Simulation& sim, Magnetism magnetism, bool has_own_eos);
 
+/// Rejects a key that `is_used` on a mesh that is not uniform and Cartesian.
+void require_uniform(Simulation& sim, const std::string& key, bool is_used = true);
+
 /// With no fallback, the key is required.
 Real read_positive(Deck& deck, const std::string& key, std::optional<Real> fallback,
                    const char* help);

@@ -12,7 +12,8 @@ struct DivergenceAndStrength {
   MESHPACK_INLINE Vec<2> operator()(const Cell& cell) const {
     Real width = INFINITY;
     for (int axis = 0; axis < 3; ++axis) {
-      if (faces.shape().active(axis)) width = min(width, faces.geometry(cell).spacing[axis]);
+      if (faces.shape().active(axis))
+        width = min(width, faces.geometry(cell).widths(cell.index)[axis]);
     }
     const Vec<3> b = cell_mean(faces, cell);
     return {width * Kokkos::abs(divergence(faces, cell)), Kokkos::sqrt(dot(b, b))};

@@ -93,26 +93,27 @@ struct AddPotential {
   MESHPACK_INLINE void operator()(const Cell& cell) const {
     const BlockGeometry& block = potential.geometry(cell);
     const Box interior = potential.shape().interior();
-    const Vec<3> x = block.center(cell.index);
-    Vec<3> inward{};
-    Vec<3> quarter{};
+    Index3 inward{};
     int crossed = 0;
     bool meets_finer = false;
     for (int axis = 0; axis < 3; ++axis) {
-      if (potential.shape().active(axis)) quarter[axis] = block.spacing[axis] / 4;
       const bool above = cell.index[axis] >= interior.upper[axis];
       if (!above && cell.index[axis] >= interior.lower[axis]) continue;
       ++crossed;
-      inward[axis] = above ? -block.spacing[axis] : block.spacing[axis];
+      inward[axis] = above ? -1 : 1;
       meets_finer = block.meets_finer(axis, above);
     }
     if (crossed > 1) return;
     // One loop, so that the function is compiled once.
     Real sum = 0;
     for (int n = 0; n < (meets_finer ? 9 : 1); ++n) {
-      Vec<3> place = n == 0 ? x + Real(meets_finer) * inward : x + Real(0.5) * inward;
-      for (int axis = 0; axis < 3 && n > 0; ++axis)
-        place[axis] += ((n - 1) >> axis & 1) != 0 ? quarter[axis] : -quarter[axis];
+      Vec<3> place = block.centroid(cell.index + int{meets_finer} * inward);
+      for (int axis = 0; axis < 3 && n > 0; ++axis) {
+        if (!potential.shape().active(axis)) continue;
+        // The two halves of the cell, or those on both sides of the face.
+        const int half = ((n - 1) >> axis & 1) + inward[axis];
+        place[axis] = block.half_centroid(axis, potential.shape(), cell.index[axis], half);
+      }
       sum += (!meets_finer ? 1 : n == 0 ? -1 : Real(0.25)) * at(place);
     }
     potential(cell) += sum;

@@ -13,7 +13,7 @@ class TiedWalls {
   MESHPACK_INLINE bool hold(const BlockGeometry& block, const Cell& cell, int axis) const {
     if (ends_ == 0) return false;
     const Real place = block.face(axis, cell.index[axis]);
-    const Real near = Real(0.5) * block.spacing[axis];
+    const Real near = block.center(axis, cell.index[axis]) - place;
     return (has(axis, 0) && place < lower_[axis] + near) ||
            (has(axis, 1) && place > upper_[axis] - near);
   }

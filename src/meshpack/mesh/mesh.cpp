@@ -9,7 +9,14 @@ Real cells_across(const MeshSpec& spec, int axis, int level) {
 }
 
 BlockGeometry geometry_at_corner(const MeshSpec& spec, int level) {
-  BlockGeometry result{.level = level};
+  BlockGeometry result{.level = level, .coordinates = spec.coordinates};
+  if (!spec.uniform()) {
+    constexpr Real none = std::numeric_limits<Real>::quiet_NaN();
+    result.spacing = result.inverse_spacing = result.middle =
+        result.first_face = {none, none, none};
+    for (int axis = 0; axis < 3; ++axis) result.tables.rows[axis] = detail::table_rows(spec, axis);
+    return result;
+  }
   for (int axis = 0; axis < 3; ++axis) {
     const Real cells = cells_across(spec, axis, level);
     const Real length = spec.upper[axis] - spec.lower[axis];
@@ -45,13 +52,17 @@ Mesh::Mesh(const Communicator& ranks, const MeshSpec& spec) {
   data_ = std::make_shared<Data>(ranks, spec, std::move(tree), std::move(partition));
 }
 
-Mesh::Mesh(const Mesh& earlier, detail::BlockTree tree, detail::Partition partition)
-    : data_(std::make_shared<Data>(earlier.communicator(), earlier.spec(), std::move(tree),
-                                   std::move(partition))) {}
+Mesh::Mesh(const Mesh& earlier, detail::BlockTree tree, detail::Partition partition) {
+  auto data = std::make_shared<Data>(earlier.communicator(), earlier.spec(), std::move(tree),
+                                     std::move(partition));
+  data->tables.inherit(earlier.data_->tables);
+  data_ = std::move(data);
+}
 
 Mesh::Mesh(const Mesh& earlier, const detail::TreeChange& change, detail::Partition partition) {
   auto data = std::make_shared<Data>(earlier.communicator(), earlier.spec(), change.tree(),
                                      std::move(partition), earlier.data_->topology, change);
+  data->tables.inherit(earlier.data_->tables);
   data->patched_from = earlier.data_;
   data_ = std::move(data);
 }
@@ -87,12 +98,19 @@ detail::BitString Mesh::gather(detail::Internal, const detail::BitString& own) c
   return all;
 }
 
-Vec<3> Mesh::spacing(int level) const { return geometry_at_corner(spec(), level).spacing; }
+Vec<3> Mesh::spacing(int level) const {
+  if (!spec().uniform())
+    throw Error("a curved or stretched mesh has no one spacing; ask a block's geometry for widths");
+  return geometry_at_corner(spec(), level).spacing;
+}
 
 BlockGeometry Mesh::geometry(int id) const {
   const detail::Topology::Neighbors block = data_->topology.around(id);
-  return detail::geometry_at(data_->corners[block.key.level], block_shape(), id, block.key.position,
-                             block.finer_faces());
+  BlockGeometry result = detail::geometry_at(data_->corners[block.key.level], block_shape(), id,
+                                             block.key.position, block.finer_faces());
+  for (int axis = 0; axis < 3 && !result.uniform(); ++axis)
+    result.tables.values[axis] = table(detail::internal, axis, block.key).data();
+  return result;
 }
 
 }  // namespace meshpack

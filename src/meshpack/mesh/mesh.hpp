@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <meshpack/comm/communicator.hpp>
+#include <meshpack/mesh/axis_tables.hpp>
 #include <meshpack/mesh/block_geometry.hpp>
 #include <meshpack/mesh/partition.hpp>
 #include <meshpack/mesh/topology.hpp>
@@ -44,7 +45,8 @@ class Mesh {
 
   /// The highest level of any block; the root is 0.
   int finest_level() const { return data_->tree.finest_level(); }
-  /// The widths of a cell on a level. On an inactive axis, that is the length of the domain.
+  /// The widths of a cell on a level. On an inactive axis, that is the length of the domain. Both
+  /// throw on a curved or stretched mesh.
   Vec<3> spacing(int level) const;
   /// The least width of any cell along an active axis.
   Real least_spacing() const;
@@ -60,6 +62,10 @@ class Mesh {
   }
   /// For each level, the geometry of a block whose index 0 is at the corner of the domain.
   const std::vector<BlockGeometry>& corners(detail::Internal) const { return data_->corners; }
+  /// The table of a block along an axis, if the mesh is not uniform.
+  const std::vector<Real>& table(detail::Internal, int axis, const BlockKey& key) const {
+    return data_->tables.of(spec(), axis, key);
+  }
   const detail::BlockTree& tree(detail::Internal) const { return data_->tree; }
   const detail::Partition& partition(detail::Internal) const { return data_->partition; }
   const detail::Topology& topology(detail::Internal) const { return data_->topology; }
@@ -82,6 +88,7 @@ class Mesh {
     int blocks;
     detail::Topology topology;
     std::vector<BlockGeometry> corners;
+    detail::AxisTables tables;
     std::weak_ptr<const Data> patched_from;
   };
 

@@ -56,11 +56,9 @@ double blocks_to_cover(const MeshSpec& spec, const RefinedRegion& region) {
   double blocks = 1;
   for (int axis = 0; axis < 3; ++axis) {
     if (!spec.active(axis)) continue;
-    const double width =
-        min(region.upper[axis], spec.upper[axis]) - max(region.lower[axis], spec.lower[axis]);
-    blocks *= max(
-        1.0, std::ldexp(spec.root_blocks()[axis] * width / (spec.upper[axis] - spec.lower[axis]),
-                        region.level));
+    const double share = min(spec.share_below(axis, region.upper[axis]), 1.0) -
+                         max(spec.share_below(axis, region.lower[axis]), 0.0);
+    blocks *= max(1.0, std::ldexp(spec.root_blocks()[axis] * share, region.level));
   }
   return blocks;
 }
@@ -142,6 +140,7 @@ void MeshSpec::validate() const {
         fmt::format("{:.3g} blocks are too many to index; the limit is {:.3g}", blocks,
                     1.0 * detail::most_blocks));
   }
+  detail::validate_coordinates(*this);
 }
 
 }  // namespace meshpack

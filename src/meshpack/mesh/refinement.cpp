@@ -115,12 +115,18 @@ bool overlaps(const MeshSpec& spec, const BlockKey& key, const Vec<3>& lower, co
     if (!spec.active(axis)) continue;
     // In block widths.
     const double blocks = std::ldexp(spec.root_blocks()[axis], key.level);
-    const double scale = blocks / (spec.upper[axis] - spec.lower[axis]);
-    const double from = (lower[axis] - spec.lower[axis]) * scale;
-    const double to = (upper[axis] - spec.lower[axis]) * scale;
+    const auto position = static_cast<double>(key.position[axis]);
+    double origin = spec.lower[axis];
+    double scale = blocks / (spec.upper[axis] - spec.lower[axis]);
+    if (spec.stretched(axis)) {  // as if all blocks were as wide as this one
+      const double first = spec.position(axis, position / blocks);
+      scale = 1 / (spec.position(axis, (position + 1) / blocks) - first);
+      origin = first - position / scale;
+    }
+    const double from = (lower[axis] - origin) * scale;
+    const double to = (upper[axis] - origin) * scale;
     const double slack =
         std::min(45 * double{std::numeric_limits<Real>::epsilon()} * blocks, (to - from) / 4);
-    const auto position = static_cast<double>(key.position[axis]);
     if (!(from + slack < position + 1 && to - slack > position)) return false;
   }
   return true;

@@ -13,11 +13,14 @@ struct AdmissibleProlongation {
   Law law;
   Auxiliary auxiliary{};
 
+  template <class Family = UniformFamily>
   MESHPACK_INLINE Children<State> in(Internal, const Cross<State>& coarse, const Cell& cell,
-                                     Real time) const {
+                                     Real time, const Family& family = {},
+                                     [[maybe_unused]] int angular = -1) const {
     const Moment moment{time, 0};
-    const Context at(Internal{}, auxiliary, &moment, cell);
-    Children<State> fine = MinmodProlongation{}(coarse);
+    const Context at(Internal{}, auxiliary, &moment, cell, -1, Family::curved);
+    Children<State> fine = family.linear(coarse);
+    if constexpr (Family::curved) family.keep_angular_momentum(fine, coarse.center, angular);
     int bad = 0;
     MESHPACK_UNROLL
     for (int child = 0; child < 8; ++child)
@@ -25,6 +28,9 @@ struct AdmissibleProlongation {
     MESHPACK_UNROLL
     for (int child = 0; child < 8; ++child)
       fine[child] = select(bad == 0, fine[child], coarse.center);
+    if constexpr (Family::curved) {
+      if (bad > 0) family.keep_angular_momentum(fine, coarse.center, angular);
+    }
     return fine;
   }
 };

@@ -8,6 +8,18 @@
 
 namespace meshpack::detail {
 
+std::shared_ptr<const LawKernels> kernels_on(const MeshSpec& spec, const Field& field,
+                                             std::shared_ptr<const LawKernels> kernels,
+                                             const Scheme& scheme) {
+  if (!spec.uniform() && kernels->curved_form) kernels = kernels->curved_form;
+  const LawTraits law = kernels->traits();
+  if (!spec.uniform() && (law.has_own_method || scheme.reconstruction == Reconstruction::wenoz))
+    throw InputError("on a curved or stretched mesh, the reconstruction must be dc, plm or ppm");
+  check_meshes(law.curved ? Meshes::curved : Meshes::uniform, spec,
+               fmt::format("the law of field '{}'", field.name()));
+  return kernels;
+}
+
 void check_choices(Fields& fields, const Field& field, const SolverOptions& options,
                    const LawKernels& kernels) {
   FieldStore& store = fields.store(internal);

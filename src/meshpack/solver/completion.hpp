@@ -28,17 +28,17 @@ struct Completion {
   bool clears_marks = false;
 };
 
-template <class Law, bool Rescuing>
+template <class Law, class Metric, bool Rescuing>
 struct CompleteBlocks {
   using State = typename Law::State;
 
   BlockWork work;
-  NewState<Law> cells;
+  NewState<Law, Metric> cells;
   Completion what;
 
   /// A team reads what it has just written, so blocks of several pieces take a launch for each
   /// part.
-  static void launch(const Stream& stream, const NewState<Law>& cells, Completion what) {
+  static void launch(const Stream& stream, const NewState<Law, Metric>& cells, Completion what) {
     const BlockWork work(cells.stage.out, device_is_host ? 32768 : 4096, what.only);
     if (work.teams() == 0) return;
     const int threads = cells.stage.out.shape().interior().size() > 1024 ? 128 : 64;
@@ -63,7 +63,7 @@ struct CompleteBlocks {
       if constexpr (MagnetizedLaw<Law>) {
         if (what.takes_edges) take_upper_edges(team, stage.faces, block, piece);
         team.team_barrier();
-        if (what.advances_faces) FacesOfBlock(stage, block).advance(team, piece);
+        if (what.advances_faces) FacesOfBlock<Metric::curved>(stage, block).advance(team, piece);
         team.team_barrier();
       }
       if (!what.concludes) return;
@@ -107,8 +107,7 @@ struct CompleteBlocks {
       if (what.repairs == Repair::where_changed) {
         const State old = stage.out.load<State::size>(cell);
         is_new = !(mean == load_state<Vec<3>>(old.values + Law::magnetic_field, 1)) ||
-                 !Kokkos::isfinite(
-                     cells.crossing_rate(old, cell, CartesianMetric(stage.out, cell.block)));
+                 !Kokkos::isfinite(cells.crossing_rate(old, cell, Metric(stage.out, cell.block)));
       }
       store_state(state.values + Law::magnetic_field, 1, mean);
       store_state(values + Law::magnetic_field * cells.stride(), cells.stride(), mean);
@@ -135,19 +134,19 @@ struct CompleteBlocks {
 };
 
 /// The crossing rate of a cell, where a sparse field has storage or not.
-template <class Law>
-MESHPACK_INLINE Real rate_in(const NewState<Law>& cells, const Cell& cell) {
+template <class Law, class Metric>
+MESHPACK_INLINE Real rate_in(const NewState<Law, Metric>& cells, const Cell& cell) {
   const Pack& state = cells.stage.out;
   return cells.crossing_rate(state.load_or_zero<Law::State::size>(cell), cell,
-                             CartesianMetric(state, cell.block)) +
+                             Metric(state, cell.block)) +
          cells.probe_scalars(cell);
 }
 
 /// Raises `control->fastest` to the greatest crossing rate.
-template <class Law>
+template <class Law, class Metric>
 struct MeasureRates {
   BlockWork work;
-  NewState<Law> cells;
+  NewState<Law, Metric> cells;
 
   MESHPACK_FLATTEN KOKKOS_FUNCTION void operator()(const Team& team) const {
     Peak peak = 0;
@@ -176,9 +175,9 @@ struct MeasureRates {
 
 /// Numbers a cell along the curve: less than all others if its state is not finite, after those if
 /// only its rate is not, and last if it is sound.
-template <class Law>
+template <class Law, class Metric>
 struct OrderFaults {
-  NewState<Law> cells;
+  NewState<Law, Metric> cells;
   Real total_cells;
 
   MESHPACK_INLINE Real operator()(const Cell& cell) const {

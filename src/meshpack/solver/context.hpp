@@ -25,24 +25,45 @@ class Context {
  public:
   /// `face` is the axis of the cell's lower face, or -1 for the cell itself.
   MESHPACK_INLINE Context(detail::Internal, const detail::Auxiliary& auxiliary,
-                          const detail::Moment* moment, const Cell& cell, int face = -1)
-      : auxiliary_(auxiliary), moment_(moment), cell_(cell), face_(face) {}
+                          const detail::Moment* moment, const Cell& cell, int face = -1,
+                          bool curved = false)
+      : auxiliary_(auxiliary), moment_(moment), cell_(cell), face_(face), curved_(curved) {}
 
   /// The middle of the cell or face. It does not wrap round at a periodic end.
   MESHPACK_INLINE Vec<3> position() const {
     const BlockGeometry& geometry = auxiliary_.pack.geometry(cell_.block);
     Vec<3> x;
     MESHPACK_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      const int index = cell_.index[axis];
-      x[axis] = axis == face_ ? geometry.face(axis, index) : geometry.center(axis, index);
-    }
+    for (int axis = 0; axis < 3; ++axis)
+      x[axis] = geometry.place(detail::Internal{}, curved_, axis, cell_.index[axis], axis == face_);
     return x;
   }
-  MESHPACK_INLINE Vec<3> spacing() const { return auxiliary_.pack.geometry(cell_.block).spacing; }
+  /// The lengths of the cell; for a face, of the one above it.
+  MESHPACK_INLINE Vec<3> spacing() const {
+    const BlockGeometry& geometry = auxiliary_.pack.geometry(cell_.block);
+    return curved_ ? geometry.widths(cell_.index) : geometry.spacing;
+  }
   MESHPACK_INLINE Vec<3> inverse_spacing() const {
+    if (curved_) return {1 / spacing()[0], 1 / spacing()[1], 1 / spacing()[2]};
     const Vec<3>& inverse = auxiliary_.pack.geometry(cell_.block).inverse_spacing;
     return {inverse[0], inverse[1], inverse[2]};  // copying it whole keeps g++ from vectorising
+  }
+
+  /// One over the distance from the cell's centroid to that of its lower neighbour along an active
+  /// axis for side 0, and of its upper one for 1.
+  MESHPACK_INLINE Real inverse_distance(int axis, int side) const {
+    const BlockGeometry& geometry = auxiliary_.pack.geometry(cell_.block);
+    if (!curved_) return geometry.inverse_spacing[axis];
+    const detail::Internal tag{};
+    return geometry.entry(tag, axis, detail::column::inverse_gap, cell_.index[axis] + side) *
+           geometry.inverse_scale(tag, axis, cell_.index);
+  }
+  /// The area of that face over the cell's volume.
+  MESHPACK_INLINE Real area_per_volume(int axis, int side) const {
+    const BlockGeometry& geometry = auxiliary_.pack.geometry(cell_.block);
+    return curved_ ? geometry.area_per_volume(detail::Internal{}, axis, side, cell_.index,
+                                              detail::column::plain)
+                   : geometry.inverse_spacing[axis];
   }
 
   /// The time of the state that the member is given.
@@ -73,6 +94,7 @@ class Context {
   const detail::Moment* moment_;
   Cell cell_;
   int face_;
+  bool curved_;
 };
 
 /// The fluxes of the first component through a cell's faces, as the stage uses them: corrected at

@@ -60,10 +60,10 @@ MESHPACK_INLINE Real marks_near(const Stage& stage, const Cell& cell) {
 void count_redone_cells(const Stream& stream, const Stage& stage);
 
 /// Adds the cells whose new state is not admissible to the marked ones.
-template <class Law>
+template <class Law, class Metric>
 struct MarkTroubledCells {
   BlockWork work;
-  NewState<Law> cells;
+  NewState<Law, Metric> cells;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const Stage& stage = cells.stage;

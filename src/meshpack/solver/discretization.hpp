@@ -3,6 +3,7 @@
 #include <meshpack/field/staggered.hpp>
 #include <meshpack/solver/edge_field.hpp>
 #include <meshpack/solver/new_state.hpp>
+#include <meshpack/solver/weighted_reconstruction.hpp>
 
 namespace meshpack::detail {
 
@@ -44,13 +45,15 @@ struct Discretization : NewState<Law, Metric> {
                                   .reads_faces = magnetized,
                                   .sets_edges = magnetized,
                                   .registers = heavy ? 168 : 128,
-                                  .narrow_registers = heavy || Method::radius > 1 ? 168 : 128};
+                                  .narrow_registers = heavy || Method::radius > 1 ? 168 : 128,
+                                  .tells_axes_apart = magnetized || Metric::curved};
 
   Method method;
 
   MESHPACK_INLINE const Pack& out() const { return stage.out; }
   MESHPACK_INLINE Context before(const Cell& cell, int face = -1) const {
-    return {Internal{}, stage.auxiliary, &stage.control->before[stage.number], cell, face};
+    return {Internal{}, stage.auxiliary, &stage.control->before[stage.number], cell,
+            face,       Metric::curved};
   }
   MESHPACK_INLINE static constexpr bool is_fluid(int n) {
     return n < State::size && (n < field || n >= field + 3);
@@ -69,9 +72,9 @@ struct Discretization : NewState<Law, Metric> {
     return to_primitive(law, conserved, before(cell));
   }
 
-  MESHPACK_INLINE FaceValues<State> face_values([[maybe_unused]] int axis, const State* cells,
+  MESHPACK_INLINE FaceValues<State> face_values(int axis, const State* cells,
                                                 const Cell& cell) const {
-    FaceValues<State> values = reconstruct(method, cells, cell);
+    FaceValues<State> values = reconstruct(method, cells, cell, axis);
     if constexpr (magnetized) {  // a face has its own normal field, so none need be found
       set_normal(values.lower, axis, 0);
       set_normal(values.upper, axis, 0);
@@ -79,17 +82,28 @@ struct Discretization : NewState<Law, Metric> {
     return values;
   }
 
+  template <class Its>
+  MESHPACK_INLINE auto in_cell(const Its& its, [[maybe_unused]] const Cell& cell,
+                               [[maybe_unused]] int axis) const {
+    if constexpr (Metric::curved) {
+      return weighted(its, Metric(out(), cell.block), axis, index_along(cell.index, axis));
+    } else {
+      return its;
+    }
+  }
+
   /// A cell stays flat if either of its face states would not be admissible.
   template <class Its>
   MESHPACK_INLINE FaceValues<State> reconstruct(const Its& its, const State* cells,
-                                                [[maybe_unused]] const Cell& cell) const {
+                                                const Cell& cell, int axis) const {
+    const auto placed = in_cell(its, cell, axis);
     FaceValues<State> result;
     MESHPACK_UNROLL
     for (int n = 0; n < State::size; ++n) {
       Vec<2 * Its::radius + 1> values;
       MESHPACK_UNROLL
       for (int place = 0; place < values.size; ++place) values[place] = cells[place][n];
-      const FaceValues<Real> own = its(values);
+      const FaceValues<Real> own = placed(values);
       result.lower[n] = own.lower;
       result.upper[n] = own.upper;
     }
@@ -187,9 +201,9 @@ struct Discretization : NewState<Law, Metric> {
       State cells[2 * depth];
       MESHPACK_UNROLL
       for (int n = 0; n < 2 * depth; ++n) cells[n] = around(n - depth);
-      sides = {
-          numerics.reconstruct(its, cells, around.above - static_cast<Axis>(around.axis)).upper,
-          numerics.reconstruct(its, cells + 1, around.above).lower};
+      const auto axis = static_cast<Axis>(around.axis);
+      sides = {numerics.reconstruct(its, cells, around.above - axis, axis).upper,
+               numerics.reconstruct(its, cells + 1, around.above, axis).lower};
     }
   };
 
@@ -253,12 +267,38 @@ struct Discretization : NewState<Law, Metric> {
     return {};
   }
 
+  /// Makes the divergence of three numbers that of a momentum, which conserves the angular one.
+  template <class Fluxes>
+  MESHPACK_INLINE void turn_momentum(Flux& divergence, const Cell& cell, const State& in,
+                                     const Fluxes& fluxes, const Metric& metric) const {
+    constexpr int first = Law::momentum;
+    const bool azimuth_is_second = metric.coordinates() == Coordinates::cylindrical;
+    const Real torque = metric.divergence(
+        cell.index,
+        [&](int axis, int side) {
+          const Real second = fluxes(axis, side)[first + 1];
+          const Real third = fluxes(axis, side)[first + 2];
+          return azimuth_is_second ? second : third;
+        },
+        column::angular);
+    const State primitive = cache(in, cell);
+    const Vec<2> force =
+        metric.turning_force(cell.index, [&](int a, int b) { return law.stress(a, b, primitive); });
+    const Real second = divergence[first + 1] - force[1];
+    const Real third = divergence[first + 2];
+    divergence[first] -= force[0];
+    divergence[first + 1] = azimuth_is_second ? torque : second;
+    divergence[first + 2] = azimuth_is_second ? third : torque;
+  }
+
   /// Stores all of the new state but its magnetic field, and returns it.
   template <class Fluxes>
   MESHPACK_INLINE State advance(bool sources, const Cell& cell, const State& in, const State& base,
                                 const Fluxes& fluxes, const Metric& metric, Real step,
                                 Real* to) const {
     Flux divergence = metric.divergence(cell.index, fluxes);
+    if constexpr (Metric::curved && HasMomentum<Law>)
+      turn_momentum(divergence, cell, in, fluxes, metric);
     if (sources) {
       const State gain = source_in(sources, cell, in, fluxes);
       MESHPACK_UNROLL

@@ -46,10 +46,12 @@ MESHPACK_INLINE void take_upper_edges(const Team& team, const FaceStage& faces, 
 }
 
 /// One block's faces and edges, with the look-ups taken out of the loops.
+template <bool Curved>
 class FacesOfBlock {
  public:
   MESHPACK_INLINE FacesOfBlock(const Stage& stage, int block)
       : stage_(stage),
+        geometry_(stage.out.geometry(block)),
         inverse_(stage.out.geometry(block).inverse_spacing),
         step_(stage.step()),
         face_strides_(stage.faces.out.strides()),
@@ -107,17 +109,26 @@ class FacesOfBlock {
 
   MESHPACK_INLINE Real advanced(const Index3& index, int axis) const {
     const int edge = index[2] * edge_strides_[2] + index[1] * edge_strides_[1] + index[0];
-    const auto derivative = [&](int component, int along) {
-      const Real* const lower = edges_ + (component * edge_size_ + edge);
-      return (lower[edge_strides_[along]] - *lower) * inverse_[along];
-    };
-    const int a = (axis + 1) % 3;
-    const int b = (axis + 2) % 3;
-    return stage_.advanced(in_[place(index, axis)], base_[place(index, axis)],
-                           derivative(a, b) - derivative(b, a), step_);
+    Real rate;
+    if constexpr (Curved) {
+      rate = -curl_on_face(
+          geometry_, stage_.out.shape(), index, axis, [&](int component, const Index3& offset) {
+            return edges_[component * edge_size_ + edge + dot(offset, edge_strides_)];
+          });
+    } else {
+      const auto derivative = [&](int component, int along) {
+        const Real* const lower = edges_ + (component * edge_size_ + edge);
+        return (lower[edge_strides_[along]] - *lower) * inverse_[along];
+      };
+      const int a = (axis + 1) % 3;
+      const int b = (axis + 2) % 3;
+      rate = derivative(a, b) - derivative(b, a);
+    }
+    return stage_.advanced(in_[place(index, axis)], base_[place(index, axis)], rate, step_);
   }
 
   const Stage& stage_;
+  const BlockGeometry& geometry_;
   Vec<3> inverse_;
   Real step_;
   Index3 face_strides_;

@@ -63,6 +63,13 @@ concept HasElectricField = requires(const Law& law, StateOf<Law> w, const At&...
 ///
 ///     State rescue(State conserved, State earlier) const;
 ///
+/// A law serves only uniform Cartesian meshes, unless it says which. One with a momentum must then
+/// say where its three components start, and give the flux of component `a` along axis `b`:
+///
+///     static constexpr Meshes meshes = Meshes::any;
+///     static constexpr int momentum;
+///     Real stress(int a, int b, State primitive) const;
+///
 /// One more runs on the host, when a state has no finite signal speed. The error quotes it:
 ///
 ///     std::string diagnose(State conserved) const;  // what is wrong, and which keys help

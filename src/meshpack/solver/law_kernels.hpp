@@ -27,6 +27,8 @@ struct LawTraits {
   bool has_source;
   bool limits_step;
   bool has_own_method;
+  bool curved;   ///< whether these are its kernels for curved and stretched meshes
+  int momentum;  ///< where that starts, or -1
 
   Reach reach() const { return faces || reads_beside ? Reach::all : Reach::faces; }
   /// What a stage is told, given a Scheme's choice. For a law's own method it is anything but `dc`.
@@ -68,9 +70,12 @@ class LawKernels {
   virtual Real first_fault(const Stream& stream, const Stage& stage) const = 0;
   /// What the law's `diagnose` says of a conserved state; empty if it has none.
   virtual std::string diagnose(std::span<const Real> conserved) const = 0;
+
+  /// If the law is compiled for any mesh, its kernels for the curved and stretched ones.
+  std::shared_ptr<const LawKernels> curved_form;
 };
 
-template <class Law, class Methods = BuiltInMethods>
+template <class Law, class Methods = BuiltInMethods, class Metric = CartesianMetric>
 class KernelsOf : public LawKernels {
  public:
   explicit KernelsOf(const Law& law, std::optional<Field> faces = {}, const Methods& methods = {})
@@ -86,7 +91,9 @@ class KernelsOf : public LawKernels {
             .reads_context_in_cells = ReadsContextInCells<Law>,
             .has_source = has_source(law_),
             .limits_step = LimitsStep<Law>,
-            .has_own_method = !std::is_same_v<Methods, BuiltInMethods>};
+            .has_own_method = !Metric::curved && !std::is_same_v<Methods, BuiltInMethods>,
+            .curved = Metric::curved,
+            .momentum = momentum_of<Law>()};
   }
 
   int ghosts_needed(Reconstruction chosen) const override {
@@ -101,7 +108,7 @@ class KernelsOf : public LawKernels {
                                      const LevelArguments& arguments) {
         if (transfers.count == 0) return;
         cross_levels(stream, "meshpack: prolong", transfers,
-                     ProlongTransfer<AdmissibleProlongation<Law>>{
+                     ProlongTransfer<AdmissibleProlongation<Law>, Family>{
                          {law, auxiliary(stream, arguments.source.pack())}, arguments});
       };
     } else {
@@ -113,11 +120,11 @@ class KernelsOf : public LawKernels {
     methods_.visit(stage.reconstruction, [&]<class Method>(const Method& method) {
       const auto march_with = [&]<class Its>(const Its& law) {
         detail::march(stream, "meshpack: fused stage",
-                      Discretization<Its, Method>{{law, stage}, method}, list);
+                      Discretization<Its, Method, Metric>{{law, stage}, method}, list);
       };
       // Even a branch that is never taken costs a GPU's march registers, and a twentieth of its
       // speed.
-      if constexpr (device_is_host || !SwitchesSource<Law>) {
+      if constexpr (device_is_host || Metric::curved || !SwitchesSource<Law>) {
         march_with(law_);
       } else if (has_source(law_)) {
         march_with(Switched<Law, true>{law_});
@@ -129,15 +136,17 @@ class KernelsOf : public LawKernels {
 
   void interface_fluxes(const Stream& stream, const Stage& stage, bool uses_marks,
                         const TransferRange& transfers, const Endpoints& endpoints) const override {
+    const int azimuth = azimuth_of(stage.out.mesh().spec().coordinates);
     average_fluxes(stream, transfers, endpoints,
-                   InterfaceFlux<AnyMethod>{{{law_, stage}, methods_}, uses_marks});
+                   InterfaceFlux<AnyMethod>{{{law_, stage}, methods_}, uses_marks},
+                   HasMomentum<Law> && azimuth > 0 ? momentum_of<Law>() + azimuth : -1);
   }
 
   void mark_troubled_cells([[maybe_unused]] const Stream& stream,
                            [[maybe_unused]] const Stage& stage) const override {
     if constexpr (Judges<Law>) {
       queue(stream, "meshpack: mark troubled cells",
-            MarkTroubledCells<Law>{{stage.out, 1024, stage.care}, {law_, stage}});
+            MarkTroubledCells<Law, Metric>{{stage.out, 1024, stage.care}, {law_, stage}});
     }
   }
 
@@ -151,7 +160,7 @@ class KernelsOf : public LawKernels {
 
   void advance_scalars(const Stream& stream, const Stage& stage) const override {
     methods_.visit(stage.reconstruction, [&]<class Method>(const Method&) {
-      ScalarKernelsBeside<Method>::advance(stream, stage);
+      ScalarKernelsBeside<Method, Metric>::advance(stream, stage);
     });
   }
 
@@ -159,24 +168,25 @@ class KernelsOf : public LawKernels {
                                const TransferRange& transfers,
                                const Endpoints& endpoints) const override {
     methods_.visit(stage.reconstruction, [&]<class Method>(const Method&) {
-      ScalarKernelsBeside<Method>::interface_fluxes(stream, stage, transfers, endpoints);
+      ScalarKernelsBeside<Method, Metric>::interface_fluxes(stream, stage, transfers, endpoints);
     });
   }
 
   void complete(const Stream& stream, const Stage& stage, const Completion& what) const override {
     if (stage.rescues && !stage.care)
-      return CompleteBlocks<Law, Rescues<Law>>::launch(stream, {law_, stage}, what);
-    CompleteBlocks<Law, false>::launch(stream, {law_, stage}, what);
+      return CompleteBlocks<Law, Metric, Rescues<Law>>::launch(stream, {law_, stage}, what);
+    CompleteBlocks<Law, Metric, false>::launch(stream, {law_, stage}, what);
   }
 
   void measure(const Stream& stream, const Stage& stage) const override {
-    queue(stream, "meshpack: time step", MeasureRates<Law>{{stage.out, 4096}, {law_, stage}});
+    queue(stream, "meshpack: time step",
+          MeasureRates<Law, Metric>{{stage.out, 4096}, {law_, stage}});
   }
 
   Real first_fault(const Stream& stream, const Stage& stage) const override {
     return min_over_cells(
         stream, "meshpack: find a fault", stage.out,
-        OrderFaults<Law>{{law_, stage}, static_cast<Real>(stage.out.mesh().total_cells())});
+        OrderFaults<Law, Metric>{{law_, stage}, static_cast<Real>(stage.out.mesh().total_cells())});
   }
 
   std::string diagnose([[maybe_unused]] std::span<const Real> conserved) const override {
@@ -188,7 +198,8 @@ class KernelsOf : public LawKernels {
   }
 
  private:
-  using AnyMethod = Discretization<Law, Methods>;
+  using AnyMethod = Discretization<Law, Methods, Metric>;
+  using Family = std::conditional_t<Metric::curved, CurvedFamily, UniformFamily>;
 
   template <class Kernel>
   static void queue(const Stream& stream, const char* label, const Kernel& kernel) {
@@ -210,7 +221,19 @@ std::shared_ptr<const LawKernels> kernels_with(const Law& law, const Methods& me
                 "a magnetized law needs a face field too");
   static_assert(MagnetizedLaw<Law> || sizeof...(faces) == 0,
                 "a law with a face field needs `magnetic_field` and `electric_field`");
-  return std::make_shared<KernelsOf<Law, Methods>>(law, std::optional<Field>(faces...), methods);
+  constexpr Meshes meshes =
+      std::is_same_v<Methods, BuiltInMethods> ? meshes_of<Law>() : Meshes::uniform;
+  const std::optional<Field> field{faces...};
+  std::shared_ptr<const LawKernels> curved;
+  if constexpr (meshes != Meshes::uniform)
+    curved = std::make_shared<KernelsOf<Law, WeightedMethods, CurvedMetric>>(law, field);
+  if constexpr (meshes == Meshes::curved) {
+    return curved;
+  } else {
+    auto uniform = std::make_shared<KernelsOf<Law, Methods>>(law, field, methods);
+    uniform->curved_form = std::move(curved);
+    return uniform;
+  }
 }
 
 template <class Law, class... Faces>

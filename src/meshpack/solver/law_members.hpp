@@ -35,6 +35,31 @@ concept HasDiagnosis = requires(const Law& law, typename Law::State u) {
 };
 
 template <class Law>
+concept HasMomentum = requires(const Law& law, StateOf<Law> w) {
+  requires Law::momentum >= 0 && Law::momentum + 3 <= Law::State::size;
+  { law.stress(0, 0, w) } -> std::convertible_to<Real>;
+};
+
+template <class Law>
+constexpr Meshes meshes_of() {
+  if constexpr (requires { requires std::same_as<decltype(Law::meshes), const Meshes>; }) {
+    return Law::meshes;
+  } else {
+    return Meshes::uniform;
+  }
+}
+
+/// Where its momentum starts, or -1.
+template <class Law>
+constexpr int momentum_of() {
+  if constexpr (HasMomentum<Law>) {
+    return Law::momentum;
+  } else {
+    return -1;
+  }
+}
+
+template <class Law>
 concept Repairs = HasRepair<Law> || HasRepair<Law, Context>;
 template <class Law>
 concept Judges = HasAdmissible<Law> || HasAdmissible<Law, Context>;
@@ -75,6 +100,11 @@ constexpr void check_law() {
   static_assert(
       Sources<Law> || !requires { &Law::source; },
       "write `State source(State, Vec<3> x, Real time) const`, or one of its forms with a Context");
+  static_assert(
+      meshes_of<Law>() == Meshes::uniform || HasMomentum<Law> ||
+          !(
+              requires { &Law::stress; } || requires { Law::momentum; }),
+      "write both `static constexpr int momentum` and `Real stress(int, int, State) const`");
   static_assert(Repairs<Law> || !requires { &Law::repair; }, "write `State repair(State) const`");
   static_assert(
       Judges<Law> || !requires { &Law::admissible; }, "write `bool admissible(State) const`");

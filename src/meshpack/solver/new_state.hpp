@@ -31,7 +31,8 @@ struct NewState {
 
   MESHPACK_INLINE std::ptrdiff_t stride() const { return stage.in.component_stride(); }
   MESHPACK_INLINE Context after(const Cell& cell) const {
-    return {Internal{}, stage.auxiliary, &stage.control->after[stage.number], cell};
+    return {Internal{}, stage.auxiliary, &stage.control->after[stage.number], cell,
+            -1,         Metric::curved};
   }
   MESHPACK_INLINE bool is_admissible(const State& conserved, const Cell& cell) const {
     return admissible(law, to_primitive(law, conserved, after(cell)), after(cell));

@@ -90,28 +90,35 @@ struct PiecewiseParabolic {
   static constexpr int radius = 2;
 
   MESHPACK_INLINE FaceValues<Real> operator()(const Vec<5>& w) const {
-    const Real center = w[2];
-    const Real curvature_below = mul_add(-2, w[1], w[0] + w[2]);
-    const Real curvature = mul_add(-2, w[2], w[1] + w[3]);
-    const Real curvature_above = mul_add(-2, w[3], w[2] + w[4]);
-    const Real down = center - face(w[1], w[2], curvature_below, curvature);
-    const Real up = face(w[2], w[3], curvature, curvature_above) - center;
+    const Vec<3> c = curvatures(w);
+    return parabola(w, c, {face(w[1], w[2], c[0], c[1]), face(w[2], w[3], c[1], c[2])}, {2, 2});
+  }
 
+  /// Of the middle three cells.
+  MESHPACK_INLINE static Vec<3> curvatures(const Vec<5>& w) {
+    return {mul_add(-2, w[1], w[0] + w[2]), mul_add(-2, w[2], w[1] + w[3]),
+            mul_add(-2, w[3], w[2] + w[4])};
+  }
+
+  /// Limits the values on its `faces`. In a monotone parabola, the change to each is at most
+  /// `ratios` times that to the other.
+  MESHPACK_INLINE static FaceValues<Real> parabola(const Vec<5>& w, const Vec<3>& curvature,
+                                                   const FaceValues<Real>& faces,
+                                                   const FaceValues<Real>& ratios) {
+    const Real center = w[2];
+    const Real down = center - faces.lower;
+    const Real up = faces.upper - center;
     const Real own_curvature = 6 * (up - down);
     const Real quotient = fast_divide(
-        limited(own_curvature, curvature_limit, curvature, curvature_below, curvature_above),
+        limited(own_curvature, curvature_limit, curvature[1], curvature[0], curvature[2]),
         own_curvature);
     const Real ratio = Kokkos::abs(own_curvature) > least_divisor ? quotient : 0;
     const bool monotone = (down * up > 0) & ((center - w[1]) * (w[3] - center) > 0);
-    const Real monotone_down = smaller(down, 2 * up);
-    const Real monotone_up = smaller(up, 2 * down);
+    const Real monotone_down = smaller(down, ratios.lower * up);
+    const Real monotone_up = smaller(up, ratios.upper * down);
     return {center - (monotone ? monotone_down : ratio * down),
             center + (monotone ? monotone_up : ratio * up)};
   }
-
- private:
-  static constexpr Real curvature_limit = 1.25;
-  static constexpr Real least_divisor = Kokkos::Experimental::norm_min_v<Real>;
 
   /// The fourth-order value between two cells, flattened if it is an extremum that is not smooth.
   MESHPACK_INLINE static Real face(Real a, Real b, Real curvature_a, Real curvature_b) {
@@ -120,6 +127,10 @@ struct PiecewiseParabolic {
     const bool extremum = Kokkos::abs(curvature_sum) > 6 * Kokkos::abs(b - a);
     return mul_add(0.5, a + b, -((extremum ? flattened : curvature_sum) * Real(1.0 / 12)));
   }
+
+ private:
+  static constexpr Real curvature_limit = 1.25;
+  static constexpr Real least_divisor = Kokkos::Experimental::norm_min_v<Real>;
 };
 
 /// Borges et al. (2008), with the power 2 that keeps the fifth order at extrema. The differences

@@ -48,7 +48,7 @@ struct RepairTally {
   MESHPACK_INLINE void note_change(const Pack& pack, const Cell& cell, int component, Real before,
                                    Real after) const {
     if (same_bits(Vec<1>{before}, Vec<1>{after})) return;
-    const double weight = double{share} * pack.geometry(cell).cell_volume();
+    const double weight = double{share} * pack.geometry(cell).cell_volume(cell.index);
     added[copy_for(cell) * components + component].add(weight * (after - before));
   }
 

@@ -3,6 +3,7 @@
 #include <meshpack/exchange/metric.hpp>
 #include <meshpack/field/fraction.hpp>
 #include <meshpack/solver/stage.hpp>
+#include <meshpack/solver/weighted_reconstruction.hpp>
 
 // Passive scalars ride on the mass fluxes that the fluid's update has left. No law is involved, and
 // a few light kernels serve any count of them.
@@ -31,6 +32,27 @@ MESHPACK_INLINE Real outflowing(const Vec<2 * Depth - 1>& q, [[maybe_unused]] Re
                         mul_add(Real(3.0 / 60), q[3] - q[4], Real(2.0 / 60) * (q[0] - q[1]))));
     return q[2] + limited(change, 1, ahead, leeway * behind);
   }
+}
+
+/// The same with the weights of a curved or stretched mesh, for the lower face of cell `index`.
+template <int Depth>
+MESHPACK_INLINE Real outflowing(const Vec<2 * Depth - 1>& q, Real leeway, bool upwards,
+                                const CurvedMetric& metric, int axis, int index) {
+  const Real own = q[Depth - 1];
+  const Real behind = own - q[Depth - 2];
+  const Real ahead = q[Depth] - own;
+  Real change;
+  if constexpr (Depth == 2) {
+    const FaceValues<Real> changes =
+        WeightedLinear(metric, axis, index - int{upwards})
+            .changes(upwards ? behind : -ahead, upwards ? ahead : -behind);
+    change = upwards ? changes.upper : changes.lower;
+  } else {
+    const Vec<4> rising = select(upwards, Vec<4>{q[1], own, q[3], q[4]}, {q[4], q[3], own, q[1]});
+    change = WeightedFace(metric, axis, index)(rising[0], rising[1], rising[2], rising[3]) +
+             (rising[1] - own);
+  }
+  return own + limited(change, 1, ahead, leeway * behind);
 }
 
 /// The sweep of `Count` scalars, from component `first` of the state on.
@@ -90,8 +112,8 @@ struct ScalarGroup {
   MESHPACK_INLINE const Index3& face_strides() const { return stage.flow.mass_flux.strides(); }
 
   template <class Line, class Beside>
-  MESHPACK_INLINE Flux flux(int axis, const Cell&, const FaceValues<Cached>&, Real mass_flux,
-                            const Line& line, const Beside&) const {
+  MESHPACK_INLINE Flux flux(int axis, [[maybe_unused]] const Cell& cell, const FaceValues<Cached>&,
+                            Real mass_flux, const Line& line, const Beside&) const {
     Cached cells[2 * Depth - 1];
     MESHPACK_UNROLL
     for (int n = 0; n < 2 * Depth - 1; ++n) {
@@ -107,7 +129,14 @@ struct ScalarGroup {
       Vec<2 * Depth - 1> q;
       MESHPACK_UNROLL
       for (int n = 0; n < q.size; ++n) q[n] = cells[n][scalar];
-      fluxes[scalar] = mass_flux * outflowing<Depth>(q, cells[Depth - 1][Count]);
+      const Real leeway = cells[Depth - 1][Count];
+      if constexpr (Metric::curved && Depth > 1) {
+        fluxes[scalar] =
+            mass_flux * outflowing<Depth>(q, leeway, mass_flux > 0, Metric(out(), cell.block), axis,
+                                          index_along(cell.index, axis));
+      } else {
+        fluxes[scalar] = mass_flux * outflowing<Depth>(q, leeway);
+      }
       if constexpr (Depth == 1) fluxes[Count + scalar] = line(0)[scalar] - line(-1)[scalar];
     }
     return fluxes;

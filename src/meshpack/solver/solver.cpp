@@ -24,7 +24,8 @@ class Solver::State {
         fields_(ghosts.fields()),
         field_(field),
         options_(options),
-        kernels_(std::move(kernels)),
+        kernels_(
+            detail::kernels_on(fields_.mesh().spec(), field, std::move(kernels), options.scheme)),
         law_(kernels_->traits()),
         registers_(field, options, law_),
         terms_(stream, ghosts, options.coupling.terms, registers_),
@@ -47,6 +48,7 @@ class Solver::State {
       remove_scratch();
       throw;
     }
+    if (law_.momentum >= 0) exchanger_.rules().set_momentum(field, law_.momentum);
     if (law_.judges)
       exchanger_.rules().suggest_prolongation(field, kernels_->admissible_prolongation(auxiliary_),
                                               this);

@@ -19,7 +19,10 @@ struct FieldThroughEnds {
       const Cell face = cell + end % 2 * next_along(faces.shape(), axis);
       const Real distance = geometry.face(axis, face.index[axis]) - bounds[end % 2][axis];
       const Real size = Kokkos::abs(faces(face, axis));
-      if (2 * Kokkos::abs(distance) < geometry.spacing[axis]) sizes[end] = size;
+      const Real width =
+          geometry.face(axis, cell.index[axis] + 1) - geometry.face(axis, cell.index[axis]);
+      if (2 * Kokkos::abs(distance) < width && geometry.face_area(axis, face.index) > 0)
+        sizes[end] = size;
       sizes[6] = max(sizes[6], size);
     }
     return sizes;

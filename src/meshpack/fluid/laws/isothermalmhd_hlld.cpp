@@ -1,5 +1,5 @@
 #include <meshpack/fluid/evolve.hpp>
 
 namespace meshpack::fluid::detail {
-template void evolve(const GasState&, const IsothermalMhd&, const Hlld&);
+template void evolve<Meshes::uniform>(const GasState&, const IsothermalMhd&, const Hlld&);
 }
