@@ -13,6 +13,7 @@
 
 #include <meshpack/comm/turn.hpp>
 #include <meshpack/core/error.hpp>
+#include <meshpack/file/background_writer.hpp>
 #include <meshpack/file/file_reader.hpp>
 #include <meshpack/file/hdf5_file.hpp>
 #include <meshpack/file/whole_file.hpp>
@@ -201,6 +202,7 @@ class FileWriter {
     std::optional<Hdf5Handle> file;
     on_root([&] {
       file.emplace(open_hdf5_file(temporary_, FileAccess::change));
+      background_.emplace(temporary_);
       for (std::size_t n = 0; n < contents_.parts.size(); ++n) {
         const Dataset& dataset = contents_.parts[n].dataset;
         const std::int64_t theirs = first_rows_[n].back() - rows_of(n, 0);
@@ -215,7 +217,10 @@ class FileWriter {
         send_rows(n);
       }
     }
-    on_root([&] { file->close(); });
+    on_root([&] {
+      background_->close();
+      file->close();
+    });
   }
 
   void send_rows(std::size_t n) {
@@ -246,14 +251,26 @@ class FileWriter {
         in_messages(owner == 0 ? 0 : bytes, [&](std::size_t start, std::size_t length) {
           return ranks_.receive({receive_buffer_.data() + start, length}, owner, 0);
         });
-        attempt([&] {
-          // The room for the worst case: tiny chunks that grow, and an index of them.
-          if (part.compression_level > 0) room_->reserve(file_overhead + 4 * bytes);
-          write_rows(*handle, dataset, first_rows_[n][owner] + first, count, rows);
-          if (part.compression_level > 0) check_hdf5(H5Fflush(file, H5F_SCOPE_LOCAL));
-          if (count == dataset.rows_per_batch()) room_->start_flush();
-        });
+        attempt([&] { store_rows(*handle, part, first_rows_[n][owner] + first, count, rows); });
       }
+    }
+  }
+
+  /// Rows that are not compressed have their place already. So they need no call to HDF5, and can
+  /// be written in the background.
+  void store_rows(hid_t handle, const DatasetPart& part, std::int64_t first, std::int64_t count,
+                  const void* rows) {
+    const Dataset& dataset = part.dataset;
+    const std::int64_t bytes = count * dataset.row_bytes();
+    if (part.compression_level > 0) {
+      // The room for the worst case: tiny chunks that grow, and an index of them.
+      room_->reserve(file_overhead + 4 * bytes);
+      write_rows(handle, dataset, first, count, rows);
+      check_hdf5(H5Fflush(handle, H5F_SCOPE_LOCAL));
+      if (count == dataset.rows_per_batch()) room_->start_flush();
+    } else if (bytes > 0) {
+      background_->write({static_cast<const std::byte*>(rows), static_cast<std::size_t>(bytes)},
+                         offset_of_rows(handle) + first * dataset.row_bytes());
     }
   }
 
@@ -289,6 +306,7 @@ class FileWriter {
   // Only rank 0 has these.
   std::optional<WholeFile> whole_;
   std::optional<DiskReservation> room_;
+  std::optional<BackgroundWriter> background_;
   std::vector<std::byte> receive_buffer_;
 };
 

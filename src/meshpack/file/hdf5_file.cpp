@@ -205,6 +205,12 @@ std::pair<Dataset, std::int64_t> describe_dataset(hid_t handle, const std::strin
       static_cast<std::int64_t>(extents.front())};
 }
 
+std::int64_t offset_of_rows(hid_t handle) {
+  const haddr_t offset = H5Dget_offset(handle);
+  if (offset == HADDR_UNDEF) throw Error("HDF5 has set no room aside for a dataset");
+  return static_cast<std::int64_t>(offset);
+}
+
 std::vector<std::string> dataset_names(hid_t file) {
   std::vector<std::string> names;
   check_hdf5(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, collect_name<H5L_info_t>, &names));

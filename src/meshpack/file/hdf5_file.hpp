@@ -60,6 +60,9 @@ Hdf5Handle create_dataset(hid_t file, const Dataset& dataset, std::int64_t rows,
 Hdf5Handle open_dataset(hid_t file, const std::string& name);
 /// What an open dataset holds, and in how many rows.
 std::pair<Dataset, std::int64_t> describe_dataset(hid_t handle, const std::string& name);
+/// Where in the file the rows start, one after another as in memory. There must be some, and they
+/// cannot be compressed.
+std::int64_t offset_of_rows(hid_t handle);
 /// The paths of all datasets.
 std::vector<std::string> dataset_names(hid_t file);
 

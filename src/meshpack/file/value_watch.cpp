@@ -18,7 +18,26 @@ struct CountNotFinite {
   }
 };
 
+namespace {
+
+/// Adding one to an exponent carries into the sign only if all of its bits are set. Unlike a test
+/// of each value, this becomes vector instructions on any CPU.
+bool all_finite_on_host(std::span<const Real> values) {
+  using Bits = std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t>;
+  const auto exponent = std::bit_cast<Bits>(std::numeric_limits<Real>::infinity());
+  const auto one = std::bit_cast<Bits>(std::numeric_limits<Real>::min());
+  Bits carries = 0;
+  for (const Real value : values) carries |= (std::bit_cast<Bits>(value) & exponent) + one;
+  return carries < exponent + one;
+}
+
+}  // namespace
+
 bool all_finite(const Stream& stream, const Real* values, std::size_t count) {
+  if (device_is_host) {
+    stream.wait();
+    return all_finite_on_host({values, count});
+  }
   using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>;
   std::int64_t found = 0;
   Kokkos::parallel_reduce("meshpack: look for NaN",

@@ -72,6 +72,12 @@ void flush_to_disk(const std::filesystem::path& path) {
   if (const int failure = try_to_flush(path)) throw_unwritable(path, failure);
 }
 
+void start_flush([[maybe_unused]] int descriptor) {
+#ifdef SYNC_FILE_RANGE_WRITE
+  sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+#endif
+}
+
 PendingWrites::PendingWrites(const std::filesystem::path& path)
     : descriptor_(open(path.c_str(), O_WRONLY | O_CLOEXEC)) {
   if (descriptor_ < 0) throw Error(system_reason(errno));
@@ -111,12 +117,6 @@ void DiskReservation::reserve(std::int64_t bytes) {
   const std::filesystem::space_info space = std::filesystem::space(path_, unknown);
   if (!unknown && space.capacity > 0 && space.available < static_cast<std::uintmax_t>(bytes))
     throw Error(system_reason(ENOSPC));
-}
-
-void DiskReservation::start_flush() const {
-#ifdef SYNC_FILE_RANGE_WRITE
-  sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
-#endif
 }
 
 void DiskReservation::release() {

@@ -39,6 +39,9 @@ void write_text(const std::filesystem::path& path, std::string_view text,
 /// Waits until what this machine has written to the file is on the disk.
 void flush_to_disk(const std::filesystem::path& path);
 
+/// Has the disk begin on what has been written, so that a later flush finds less to wait for.
+void start_flush(int descriptor);
+
 /// Watches over the writes that this machine makes to a file from now on, by any descriptor. Some
 /// fail long after they have returned, and the system tells only those that had the file open.
 class PendingWrites {
@@ -71,8 +74,7 @@ class DiskReservation {
   void reserve(std::int64_t bytes);
   /// False if the file system sets no room aside, so that `reserve` could only look for it.
   bool guaranteed() const { return guaranteed_; }
-  /// Has the disk begin on what has been written, so that a later flush finds less to wait for.
-  void start_flush() const;
+  void start_flush() const { detail::start_flush(descriptor_); }
   /// Gives back the room beyond the file's end.
   void release();
 

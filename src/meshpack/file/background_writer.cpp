@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <new>
+#include <system_error>
+#include <utility>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <meshpack/core/error.hpp>
+#include <meshpack/file/background_writer.hpp>
+#include <meshpack/file/whole_file.hpp>
+
+namespace meshpack::detail {
+namespace {
+
+/// Fewer take less time to write than to hand over.
+constexpr std::size_t bytes_worth_a_thread = 256 << 10;
+
+/// Returns the system's number for a failure, or 0.
+int try_to_write_at(int descriptor, std::span<const std::byte> bytes, std::int64_t offset) {
+  while (!bytes.empty()) {
+    const ssize_t written = pwrite(descriptor, bytes.data(), bytes.size(), offset);
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) return written < 0 ? errno : ENOSPC;
+    bytes = bytes.subspan(written);
+    offset += written;
+  }
+  return 0;
+}
+
+void throw_if_failure(int number) {
+  if (number != 0) throw Error(std::generic_category().message(number));
+}
+
+}  // namespace
+
+BackgroundWriter::BackgroundWriter(const std::filesystem::path& path)
+    : descriptor_(open(path.c_str(), O_WRONLY | O_CLOEXEC)) {
+  if (descriptor_ < 0) throw_if_failure(errno);
+}
+
+BackgroundWriter::~BackgroundWriter() {
+  stop_thread();
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+void BackgroundWriter::write(std::span<const std::byte> bytes, std::int64_t offset) {
+  const bool is_large = bytes.size() >= bytes_worth_a_thread;
+  if (is_large && !thread_ && cpus_.count() > 1) start_thread();
+  if (!is_large || !thread_) {
+    throw_if_failure(try_to_write_at(descriptor_, bytes, offset));
+    if (is_large) start_flush(descriptor_);
+    return;
+  }
+  for (std::size_t done = 0; done < bytes.size(); done += slot_bytes) {
+    queue({bytes.subspan(done, std::min(bytes.size() - done, slot_bytes)),
+           offset + static_cast<std::int64_t>(done)});
+  }
+}
+
+void BackgroundWriter::close() {
+  stop_thread();
+  throw_if_failure(failure_);
+  if (::close(std::exchange(descriptor_, -1)) != 0) throw_if_failure(errno);
+}
+
+void BackgroundWriter::queue(const Piece& piece) {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return queued_ - written_ < slots; });
+  throw_if_failure(failure_);
+  const std::size_t slot = queued_ % slots;
+  lock.unlock();
+  std::byte* const copy = (*slots_)[slot].data();
+  std::memcpy(copy, piece.bytes.data(), piece.bytes.size());
+  lock.lock();
+  pieces_[slot] = {{copy, piece.bytes.size()}, piece.offset};
+  ++queued_;
+  lock.unlock();
+  changed_.notify_one();
+}
+
+// A run that is out of memory still needs its last checkpoint. So the thread is optional, and has a
+// smaller stack than std::thread would give it.
+void BackgroundWriter::start_thread() {
+  slots_.reset(new (std::nothrow) Slots);
+  pthread_attr_t attributes{};
+  if (!slots_ || pthread_attr_init(&attributes) != 0) return;
+  pthread_attr_setstacksize(&attributes, 1 << 20);
+  const auto run = [](void* writer) -> void* {
+    static_cast<BackgroundWriter*>(writer)->serve();
+    return nullptr;
+  };
+  if (pthread_t thread{}; pthread_create(&thread, &attributes, run, this) == 0) thread_ = thread;
+  pthread_attr_destroy(&attributes);
+  if (!thread_) slots_.reset();
+}
+
+void BackgroundWriter::serve() {
+  // OpenMP may have pinned the caller to one core, which this thread would have to share.
+  if (cpus_ != cpus_of_this_thread()) unpin_this_thread(cpus_);
+  while (true) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return written_ < queued_ || is_stopping_; });
+    if (written_ == queued_) return;
+    const Piece piece = pieces_[written_ % slots];
+    lock.unlock();
+    const int failure = try_to_write_at(descriptor_, piece.bytes, piece.offset);
+    lock.lock();
+    if (failure_ == 0) failure_ = failure;
+    const bool ends_a_round = ++written_ % slots == 0;
+    lock.unlock();
+    changed_.notify_one();
+    if (ends_a_round) start_flush(descriptor_);
+  }
+}
+
+void BackgroundWriter::stop_thread() {
+  if (!thread_) return;
+  {
+    const std::scoped_lock lock(mutex_);
+    is_stopping_ = true;
+  }
+  changed_.notify_one();
+  pthread_join(*thread_, nullptr);
+  thread_.reset();
+}
+
+}  // namespace meshpack::detail
