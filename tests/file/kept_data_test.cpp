@@ -61,10 +61,9 @@ TEST_F(KeptData, ASnapshotHasIntegersInEitherPrecision) {
     EXPECT_EQ(warnings_of(snapshot, "a.phdf"), "");
     EXPECT_EQ(mask_in("a.phdf"), whole);
     EXPECT_THAT(folder.read("a.phdf.xdmf"),
-                mentions(R"(NumberType="Int" Precision="8">a.phdf:/mask|)",
-                         R"(NumberType="Int" Precision="8" Format="HDF">a.phdf:/mask<)",
-                         std::string(R"(NumberType="Float" Precision=")") + (single ? "4" : "8") +
-                             R"(">a.phdf:/other|)"));
+                mentions(R"("Int" Precision="8" Dimensions="2 1 1 1 4">a.phdf:/mask<)",
+                         std::string(R"("Float" Precision=")") + (single ? "4" : "8") +
+                             R"(" Dimensions="2 1 1 1 4">a.phdf:/other<)"));
   }
 }
 

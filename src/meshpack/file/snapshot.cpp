@@ -6,7 +6,6 @@
 
 #include <meshpack/file/particle_rows.hpp>
 #include <meshpack/file/phdf_file.hpp>
-#include <meshpack/file/whole_file.hpp>
 #include <meshpack/file/xdmf.hpp>
 
 namespace meshpack {
@@ -22,20 +21,14 @@ void detail::write_logged(const Stream& stream, Fields& fields, const Snapshot& 
   rows.watch().report(ranks, path.filename().string(), log);
   if (!snapshot.xdmf) return;
 
-  const std::string name = path.filename().string();
-  const auto describe = [&](const std::string& suffix, const auto& make_text) {
-    ranks.agree([&] {
-      if (ranks.rank() != 0) return;
-      WholeFile description(path.string() + suffix);
-      write_text(description.temporary(), make_text());
-      description.commit();
-    });
-  };
-  describe(".xdmf", [&] { return xdmf_text(name, fields.mesh(), snapshot); });
+  ranks.agree([&] {
+    if (ranks.rank() == 0) write_xdmf(path, fields.mesh(), snapshot);
+  });
   for (ParticleSet* set : snapshot.particles) {
     const std::int64_t count = set->total(stream);
-    describe("." + set->species().name() + ".xdmf",
-             [&] { return xdmf_text(name, set->species(), count, snapshot); });
+    ranks.agree([&] {
+      if (ranks.rank() == 0) write_xdmf(path, set->species(), count, snapshot);
+    });
   }
 }
 

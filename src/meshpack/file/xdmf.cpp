@@ -1,6 +1,11 @@
+#include <array>
+#include <map>
+#include <span>
+
 #include <fmt/core.h>
 
 #include <meshpack/file/particle_rows.hpp>
+#include <meshpack/file/whole_file.hpp>
 #include <meshpack/file/xdmf.hpp>
 
 namespace meshpack::detail {
@@ -18,81 +23,212 @@ std::string xml_text(const std::string& text) {
   return escaped;
 }
 
-/// A part of a dataset: `count` entries from `start` along each of its `extents`.
-struct Slab {
-  std::string dataset;
-  std::string extents;
-  std::string start;
-  std::string count;
-  int rank;
-  int precision;
-  std::string shape;  ///< as the reader is to see it
-  bool is_integer = false;
-};
-
-// ParaView's Xdmf3 readers find no values in a standard HyperSlab, and its XDMF reader does not
-// know their own notation, `dataset|start:stride:count:extents`. So the item is a standard one that
-// also holds that notation as text. Both ignore namespaces and take the first ItemType; only the
-// Xdmf3 readers mind its letter case, and so fall back on the text.
-std::string slab_item(const Slab& slab) {
-  return fmt::format(
-      "<DataItem v3:ItemType=\"hyperslab\" v3:Format=\"HDF\" ItemType=\"HyperSlab\" "
-      "Dimensions=\"{0}\" NumberType=\"{8}\" Precision=\"{1}\">{2}|{3}:{4}:{5}:{6}"
-      "<DataItem Dimensions=\"3 {7}\" NumberType=\"Int\" Format=\"XML\">{3} {4} {5}</DataItem>"
-      "<DataItem Dimensions=\"{6}\" NumberType=\"{8}\" Precision=\"{1}\" Format=\"HDF\">{2}"
-      "</DataItem></DataItem>",
-      slab.shape, slab.precision, xml_text(slab.dataset), slab.start,
-      slab.rank == 2 ? "1 1" : "1 1 1 1 1", slab.count, slab.extents, slab.rank,
-      slab.is_integer ? "Int" : "Float");
+/// Declares `&name;`. A reader resolves references to characters once here, and again where the
+/// name is used; those to other entities only there.
+std::string xml_entity(const std::string& name, std::string_view xml) {
+  std::string value;
+  for (; !xml.empty(); xml.remove_prefix(1)) {
+    if (xml.starts_with("&#") || xml.starts_with('%')) {
+      value += fmt::format("&#{};", int{xml.front()});
+    } else {
+      value += xml.front();
+    }
+  }
+  return fmt::format("<!ENTITY {} '{}'>\n", name, value);
 }
 
-}  // namespace
+std::string spaced_numbers(std::span<const int> numbers) {
+  std::string text;
+  for (const int number : numbers) text += fmt::format("{}{}", text.empty() ? "" : " ", number);
+  return text;
+}
 
-std::string xdmf_text(const std::string& file_name, const Mesh& mesh, const Snapshot& snapshot) {
-  const Index3 n = mesh.block_shape().cells;
-  const int blocks = mesh.total_blocks();
-  const std::string cells = fmt::format("{} {} {}", n[2], n[1], n[0]);
-  std::string text = fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-      "<Xdmf Version=\"3.0\" xmlns:v3=\"urn:meshpack:xdmf3\">\n<Domain>\n"
-      "<Grid Name=\"Mesh\" GridType=\"Collection\" CollectionType=\"Spatial\">\n"
-      "<Time Value=\"{}\"/>\n",
-      snapshot.time);
-  for (int id = 0; id < blocks; ++id) {
-    text += fmt::format(
-        "<Grid Name=\"{}\" GridType=\"Uniform\">\n<Topology TopologyType=\"3DRectMesh\" "
-        "Dimensions=\"{} {} {}\"/>\n"
-        "<Geometry GeometryType=\"VXVYVZ\">\n",
-        id, n[2] + 1, n[1] + 1, n[0] + 1);
-    for (int axis = 0; axis < 3; ++axis) {
-      const std::string faces = std::to_string(n[axis] + 1);
-      text += slab_item({fmt::format("{}:/Locations/{}", file_name, "xyz"[axis]),
-                         fmt::format("{} {}", blocks, faces), fmt::format("{} 0", id), "1 " + faces,
-                         2, 8, faces}) +
-              "\n";
-    }
-    text += "</Geometry>\n";
+/// The items that pick one block's array out of a dataset. What they have in common is in entities.
+///
+/// ParaView's Xdmf3 readers find no values in a standard HyperSlab, and its XDMF reader does not
+/// know their own notation, `dataset|start:stride:count:extents`. So an item is a standard one that
+/// also holds that notation as text. It has its ItemType as a default of the DTD, which the Xdmf3
+/// readers overlook, and so they fall back on the text.
+class SlabItems {
+ public:
+  static constexpr std::string_view defaults =
+      "<!ATTLIST DataItem ItemType CDATA \"HyperSlab\" NumberType CDATA \"Int\">\n";
+
+  /// A dataset of these `extents` holds arrays along its last `array_rank` axes. `number` tells its
+  /// entities from those of the others.
+  SlabItems(int number, const std::string& dataset, const std::vector<int>& extents, int array_rank,
+            bool is_integer, int precision) {
+    const auto shape = std::span(extents).last(array_rank);
+    const auto ones = [](std::size_t count) { return spaced_numbers(std::vector<int>(count, 1)); };
+    const std::string corner = spaced_numbers(std::vector<int>(array_rank, 0));
+    const std::string stride = ones(extents.size());
+    const std::string count = ones(extents.size() - array_rank) + " " + spaced_numbers(shape);
+    const std::string type = fmt::format(R"(Format="HDF" NumberType="{}" Precision="{}")",
+                                         is_integer ? "Int" : "Float", precision);
+    const auto declare = [&](char letter, const std::string& xml) {
+      const std::string name = fmt::format("{}{}", letter, number);
+      entities_ += xml_entity(name, xml);
+      return "&" + name + ";";
+    };
+    start_ = fmt::format(R"(<DataItem {} Dimensions="{}">)", type, spaced_numbers(shape)) +
+             declare('a', xml_text(dataset) + "|");
+    middle_ =
+        declare('b', fmt::format(" {}:{}:{}:{}", corner, stride, count, spaced_numbers(extents))) +
+        fmt::format(R"(<DataItem ItemType="Uniform" Format="XML" Dimensions="3 {}">)",
+                    extents.size());
+    end_ = declare('c', fmt::format(" {} {} {}", corner, stride, count)) + "</DataItem>";
+    end_ +=
+        declare('d', fmt::format(R"(<DataItem ItemType="Uniform" {} Dimensions="{}">{}</DataItem>)",
+                                 type, spaced_numbers(extents), xml_text(dataset))) +
+        "</DataItem>";
+  }
+
+  const std::string& entities() const { return entities_; }
+
+  /// `place` is the array's index along the other axes.
+  void append(std::string& text, std::string_view place) const {
+    text.append(start_).append(place).append(middle_).append(place).append(end_);
+  }
+
+ private:
+  std::string entities_, start_, middle_, end_;  // the last three go around the two places
+};
+
+class MeshDescription {
+ public:
+  MeshDescription(const std::string& file_name, const Mesh& mesh, const Snapshot& snapshot)
+      : mesh_(mesh), time_(snapshot.time) {
+    const Index3 n = mesh.block_shape().cells;
+    const auto add = [&](const std::string& name, const std::vector<int>& extents, int array_rank,
+                         bool is_integer, int precision) {
+      datasets_.emplace_back(static_cast<int>(datasets_.size()), file_name + ":/" + name, extents,
+                             array_rank, is_integer, precision);
+    };
+    for (int axis = 0; axis < 3; ++axis)
+      add(fmt::format("Locations/{}", "xyz"[axis]), {mesh.total_blocks(), n[axis] + 1}, 1, false,
+          8);
     for (const Variable& variable : snapshot.variables) {
       const Field& field = variable.declaration();
       if (field.staggered()) continue;  // ParaView's grids hold no values on faces or edges
       const bool is_integer = field.properties().integer;
       for (int component = 0; component < field.components(); ++component) {
-        text += fmt::format(
-            "<Attribute Name=\"{}\" Center=\"Cell\">{}</Attribute>\n",
-            xml_text(field.component_name(component)),
-            slab_item({file_name + ":/" + field.name(),
-                       fmt::format("{} {} {}", blocks, field.components(), cells),
-                       fmt::format("{} {} 0 0 0", id, component), "1 1 " + cells, 5,
-                       snapshot.single_precision && !is_integer ? 4 : 8, cells, is_integer}));
+        arrays_.push_back({fmt::format(R"(<Attribute Name="{}" Center="Cell">)",
+                                       xml_text(field.component_name(component))),
+                           datasets_.size(), fmt::format(" {}", component)});
       }
+      add(field.name(), {mesh.total_blocks(), field.components(), n[2], n[1], n[0]}, 3, is_integer,
+          snapshot.single_precision && !is_integer ? 4 : 8);
+    }
+  }
+
+  void write(const std::filesystem::path& path) {
+    write_text(path, heading());
+    std::string text;
+    for_each_block([&](int id, const BlockKey& key) {
+      append_grid(text, id, key);
+      if (text.size() < text_at_once) return;
+      write_text(path, text, WriteMode::append);
+      text.clear();
+    });
+    write_text(path, text + "</Grid>\n</Domain>\n</Xdmf>\n", WriteMode::append);
+  }
+
+ private:
+  static constexpr std::size_t text_at_once = 512 << 10;
+  static constexpr std::size_t most_shared_faces = 4096;
+  /// libxml2 refuses a text that its entities make five times as long, as sharing could with fewer.
+  static constexpr std::size_t fewest_arrays_to_share_faces = 4;
+
+  struct CellArray {
+    std::string tag;
+    std::size_t dataset;
+    std::string component;
+  };
+  /// An axis, a level and a position along that axis: blocks that agree in these have the same
+  /// faces.
+  using Faces = std::array<std::int64_t, 3>;
+
+  static Faces faces_of(const BlockKey& key, int axis) {
+    return {axis, key.level, key.position[axis]};
+  }
+
+  template <class Visit>
+  void for_each_block(const Visit& visit) const {
+    int id = 0;
+    mesh_.tree(internal).walk(0, mesh_.total_blocks(),
+                              [&](const BlockKey& key) { visit(id++, key); });
+  }
+
+  /// Declares an entity for each set of faces, which points at those of the first block with them.
+  std::string share_faces() {
+    std::string entities;
+    for_each_block([&](int id, const BlockKey& key) {
+      for (int axis = 0; axis < 3 && shared_faces_.size() < most_shared_faces; ++axis) {
+        if (shared_faces_.contains(faces_of(key, axis))) continue;
+        const std::string name = fmt::format("{}{}", "xyz"[axis], shared_faces_.size());
+        shared_faces_[faces_of(key, axis)] = "&" + name + ";";
+        std::string item;
+        datasets_[axis].append(item, std::to_string(id));
+        entities += xml_entity(name, item);
+      }
+    });
+    return entities;
+  }
+
+  std::string heading() {
+    const Index3 n = mesh_.block_shape().cells;
+    std::string declarations(SlabItems::defaults);
+    declarations += xml_entity(
+        "t", fmt::format(R"(<Topology TopologyType="3DRectMesh" Dimensions="{} {} {}"/>)", n[2] + 1,
+                         n[1] + 1, n[0] + 1));
+    for (const SlabItems& dataset : datasets_) declarations += dataset.entities();
+    if (arrays_.size() >= fewest_arrays_to_share_faces) declarations += share_faces();
+    return fmt::format(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!DOCTYPE Xdmf [\n{}]>\n"
+        "<Xdmf Version=\"3.0\">\n<Domain>\n"
+        "<Grid Name=\"Mesh\" GridType=\"Collection\" CollectionType=\"Spatial\">\n"
+        "<Time Value=\"{}\"/>\n",
+        declarations, time_);
+  }
+
+  void append_grid(std::string& text, int id, const BlockKey& key) const {
+    const std::string block = std::to_string(id);
+    text.append("<Grid Name=\"").append(block).append(R"(">&t;<Geometry GeometryType="VXVYVZ">)");
+    for (int axis = 0; axis < 3; ++axis) {
+      if (const auto found = shared_faces_.find(faces_of(key, axis));
+          found != shared_faces_.end()) {
+        text += found->second;
+      } else {
+        datasets_[axis].append(text, block);
+      }
+    }
+    text += "</Geometry>";
+    for (const CellArray& array : arrays_) {
+      text += array.tag;
+      datasets_[array.dataset].append(text, block + array.component);
+      text += "</Attribute>";
     }
     text += "</Grid>\n";
   }
-  return text + "</Grid>\n</Domain>\n</Xdmf>\n";
+
+  const Mesh& mesh_;
+  double time_;
+  std::vector<SlabItems> datasets_;  // the faces along each axis, and then the variables
+  std::vector<CellArray> arrays_;
+  std::map<Faces, std::string> shared_faces_;
+};
+
+}  // namespace
+
+void write_xdmf(const std::filesystem::path& snapshot_path, const Mesh& mesh,
+                const Snapshot& snapshot) {
+  WholeFile file(snapshot_path.string() + ".xdmf");
+  MeshDescription(snapshot_path.filename().string(), mesh, snapshot).write(file.temporary());
+  file.commit();
 }
 
-std::string xdmf_text(const std::string& file_name, const Species& species, std::int64_t count,
-                      const Snapshot& snapshot) {
+void write_xdmf(const std::filesystem::path& snapshot_path, const Species& species,
+                std::int64_t count, const Snapshot& snapshot) {
   std::string text = fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Xdmf Version=\"3.0\">\n<Domain>\n"
       "<Grid Name=\"{}\" GridType=\"Uniform\">\n<Time Value=\"{}\"/>\n"
@@ -103,8 +239,8 @@ std::string xdmf_text(const std::string& file_name, const Species& species, std:
         "<DataItem Dimensions=\"{}{}\" NumberType=\"{}\" Precision=\"{}\" "
         "Format=\"HDF\">{}:/{}</DataItem>",
         count, components > 1 ? fmt::format(" {}", components) : "", is_integer ? "Int" : "Float",
-        !is_integer && snapshot.single_precision ? 4 : 8, xml_text(file_name),
-        particle_dataset_name(species, name));
+        !is_integer && snapshot.single_precision ? 4 : 8,
+        xml_text(snapshot_path.filename().string()), particle_dataset_name(species, name));
     const char* const type = components == 1 ? "Scalar" : components == 3 ? "Vector" : "Matrix";
     text +=
         name == "position"
@@ -113,7 +249,9 @@ std::string xdmf_text(const std::string& file_name, const Species& species, std:
                   "<Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"Node\">{}</Attribute>\n",
                   name, type, item);
   }
-  return text + "</Grid>\n</Domain>\n</Xdmf>\n";
+  WholeFile file(snapshot_path.string() + "." + species.name() + ".xdmf");
+  write_text(file.temporary(), text + "</Grid>\n</Domain>\n</Xdmf>\n");
+  file.commit();
 }
 
 }  // namespace meshpack::detail

@@ -1,16 +1,20 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 #include <meshpack/file/snapshot.hpp>
 #include <meshpack/particle/species.hpp>
 
+// XDMF 3 descriptions of a snapshot, which go beside it as whole files. One rank writes them.
+
 namespace meshpack::detail {
 
-/// The XDMF 3 description of a snapshot in the file of this name: one rectilinear grid to a block.
-std::string xdmf_text(const std::string& file_name, const Mesh& mesh, const Snapshot& snapshot);
-/// The same for the `count` particles of a species: one grid of points.
-std::string xdmf_text(const std::string& file_name, const Species& species, std::int64_t count,
-                      const Snapshot& snapshot);
+/// One rectilinear grid to a block, as `SNAPSHOT.xdmf`. Its memory does not grow with the blocks.
+void write_xdmf(const std::filesystem::path& snapshot_path, const Mesh& mesh,
+                const Snapshot& snapshot);
+/// One grid of points for the `count` particles of a species, as `SNAPSHOT.SPECIES.xdmf`.
+void write_xdmf(const std::filesystem::path& snapshot_path, const Species& species,
+                std::int64_t count, const Snapshot& snapshot);
 
 }  // namespace meshpack::detail
