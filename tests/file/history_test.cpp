@@ -24,8 +24,22 @@ TEST(History, ResumesAfterATimeAndKeepsWhatItDrops) {
   folder.write("a.hst", whole.substr(0, whole.size() - 30));  // as a crash may leave it
   EXPECT_EQ(write(0.25, {0.3}), whole);
 
-  EXPECT_EQ(write(0.3, {}, "energy"), "# meshpack history\n# [1]=time [2]=energy\n");
+  EXPECT_EQ(write(0.3, {}, "energy"), "# Athena++ history data\n# [1]=time [2]=energy\n");
   EXPECT_EQ(folder.read("a.hst.3"), whole);
+}
+
+TEST(History, OneWithTheHeadingOfVersionOneGoesOnInPlace) {
+  const SharedFolder folder;
+  const Communicator world = Communicator::world();
+  const std::string heading = "# meshpack history\n# [1]=time\n";
+  for (const std::string& earlier : {heading, heading + " 0.5\n"}) {
+    folder.write("a.hst", earlier);
+    EXPECT_TRUE(detail::has_columns(world, folder / "a.hst", {"time"}));
+    EXPECT_FALSE(detail::has_columns(world, folder / "a.hst", {"time", "mass"}));
+    HistoryFile(world, folder / "a.hst", {"time"}, 0.5).append(std::vector{1.0});
+    EXPECT_EQ(folder.read("a.hst"), earlier + " 1.0000000000000000e+00\n");
+    EXPECT_THAT(folder.names(), testing::ElementsAre("a.hst"));
+  }
 }
 
 }  // namespace

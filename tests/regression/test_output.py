@@ -1,7 +1,6 @@
-"""The names and formats of snapshots, their XDMF companions, and histories."""
+"""The names and formats of snapshots and histories."""
 
 import re
-from xml.etree import ElementTree
 
 import h5py
 import numpy as np
@@ -9,6 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from checks import assert_same_bits
+from gases import UNITS
 from phdf import datasets
 from runner import box, mesh, within
 
@@ -75,6 +75,35 @@ def test_info_attributes(result):
                 for name in expected} == expected
 
 
+@pytest.mark.parametrize("ranks, ghosts, coarse_ghosts", [(1, 2, 2), (3, 2, 2), (1, 3, 3)])
+def test_what_parthenons_reader_needs_is_as_for_one_rank(run, ranks, ghosts, coarse_ghosts):
+    snapshot = run("blast", {**TWO_LEVELS, **mesh([24, 12, 12], [8, 6, 6]), "mesh/nghost": ghosts,
+                             "time/nlim": 0}, ranks=ranks).snapshot()
+    info, found = snapshot.info, datasets(snapshot.path)
+    assert {name: (info[name].dtype, info[name].tolist())
+            for name in ("NGhost", "IncludesGhost", "BlocksPerPE")} == {
+        "NGhost": ("i4", ghosts), "IncludesGhost": ("i4", 0), "BlocksPerPE": ("i4", [BLOCKS])}
+    positions, numbers = found["LogicalLocations"], found["Blocks/loc.level-gid-lid-cnghost-gflag"]
+    assert (positions.dtype, numbers.dtype) == ("i8", "i4")
+    assert_array_equal(positions.T, [np.rint((faces[:, 0] + 0.5) / (faces[:, -1] - faces[:, 0]))
+                                     for faces in snapshot.faces])
+    assert numbers.tolist() == [[level, block, block, coarse_ghosts, 0]
+                                for block, level in enumerate(snapshot.levels)]
+
+
+def test_parameters_hold_the_units_that_the_deck_gives(run):
+    def parameters(overrides):
+        snapshot = run("blast", {**TWO_LEVELS, "time/nlim": 0, **overrides}).snapshot()
+        with h5py.File(snapshot.path) as file:
+            return dict(file["Params"].attrs)
+
+    plain = parameters({})
+    assert plain == {"Hydro/AdiabaticIndex": 5 / 3}
+    assert parameters({"units/code_time_cgs": 7}) == {**plain, "Hydro/code_time_cgs": 7}
+    assert parameters(UNITS) == {**plain, **{"Hydro/" + key.split("/")[1]: value
+                                             for key, value in UNITS.items()}}
+
+
 def test_scalars_keep_their_component_axis_and_lists_stay_arrays(run):
     with h5py.File(run("advection", {"parthenon/time/nlim": 0}).snapshot().path) as file:
         assert file["dye"].shape[1:] == (1, 1, 8, 8)
@@ -136,39 +165,10 @@ def test_a_picture_that_cannot_be_drawn_is_refused_by_its_key(run, key, value):
     assert f"output2/{key} = {value}:" in run("blast", output, status=2).stderr
 
 
-def read_hyperslab(item, folder):
-    selection, source = item.findall("DataItem")
-    start, stride, count = np.array(selection.text.split(), dtype=int).reshape(3, -1)
-    file_name, dataset = source.text.split(":")
-    with h5py.File(folder / file_name) as file:
-        assert source.get("Dimensions").split() == [str(n) for n in file[dataset].shape]
-        assert int(source.get("Precision")) == file[dataset].dtype.itemsize
-        values = file[dataset][tuple(map(slice, start, start + stride * count, stride))]
-    return values.reshape([int(n) for n in item.get("Dimensions").split()])
-
-
-@pytest.mark.parametrize("case", [TWO_LEVELS, PACKED], ids=["double", "single"])
-def test_xdmf_points_at_every_block(run, case):
-    result = run("blast", case)
-    snapshot = result.snapshot()
-    root = ElementTree.parse(f"{snapshot.path}.xdmf").getroot()
-    assert (root.tag, root.get("Version")[0]) == ("Xdmf", "3")
-    collection = root.find("Domain/Grid[@CollectionType='Spatial']")
-    assert float(collection.find("Time").get("Value")) == END
-    grids = collection.findall("Grid")
-    assert len(grids) == BLOCKS
-    for block, grid in enumerate(grids):
-        assert grid.find("Topology").get("Dimensions") == "5 7 9"
-        for item, faces in zip(grid.find("Geometry"), snapshot.faces, strict=True):
-            assert_array_equal(read_hyperslab(item, result.folder), faces[block])
-        for attribute, name in zip(grid.findall("Attribute"), COMPONENTS, strict=True):
-            assert (attribute.get("Name"), attribute.get("Center")) == (name, "Cell")
-            assert_array_equal(read_hyperslab(attribute[0], result.folder), snapshot[name][block])
-
-
 def test_history_format(result):
     comments = [line for line in result.history_text().splitlines() if line.startswith("#")]
     assert result.history_text().startswith("\n".join(comments))
+    assert comments[:-1] == ["# Athena++ history data"]  # by which athena_read finds the names
     assert comments[-1] == ("# [1]=time [2]=dt [3]=cycle [4]=nbtotal [5]=mass [6]=1-mom [7]=2-mom "
                             "[8]=3-mom [9]=KE [10]=tot-E")
     history = result.history()

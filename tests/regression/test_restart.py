@@ -173,3 +173,16 @@ def test_goes_on_from_a_single_precision_build_whose_bounds_were_rounded(run, tm
     ours = run.command("hydro", "-r", path, "time/nlim=10").snapshot()
     theirs = run.command("hydro", "-i", "saved.in", "time/nlim=10", folder=tmp_path).snapshot()
     assert_allclose(ours["prim_density"], theirs["prim_density"], rtol=1e-5)
+
+
+def test_a_history_with_the_heading_of_version_1_0_goes_on_in_place(run, tmp_path):
+    def as_in_1_0(text):
+        return "# meshpack history\n" + text.split("\n", 1)[1]
+
+    short = {**mesh([16, 16], [8, 8]), "mesh/numlevel": 1, **OUTPUTS}
+    result = copy_of(run("blast", {**short, "parthenon/time/nlim": 2}), tmp_path)
+    (tmp_path / "blast.out1.hst").write_text(as_in_1_0(result.history_text()))
+    run.restart("hydro", result.checkpoint(), {"time/nlim": 4}, folder=tmp_path)
+    assert [path.name for path in tmp_path.rglob("*.hst*")] == ["blast.out1.hst"]
+    assert result.history_text() == as_in_1_0(
+        run("blast", {**short, "parthenon/time/nlim": 4}).history_text())

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from runner import box, mesh, within
+from gases import DENSITY_UNIT, UNITS
+from runner import box, checkpoints, mesh, within
 
 yt = pytest.importorskip("yt", minversion="4.4")
 
@@ -91,3 +92,47 @@ def test_a_scalar_field(run):
     snapshot = run("advection", {"parthenon/time/nlim": 0}).snapshot()
     values = yt.load(snapshot.path).all_data()["parthenon", "dye"].d
     assert_array_equal(np.sort(values), np.sort(snapshot["dye"].ravel()))
+
+
+def along(axes):
+    """Two levels of a blast on these axes alone."""
+    return {**mesh(*([n if axis in axes else 1 for axis in "123"] for n in (16, 4))),
+            **box(-0.5, 0.5, "periodic", 3), "parthenon/mesh/refinement": "static",
+            **within("parthenon/static_refinement0", level=1, **{f"x{n}min": 0.1 for n in axes},
+                     **{f"x{n}max": 0.2 for n in axes}),
+            "problem/blast/radius_outer": RADIUS, "parthenon/time/nlim": 2}
+
+
+@pytest.mark.parametrize("axes", ["1", "2", "12", "23", "123"])
+def test_uniform_arrays_of_the_finest_level_and_of_the_root(run, axes):
+    snapshot = run("blast", along(axes)).snapshot()
+    dataset, field = yt.load(snapshot.path), ("gas", "pressure")
+    lower, upper = dataset.domain_left_edge, dataset.domain_right_edge
+    fine, (nx, ny, nz) = snapshot.grid("prim_pressure").T, dataset.domain_dimensions
+    assert_allclose(dataset.covering_grid(1, lower, fine.shape)[field].d, fine, rtol=1e-12)
+    means = fine.reshape(nx, -1, ny, fine.shape[1] // ny, nz, fine.shape[2] // nz).mean((1, 3, 5))
+    assert_allclose(dataset.arbitrary_grid(lower, upper, means.shape)[field].d, means, rtol=1e-12)
+    data = dataset.all_data()
+    assert float((data[field] * data["index", "cell_volume"]).sum()) == pytest.approx(fine.mean())
+
+
+@pytest.mark.parametrize("axes", ["3", "13"])
+def test_a_mesh_that_yt_would_misread_is_refused(run, axes):
+    result = run("blast", {**along(axes), **checkpoints(dn=9)})
+    for path in (result.snapshot().path, result.checkpoint()):
+        with pytest.raises(TypeError, match="'numpy.float64' object is not iterable"):
+            yt.load(path)
+
+
+def test_the_units_of_the_deck(run):
+    snapshot = run("blast", {**along("123"), **UNITS,
+                             "parthenon/output0/variables": "prim,temperature"}).snapshot()
+    dataset = yt.load(snapshot.path)
+    data = dataset.all_data()
+    assert dataset.domain_width.to("cm").d == pytest.approx([UNITS["units/code_length_cgs"]] * 3)
+    assert dataset.current_time.to("s").d == pytest.approx(
+        snapshot.time * UNITS["units/code_time_cgs"])
+    assert_allclose(data["gas", "density"].to("g/cm**3").d.max(),
+                    snapshot["prim_density"].max() * DENSITY_UNIT)
+    assert_allclose(data["gas", "temperature"].to("K").d, data["parthenon", "temperature"].d,
+                    rtol=1e-4)

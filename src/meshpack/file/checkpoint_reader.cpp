@@ -11,6 +11,7 @@
 #include <meshpack/field/field_store.hpp>
 #include <meshpack/file/checkpoint_layout.hpp>
 #include <meshpack/file/file_reader.hpp>
+#include <meshpack/file/other_readers.hpp>
 #include <meshpack/file/particle_rows.hpp>
 #include <meshpack/file/phdf_file.hpp>
 #include <meshpack/mesh/refinement.hpp>
@@ -133,9 +134,15 @@ void read_sparse_field(const Stream& stream, Fields& fields, const Field& field,
   rows.load(file, detail::saved_values_name(field), field, blocks, first_row);
 }
 
+/// Whether there is such a dataset, and not just the one that the layout gives this name.
+bool has_saved_values(const detail::FileReader& file, const std::string& name) {
+  return file.has_dataset(name) &&
+         !(name == detail::logical_locations_name && file.type(name) == detail::NumberType::int64);
+}
+
 /// Block fields lie beside the dense fields, whose rows have four axes.
 bool is_saved_block_field(const detail::FileReader& file, const std::string& name) {
-  return name.find('/') == std::string::npos && file.has_dataset(name) &&
+  return name.find('/') == std::string::npos && has_saved_values(file, name) &&
          file.row_shape(name).size() == 1;
 }
 
@@ -148,6 +155,7 @@ CheckpointReader::CheckpointReader(const Communicator& ranks, const std::filesys
     contents_ = read_saved_contents(*file_);
     spec_ = read_saved_spec(*file_);
     keys_ = read_saved_keys(*file_, spec_);
+    detail::remove_yt_guard(contents_.parameters, spec_.cells);
   });
 }
 
@@ -169,7 +177,7 @@ Mesh CheckpointReader::mesh(const MeshSpec& spec) const {
 void CheckpointReader::check_field(const Field& field) const {
   const bool sparse = field.has(Property::sparse);
   const std::string name = detail::saved_values_name(field);
-  if (!file_->has_dataset(name) || is_saved_block_field(*file_, name))
+  if (!has_saved_values(*file_, name) || is_saved_block_field(*file_, name))
     file_->refuse(fmt::format("it holds no {} field '{}'; only a derived field can be absent",
                               sparse ? "sparse" : "dense", field.name()));
   const std::vector<std::int64_t>& shape = file_->row_shape(name);

@@ -47,6 +47,7 @@ class FileReader {
   const std::vector<std::int64_t>& row_shape(const std::string& name) const {
     return catalog_.at(name).first.row_shape;
   }
+  NumberType type(const std::string& name) const { return catalog_.at(name).first.type; }
   /// Refuses the file unless it has just this dataset.
   std::int64_t rows(const Dataset& dataset) const;
 

@@ -30,21 +30,34 @@ std::size_t length_up_to(std::string_view rows, double limit) {
   return start;
 }
 
-std::string history_heading(const std::vector<std::string>& columns) {
-  std::string heading = "# meshpack history\n#";
+/// Athena++'s reader looks for just this line, right above the names of the columns.
+constexpr std::string_view history_title = "# Athena++ history data\n";
+/// That of version 1.0, whose files are continued as they are.
+constexpr std::string_view earlier_history_title = "# meshpack history\n";
+
+std::string history_heading(const std::vector<std::string>& columns,
+                            std::string_view title = history_title) {
+  std::string heading = std::string(title) + '#';
   for (std::size_t n = 0; n < columns.size(); ++n)
     heading += fmt::format(" [{}]={}", n + 1, detail::column_heading(columns[n]));
   return heading + '\n';
 }
 
-void resume_history(const std::filesystem::path& path, const std::string& heading, double limit) {
+bool starts_with_heading(std::string_view text, const std::vector<std::string>& columns) {
+  return text.starts_with(history_heading(columns)) ||
+         text.starts_with(history_heading(columns, earlier_history_title));
+}
+
+void resume_history(const std::filesystem::path& path, const std::vector<std::string>& columns,
+                    double limit) {
   std::ifstream file(path, std::ios::binary);
   if (!file) throw Error(fmt::format("cannot read {}, to continue it", path.string()));
   std::ostringstream buffer;
   buffer << file.rdbuf();
   const std::string text = buffer.str();
-  const std::string kept =
-      text.starts_with(heading) ? text.substr(0, length_up_to(text, limit)) : heading;
+  const std::string kept = starts_with_heading(text, columns)
+                               ? text.substr(0, length_up_to(text, limit))
+                               : history_heading(columns);
   if (kept == text) return;
   int number = 1;
   const auto spare = [&] { return fmt::format("{}.{}", path.string(), number); };
@@ -62,23 +75,22 @@ std::string detail::column_heading(std::string name) {
 
 bool detail::has_columns(const Communicator& ranks, const std::filesystem::path& history,
                          const std::vector<std::string>& columns) {
-  const std::string heading = history_heading(columns);
-  std::string start(heading.size(), ' ');
+  static_assert(history_title.size() >= earlier_history_title.size());
+  std::string start(history_heading(columns).size(), ' ');
   if (ranks.rank() == 0)
     std::ifstream(history, std::ios::binary).read(start.data(), std::ssize(start));
-  return ranks.broadcast(start) == heading;
+  return starts_with_heading(ranks.broadcast(start), columns);
 }
 
 HistoryFile::HistoryFile(Communicator ranks, std::filesystem::path path,
                          const std::vector<std::string>& columns, std::optional<double> resume_at)
     : ranks_(std::move(ranks)), path_(std::move(path)), columns_(columns.size()) {
-  const std::string heading = history_heading(columns);
   ranks_.agree([&] {
     if (ranks_.rank() != 0) return;
     if (resume_at && std::filesystem::exists(path_)) {
-      resume_history(path_, heading, *resume_at);
+      resume_history(path_, columns, *resume_at);
     } else {
-      replace_history(path_, heading);
+      replace_history(path_, history_heading(columns));
     }
   });
 }

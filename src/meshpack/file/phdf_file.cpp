@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include <meshpack/file/other_readers.hpp>
+
 namespace meshpack::detail {
 namespace {
 
@@ -119,14 +121,16 @@ std::map<std::string, double> joined_parameters(const Communicator& ranks,
 
 FileContents phdf_contents(BlockRows& rows, const Snapshot& snapshot, IntegerFields integers) {
   const Mesh& mesh = rows.mesh();
-  const auto parameters = joined_parameters(mesh.communicator(), snapshot.parameters);
+  auto parameters = joined_parameters(mesh.communicator(), snapshot.parameters);
   FileContents file{.groups = {"Params"}};
   mesh.communicator().agree([&] {
     check_snapshot(snapshot);
     add_info(file, mesh, snapshot);
     file.set_attribute("Input", "File", snapshot.deck);
+    add_yt_guard(parameters, mesh.spec().cells);
     for (const auto& [name, value] : parameters) file.set_attribute("Params", name, value);
     add_blocks_places(file, mesh);
+    add_for_phdf_py(file, mesh, snapshot);
     for (const Variable& variable : snapshot.variables) {
       const Field& field = variable.declaration();
       const NumberType type = field.properties().integer && integers == IntegerFields::as_integers

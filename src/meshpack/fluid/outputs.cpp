@@ -48,6 +48,19 @@ Real relative_divergence(const Stream& stream, const Pack& faces) {
   return largest[0] == 0 ? 0 : largest[0] / largest[1];
 }
 
+namespace {
+
+/// Those that the deck gives, under the names that yt looks for.
+void set_unit_parameters(Simulation& sim, const Units& units) {
+  if (units.length > 0) sim.set_parameter("Hydro/code_length_cgs", units.length);
+  if (units.mass > 0) sim.set_parameter("Hydro/code_mass_cgs", units.mass);
+  if (units.time > 0) sim.set_parameter("Hydro/code_time_cgs", units.time);
+  if (units.helium_fraction >= 0)
+    sim.set_parameter("Hydro/He_mass_fraction", units.helium_fraction);
+}
+
+}  // namespace
+
 void add_outputs(GasState& gas) {
   Simulation& sim = gas.sim;
   const Options& options = gas.options;
@@ -66,6 +79,7 @@ void add_outputs(GasState& gas) {
     });
   }
 
+  set_unit_parameters(sim, options.given_units);
   if (options.has_own_eos) return;
   if (options.isothermal()) {
     sim.set_parameter("Hydro/iso_sound_speed", options.isothermal_sound_speed);
