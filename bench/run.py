@@ -10,6 +10,7 @@ from pathlib import Path
 import features
 from adaptive import adaptive
 from block_sizes import sweep
+from curved import curved
 from methods import methods
 from peers import Peer, athena_keys, athenak_keys
 from physics import peer_gas, physics
@@ -22,7 +23,7 @@ LAUNCHER = "mpirun --allow-run-as-root --oversubscribe --bind-to core:overload-a
 OWN_PROGRAMS = ("own_scheme", "stencils", "packs", "sums", "remesh",
                 "streams", "tasks", "particles", "dump")
 SECTIONS = ("hydro", "mhd", "methods", "physics", "scaling", "replay", "adaptive", "sparse",
-            "wave", "reduced", *OWN_PROGRAMS)
+            "wave", "curved", "reduced", *OWN_PROGRAMS)
 
 
 def whole_path(text: str) -> Path:
@@ -43,6 +44,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="an Athena++ built for linear_wave with HLLC, to time on a CPU")
     parser.add_argument("--athena-mhd", type=whole_path, metavar="PATH",
                         help="the same with magnetic fields and HLLD")
+    parser.add_argument("--athena-spherical", type=whole_path, metavar="PATH",
+                        help="one for blast in spherical_polar coordinates, for `curved`")
     parser.add_argument("--athenak", type=whole_path, metavar="PATH",
                         help="an AthenaK with its built-in problems, for the same kind of device")
     parser.add_argument("--athenak-turb", type=whole_path, metavar="PATH",
@@ -55,8 +58,8 @@ def parse_arguments() -> argparse.Namespace:
     for section in arguments.sections:
         if section not in SECTIONS:
             parser.error(f"there is no section '{section}'; choose from {', '.join(SECTIONS)}")
-    for peer in (arguments.athena, arguments.athena_mhd, arguments.athenak,
-                 arguments.athenak_turb, arguments.athenak_cloud):
+    for peer in (arguments.athena, arguments.athena_mhd, arguments.athena_spherical,
+                 arguments.athenak, arguments.athenak_turb, arguments.athenak_cloud):
         if peer and not peer.is_file():
             parser.error(f"there is no program {peer}")
     return arguments
@@ -77,6 +80,8 @@ def sections(arguments: argparse.Namespace, on_gpu: bool) -> dict[str, Callable[
             "mhd": uniform("mhd", arguments.athena_mhd),
             "methods": partial(methods, athenak),
             "physics": partial(physics, *own_problems),
+            "curved": partial(curved, arguments.athena_spherical
+                              and Peer("Athena++", arguments.athena_spherical, athena_keys)),
             "scaling": partial(scaling, arguments.launcher),
             "replay": features.replay, "adaptive": adaptive, "sparse": features.sparse,
             "wave": wave, "reduced": reduced,

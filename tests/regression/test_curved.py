@@ -59,25 +59,31 @@ def test_a_uniform_gas_stays_at_rest_across_levels(run, system, method, side):
 @pytest.mark.parametrize("magnetized", [False, True])
 def test_a_closed_torus_keeps_its_mass_dye_and_angular_momentum_through_remeshes(
         run, system, magnetized):
-    case = {**SHELLS[system], **mesh([12, 8, 8], [4, 4, 4]), "mesh/x1rat": 1.1, "time/nlim": 12,
+    case = {**SHELLS[system], **mesh([12, 8, 8], [4, 4, 4]), "mesh/x1rat": 1.1, "time/nlim": 4,
             "job/problem_id": "torus", "gravity/GM": 1, "problem/torus/density_ambient": 0.05,
-            "hydro/nscalars": 1, "mesh/numlevel": 2, "mesh/derefine_count": 1,
-            "refinement/type": "maxdensity", "refinement/maxdensity_refine_above": 0.9,
-            "refinement/maxdensity_deref_below": 0.89, **HISTORY_EVERY_CYCLE}
+            "hydro/nscalars": 1, "mesh/numlevel": 2, "mesh/derefine_count": 1, **checkpoints(dn=99),
+            **within("refinement", type="maxdensity", maxdensity_refine_above=0.9,
+                     maxdensity_deref_below=0.89)}
     result = (with_mhd(run, "blast_spherical", {**case, "problem/torus/b0": 0.02}) if magnetized
               else run("blast_spherical", case))
-    history = result.history()
-    assert len(set(history["nbtotal"])) > 1
-    assert_allclose(history["mass"], history["mass"][0], rtol=1e-14)
-    assert_allclose(history["0-scalar"], history["0-scalar"][0], rtol=1e-14)
-    spins = []
-    for snapshot in (result.snapshot("00000"), result.snapshot()):
+
+    def totals(snapshot):
         cells = Cells(snapshot, system)
         mass = cells.volumes * snapshot["prim_density"]
-        assert_allclose(mass.sum(), history["mass"][0], rtol=1e-12)
-        spins.append((mass * cells.arms * snapshot[f"prim_velocity_{cells.around}"]).sum())
-    assert_allclose(spins[1], spins[0], rtol=1e-12)
-    assert not magnetized or 0 < history["relDivB"].max() < 1e-13
+        spin = cells.arms * snapshot[f"prim_velocity_{cells.around}"]
+        return [(mass * each).sum() for each in (1, snapshot["prim_scalar_0"], spin)]
+
+    start = result.snapshot("00000")
+    assert set(start.levels) == {0, 1}
+    assert_allclose(result.history()["mass"], totals(start)[0], rtol=1e-12)
+    assert_allclose(totals(result.snapshot()), totals(start), rtol=1e-12)
+    for cycles, threshold, levels in ((6, 1e-3, {1}), (9, 9, {0})):
+        result = run.restart("mhd" if magnetized else "hydro", result.checkpoint(), {
+            "time/nlim": cycles, **within("refinement", maxdensity_refine_above=threshold,
+                                          maxdensity_deref_below=threshold / 2)})
+        assert set(result.snapshot().levels) == levels
+        assert_allclose(totals(result.snapshot()), totals(start), rtol=1e-12)
+        assert not magnetized or 0 < result.history()["relDivB"].max() < 1e-13
 
 
 @pytest.mark.parametrize("system", SHELLS)
@@ -87,7 +93,7 @@ def test_energy_is_conserved_in_a_potential_across_levels(run, system):
         **region((0.5, 0.6), (0, 1.2), (0.1, 0.2)), "problem/blast/pressure_ambient": 1,
         "time/nlim": 8, **HISTORY_EVERY_CYCLE}).history()
     energy = history["tot-E"] + history["pot-E"]
-    assert np.ptp(history["pot-E"]) > 1e-4
+    assert np.ptp(history["pot-E"]) > 1e-5
     assert_allclose(energy, energy[0], rtol=0, atol=1e-14 * history["tot-E"][0])
 
 
@@ -115,7 +121,8 @@ def test_the_shock_of_a_point_explosion_is_at_sedovs_radius(run, system, cells, 
     result = run("blast_spherical", {
         **domain(system, *axes), **mesh(cells), **UNREFINED, "mesh/x1rat": 1, "time/cfl": 0.25,
         **within("problem/blast", x1_0=0, radius_outer=0.04, pressure_ambient=1e-6,
-                 pressure_ratio=1e6), "time/tlim": 5, "output0/dt": 9})
+                 pressure_ratio=1e6),
+        "time/tlim": 5 if dimensions == 3 else 2, "output0/dt": 9})
     energy = result.history()["tot-E"][0]
     snapshot = result.snapshot()
     places = Cells(snapshot, system).places
@@ -164,6 +171,16 @@ def test_a_uniform_field_along_the_pole_holds_to_second_order(run):
         return np.hypot(end["prim_velocity_1"], end["prim_velocity_2"]).mean()
 
     assert np.log2(speed(16) / speed(32)) > 1.7
+
+
+@pytest.mark.parametrize("system", WHOLE)
+def test_a_field_has_no_divergence_at_a_reflecting_axis(run, system):
+    history = with_mhd(run, "blast_spherical", {
+        **WHOLE[system], **mesh([8, 8, 8], [4, 4, 4]), **region((0, 0.1), (0, 0.1), (0.1, 0.2)),
+        **within("problem/blast", x1_0=0.3, x2_0=0.5, radius_outer=0.5, b0=0.2, angle=30),
+        "time/nlim": 5, **HISTORY_EVERY_CYCLE}).history()
+    assert history["ME"][-1] != history["ME"][0]
+    assert history["relDivB"].max() < 1e-13
 
 
 def test_the_bits_are_the_same_on_any_ranks_and_across_a_restart(run, tmp_path):

@@ -46,7 +46,6 @@ constexpr OtherKey other_keys[] = {
      "a list of names, such as prim and cons"},
     {of_both_athenas, "outputN", "dcycle", "parthenon/outputN/dn"},
 
-    {of_athena, "mesh", "x1rat x2rat x3rat", "", "cells are evenly spaced"},
     {of_athenak, "mesh_refinement", "refinement", "parthenon/mesh/"},
     {of_athenak, "mesh_refinement", "num_levels", "parthenon/mesh/numlevel"},
     {of_athenak, "mesh_refinement", "refinement_interval", "parthenon/mesh/derefine_count",
