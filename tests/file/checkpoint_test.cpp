@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include <meshpack/field/field_store.hpp>
 #include <meshpack/file/checkpoint.hpp>
 #include <meshpack/file/snapshot.hpp>
@@ -116,6 +118,47 @@ TEST_F(Checkpoints, AnyMeshAndFieldsComeBackOnAnyCountOfRanks) {
       expect_restored(reader, mesh);
     }
   }
+}
+
+TEST_F(Checkpoints, ACurvedMeshComesBackAndNoOtherIsTakenForIt) {
+  const MeshSpec spec{.cells = {8, 8, 1},
+                      .block_cells = {4, 4, 1},
+                      .lower = {1, 0, 0},
+                      .upper = {2, std::numbers::pi_v<Real>, 1},
+                      .coordinates = Coordinates::spherical_polar,
+                      .ratios = {Real(1.1), Real(0.9), 1}};
+  write(world, spec, {}, "a.rhdf");
+  const CheckpointReader reader(world, folder / "a.rhdf");
+  EXPECT_EQ(reader.spec().coordinates, spec.coordinates);
+  EXPECT_EQ(reader.spec().ratios, spec.ratios);
+  expect_restored(reader, reader.mesh());
+
+  MeshSpec other = spec;
+  other.ratios[1] = 1;
+  EXPECT_THAT(input_error_of([&] { reader.mesh(other); }), mentions("along x2 is 0.9, not 1"));
+  other.coordinates = Coordinates::cylindrical;
+  Fields fields(Mesh(world, other));
+  EXPECT_THAT(input_error_of([&] { reader.read_fields(stream, fields); }),
+              mentions("are spherical_polar, not cylindrical"));
+}
+
+TEST_F(Checkpoints, ASpacingFunctionMustBeGivenAgain) {
+  const MeshSpec even = periodic_spec({8, 4, 1}, {4, 4, 1});
+  const auto bent = [&](double amount) {
+    MeshSpec spec = even;
+    spec.spacings[0] = [amount](double share) { return share + amount * share * (1 - share); };
+    return spec;
+  };
+  write(world, bent(0.5), {}, "bent.rhdf");
+  const CheckpointReader reader(world, folder / "bent.rhdf");
+  expect_restored(reader, reader.mesh(bent(0.5)));
+  EXPECT_THAT(input_error_of([&] { reader.mesh(); }), mentions("x1", "MeshSpec::spacings"));
+  EXPECT_THAT(input_error_of([&] { reader.mesh(bent(0.501)); }), mentions("another spacing"));
+  EXPECT_THAT(input_error_of([&] { reader.mesh(even); }), mentions("now has none"));
+
+  write(world, even, {}, "even.rhdf");
+  const CheckpointReader plain(world, folder / "even.rhdf");
+  EXPECT_THAT(input_error_of([&] { plain.mesh(bent(0.5)); }), mentions("now has one"));
 }
 
 TEST_F(Checkpoints, TheBytesDoNotDependOnWhoWritesEvenIfSomeRanksHaveNoBlock) {

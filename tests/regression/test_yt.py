@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from curved_cases import curved_run
 from gases import DENSITY_UNIT, UNITS
 from runner import box, checkpoints, mesh, within
 
@@ -136,3 +137,34 @@ def test_the_units_of_the_deck(run):
                     snapshot["prim_density"].max() * DENSITY_UNIT)
     assert_allclose(data["gas", "temperature"].to("K").d, data["parthenon", "temperature"].d,
                     rtol=1e-4)
+
+
+def assert_finds_every_cell(dataset, result, axes):
+    data, snapshot = dataset.all_data(), result.snapshot()
+    assert float(data["gas", "mass"].sum()) == pytest.approx(result.history()["mass"][-1], 1e-12)
+    for number, (axis, centers) in enumerate(zip(axes, snapshot.centers()), 1):
+        assert_allclose((data["index", axis].d * data["gas", f"velocity_{axis}"].d ** 2).sum(),
+                        (centers * snapshot[f"prim_velocity_{number}"] ** 2).sum(), rtol=1e-12)
+
+
+@pytest.mark.parametrize("case", ["r", "r-theta", "r-theta-phi"])
+def test_a_spherical_mesh(run, case):
+    result = curved_run(run, case, {"parthenon/mesh/x1rat": 1})
+    assert_finds_every_cell(yt.load(result.snapshot().path), result, ["r", "theta", "phi"])
+
+
+@pytest.mark.parametrize("case", ["R-phi", "R-phi-z"])
+def test_a_cylindrical_mesh_is_refused_until_yt_is_told_its_axes(run, case, monkeypatch):
+    result = curved_run(run, case, {"parthenon/mesh/x1rat": 1})
+    with pytest.raises(KeyError, match="UniformCylindricalPolar"):
+        yt.load(result.snapshot().path)
+    from yt.frontends.parthenon.data_structures import Geometry, _geom_map
+    monkeypatch.setitem(_geom_map, "UniformCylindricalPolar", Geometry.POLAR)
+    assert_finds_every_cell(yt.load(result.snapshot().path), result, ["r", "theta", "z"])
+
+
+@pytest.mark.parametrize("case, error", [("x-y", NotImplementedError), ("r-phi", TypeError),
+                                         ("r-theta", NotImplementedError)])
+def test_other_curved_and_stretched_meshes_are_refused(run, case, error):
+    with pytest.raises(error, match="Logarithmic grids|not iterable"):
+        yt.load(curved_run(run, case).snapshot().path)

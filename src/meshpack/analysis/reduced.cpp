@@ -54,7 +54,10 @@ Reduced analyze(const Stream& stream, Fields& fields, const Analysis& analysis) 
     detail::check_room(demand, 1, static_cast<double>(bytes));
     rows = std::make_unique<detail::CellRows>(stream, fields, demand.inputs);
   });
-  return std::visit([&](const auto& kind) { return detail::reduce_to(kind, *rows); }, analysis);
+  Reduced reduced =
+      std::visit([&](const auto& kind) { return detail::reduce_to(kind, *rows); }, analysis);
+  reduced.coordinates = mesh.spec().coordinates;
+  return reduced;
 }
 
 }  // namespace meshpack

@@ -89,6 +89,7 @@ struct Reduced {
   std::map<std::string, std::vector<double>> values{};
   /// The weight that falls in no bin of those two.
   std::optional<double> outside{};
+  Coordinates coordinates = Coordinates::cartesian;  ///< of the mesh
 };
 
 /// Sums on the device, and gives every rank the whole result. Its bits depend neither on the ranks

@@ -33,11 +33,15 @@ FileContents contents_of_reduced(const Reduced& reduced, double time) {
       throw Error(fmt::format("'{}' has {} values for {} bins", name, values.size(), size));
     file.add_list(name, std::span(values), counts);
   }
-  file.set_attribute("/", "MeshpackFormat", meshpack_format);
+  file.set_attribute("/", "MeshpackFormat", first_meshpack_format);
   file.set_attribute("/", "Kind", reduced.kind);
   file.set_attribute("/", "Time", time);
   file.set_attribute("/", "Axes", axes);
   file.set_attribute("/", "LogScale", log_scales);
+  if (reduced.coordinates != Coordinates::cartesian) {
+    file.set_attribute("/", "Coordinates",
+                       std::string(coordinates_names[static_cast<int>(reduced.coordinates)]));
+  }
   if (reduced.outside) file.set_attribute("weight", "outside", *reduced.outside);
   return file;
 }

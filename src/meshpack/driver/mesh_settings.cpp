@@ -7,6 +7,7 @@
 #include <meshpack/driver/mesh_settings.hpp>
 #include <meshpack/driver/named_components.hpp>
 #include <meshpack/file/checkpoint_layout.hpp>
+#include <meshpack/file/saved_spacing.hpp>
 #include <meshpack/solver/choices.hpp>
 
 namespace meshpack::detail {
@@ -347,7 +348,11 @@ void fit_to_saved_mesh(const Deck& deck, const Declarations& program, MeshSettin
                  saved.block_cells[axis]);
     require_same(bound_key(mesh_block, axis, false), spec.lower[axis], saved.lower[axis]);
     require_same(bound_key(mesh_block, axis, true), spec.upper[axis], saved.upper[axis]);
+    if (is_saved_bound(spec.ratios[axis], saved.ratios[axis]))
+      spec.ratios[axis] = saved.ratios[axis];
     if (spec.active(axis)) require_same(ratio_key(axis), spec.ratios[axis], saved.ratios[axis]);
+    if (const std::string cause = spacing_mismatch(spec, saved, axis); !cause.empty())
+      throw InputError("Simulation::set_spacing cannot change in a restart: " + cause);
     if (!spec.active(axis) || !spec.periodic(axis) || saved.periodic(axis)) continue;
     for (const Field& field : program.fields) {
       deck.require(

@@ -48,7 +48,8 @@ class CheckpointReader {
   CheckpointReader(const Communicator& ranks, const std::filesystem::path& path);
 
   const Checkpoint& contents() const { return contents_; }
-  /// The description of the saved mesh, and its blocks in curve order.
+  /// The description of the saved mesh, and its blocks in curve order. Of a spacing function it has
+  /// only an approximation, which `mesh` refuses: put the function itself in its place.
   const MeshSpec& spec() const { return spec_; }
   std::span<const BlockKey> keys() const { return keys_; }
 

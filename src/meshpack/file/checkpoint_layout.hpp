@@ -10,7 +10,7 @@ namespace meshpack::detail {
 
 inline bool is_checkpointed(const Field& field) { return !field.has(Property::derived); }
 
-/// A single-precision build saved the bounds of its domain as it had rounded them.
+/// A single-precision build saved the bounds and ratios of its domain as it had rounded them.
 inline bool is_saved_bound(Real bound, Real saved) {
   return bound == saved || static_cast<float>(bound) == saved;
 }

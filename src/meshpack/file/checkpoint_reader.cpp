@@ -3,6 +3,7 @@
 #if MESHPACK_HAS_HDF5
 
 #include <algorithm>
+#include <numbers>
 #include <sstream>
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
@@ -14,6 +15,7 @@
 #include <meshpack/file/other_readers.hpp>
 #include <meshpack/file/particle_rows.hpp>
 #include <meshpack/file/phdf_file.hpp>
+#include <meshpack/file/saved_spacing.hpp>
 #include <meshpack/mesh/refinement.hpp>
 
 namespace meshpack {
@@ -25,10 +27,10 @@ void check_is_checkpoint(const detail::FileReader& file) {
     file.refuse("it is an HDF5 file, but not a checkpoint that meshpack wrote");
   const auto format = file.attribute<std::int64_t>("Info", "MeshpackFormat").front();
   if (format < 1) file.refuse(fmt::format("it claims the unknown format {}", format));
-  if (format > detail::meshpack_format) {
+  if (format > detail::newest_meshpack_format) {
     file.refuse(
         fmt::format("it has the newer format {}, and this version of meshpack reads up to {}",
-                    format, detail::meshpack_format));
+                    format, detail::newest_meshpack_format));
   }
   if (!file.has_group("Restart"))
     file.refuse(
@@ -47,6 +49,25 @@ Checkpoint read_saved_contents(const detail::FileReader& file) {
   return contents;
 }
 
+void read_saved_coordinates(const detail::FileReader& file, MeshSpec& spec) {
+  const int system = file.attribute<int>("Restart", "Coordinates").front();
+  if (system < 0 || system >= std::ssize(detail::coordinates_names))
+    file.refuse(fmt::format("it is corrupted (it claims the unknown coordinates {})", system));
+  spec.coordinates = static_cast<Coordinates>(system);
+  const int azimuth = detail::azimuth_of(spec.coordinates);
+  for (int axis = 1; axis <= azimuth; ++axis) {  // in single precision, π lies beyond the pole
+    const Real whole = (axis == azimuth ? 2 : 1) * std::numbers::pi_v<Real>;
+    if (detail::is_saved_bound(whole, spec.upper[axis])) spec.upper[axis] = whole;
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string name = detail::saved_spacing_name(axis);
+    if (!file.has_dataset(name)) continue;
+    auto samples = file.read_list<std::vector<double>>(name);
+    if (samples.size() < 2) file.refuse(fmt::format("it is corrupted (/{} is too short)", name));
+    spec.spacings[axis] = detail::SavedSpacing{std::move(samples)};
+  }
+}
+
 MeshSpec read_saved_spec(const detail::FileReader& file) {
   MeshSpec spec{.ghosts = file.attribute<int>("Restart", "Ghosts").front(),
                 .max_level = file.attribute<int>("Restart", "LevelLimit").front()};
@@ -59,8 +80,12 @@ MeshSpec read_saved_spec(const detail::FileReader& file) {
     spec.block_cells[axis] = block_cells[axis];
     spec.lower[axis] = domain[3 * axis];
     spec.upper[axis] = domain[3 * axis + 1];
+    spec.ratios[axis] = domain[3 * axis + 2];
     for (std::string& end : spec.boundaries[axis]) std::getline(boundaries, end);
   }
+  if (file.attribute<std::int64_t>("Info", "MeshpackFormat").front() >=
+      detail::curved_meshpack_format)
+    read_saved_coordinates(file, spec);
   const auto saved = file.read_list<std::vector<double>>("Restart/Regions", {7});
   const std::vector<Real> regions(saved.begin(), saved.end());
   for (const Real* row = regions.data(); row != regions.data() + regions.size(); row += 7) {
@@ -100,6 +125,24 @@ bool same_root_grid(const MeshSpec& spec, const MeshSpec& saved) {
            detail::is_saved_bound(spec.upper[axis], saved.upper[axis]);
   }
   return same;
+}
+
+/// Why a mesh of the saved root grid has other cells than the saved one; empty if it has the same.
+std::string geometry_mismatch(const MeshSpec& spec, const MeshSpec& saved) {
+  if (spec.coordinates != saved.coordinates) {
+    return fmt::format("its coordinates are {}, not {}",
+                       detail::coordinates_names[static_cast<int>(saved.coordinates)],
+                       detail::coordinates_names[static_cast<int>(spec.coordinates)]);
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    if (spec.active(axis) && !detail::is_saved_bound(spec.ratios[axis], saved.ratios[axis])) {
+      return fmt::format("its ratio of widths along x{} is {}, not {}", axis + 1,
+                         saved.ratios[axis], spec.ratios[axis]);
+    }
+    if (std::string cause = detail::spacing_mismatch(spec, saved, axis); !cause.empty())
+      return cause;
+  }
+  return "";
 }
 
 /// None unless the keys tile the domain in order and in balance.
@@ -162,6 +205,15 @@ CheckpointReader::CheckpointReader(const Communicator& ranks, const std::filesys
 Mesh CheckpointReader::mesh(const MeshSpec& spec) const {
   if (!same_root_grid(spec, spec_))
     file_->refuse("its mesh has other cells, blocks or bounds than the one that is asked for");
+  if (const std::string cause = geometry_mismatch(spec, spec_); !cause.empty())
+    file_->refuse(cause);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (spec.spacings[axis].target<detail::SavedSpacing>() == nullptr) continue;
+    file_->refuse(
+        fmt::format("x{} is spaced by a function, which a file cannot hold; put that in the "
+                    "MeshSpec::spacings that mesh() is given",
+                    axis + 1));
+  }
   if (const int finest = std::ranges::max(keys_, {}, &BlockKey::level).level;
       finest > spec.max_level) {
     file_->refuse(
@@ -209,6 +261,8 @@ void CheckpointReader::read_fields(const Stream& stream, Fields& fields) const {
         mesh.communicator().size() != file_->communicator().size()) {
       file_->refuse("the fields lie on other blocks or ranks; build them on the reader's mesh()");
     }
+    if (const std::string cause = geometry_mismatch(mesh.spec(), spec_); !cause.empty())
+      file_->refuse(cause);
     for (const Field& field : saved) check_field(field);
     for (const BlockField& field : fields.block_fields()) check_field(field);
   });

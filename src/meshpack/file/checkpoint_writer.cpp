@@ -8,6 +8,7 @@
 #include <meshpack/file/checkpoint_layout.hpp>
 #include <meshpack/file/particle_rows.hpp>
 #include <meshpack/file/phdf_file.hpp>
+#include <meshpack/file/saved_spacing.hpp>
 
 namespace meshpack {
 namespace {
@@ -17,6 +18,12 @@ void add_saved_mesh(detail::FileContents& file, const Mesh& mesh) {
   const MeshSpec& spec = mesh.spec();
   file.set_attribute("Restart", "Ghosts", spec.ghosts);
   file.set_attribute("Restart", "LevelLimit", spec.max_level);
+  if (!spec.uniform())
+    file.set_attribute("Restart", "Coordinates", static_cast<std::int32_t>(spec.coordinates));
+  for (int axis = 0; axis < 3; ++axis) {
+    if (detail::is_spaced_by_function(spec, axis))
+      file.add_list(detail::saved_spacing_name(axis), detail::spacing_samples(spec, axis));
+  }
   std::string boundaries;
   for (const MeshSpec::Ends& ends : spec.boundaries) boundaries += ends[0] + '\n' + ends[1] + '\n';
   file.add_list("Restart/Boundaries", boundaries);

@@ -23,6 +23,14 @@ bool has_variable_named(const Snapshot& snapshot, const std::string& name) {
 
 }  // namespace
 
+std::string coordinates_attribute(const MeshSpec& spec) {
+  // To yt, "UniformCylindrical" has the axes R, z and φ.
+  constexpr const char* systems[] = {"Cartesian", "CylindricalPolar", "Spherical"};
+  const bool stretched = spec.stretched(0) || spec.stretched(1) || spec.stretched(2);
+  return std::string(stretched ? "Stretched" : "Uniform") +
+         systems[static_cast<int>(spec.coordinates)];
+}
+
 void add_for_phdf_py(FileContents& file, const Mesh& mesh, const Snapshot& snapshot) {
   const std::int32_t ghosts = mesh.spec().ghosts;
   file.set_attribute("Info", "NGhost", ghosts);

@@ -13,6 +13,10 @@ namespace meshpack::detail {
 /// The one such dataset that lies among the variables, unless one of them has its name.
 inline constexpr const char* logical_locations_name = "LogicalLocations";
 
+/// What `/Info` calls the coordinates. It is one of Parthenon's names only where that means the
+/// same mesh, and yt stops at any other.
+std::string coordinates_attribute(const MeshSpec& spec);
+
 /// Adds what Parthenon's phdf.py needs, as if one rank held all blocks.
 void add_for_phdf_py(FileContents& file, const Mesh& mesh, const Snapshot& snapshot);
 

@@ -35,7 +35,8 @@ void add_info(FileContents& file, const Mesh& mesh, const Snapshot& snapshot) {
   std::vector<double> domain;
   std::vector<std::string> boundaries;
   for (int axis = 0; axis < 3; ++axis) {
-    domain.insert(domain.end(), {spec.lower[axis], spec.upper[axis], 1});
+    domain.insert(domain.end(),
+                  {spec.lower[axis], spec.upper[axis], spec.active(axis) ? spec.ratios[axis] : 1});
     boundaries.insert(boundaries.end(), spec.boundaries[axis].begin(), spec.boundaries[axis].end());
   }
   std::vector<std::string> datasets;
@@ -53,7 +54,7 @@ void add_info(FileContents& file, const Mesh& mesh, const Snapshot& snapshot) {
     file.set_attribute("Info", name, value);
   };
   set("OutputFormatVersion", parthenon_format);
-  set("MeshpackFormat", meshpack_format);
+  set("MeshpackFormat", spec.uniform() ? first_meshpack_format : curved_meshpack_format);
   set("NumMeshBlocks", mesh.total_blocks());
   set("MaxLevel", mesh.finest_level());
   set("NCycle", static_cast<std::int32_t>(min<std::int64_t>(snapshot.cycle, INT32_MAX)));
@@ -63,7 +64,7 @@ void add_info(FileContents& file, const Mesh& mesh, const Snapshot& snapshot) {
   set("Time", snapshot.time);
   set("dt", snapshot.dt);
   set("RootGridDomain", domain);
-  set("Coordinates", std::string("UniformCartesian"));
+  set("Coordinates", coordinates_attribute(spec));
   set("BoundaryConditions", boundaries);
   set("NumComponents", counts);
   set("OutputDatasetNames", datasets);
@@ -82,7 +83,8 @@ void add_blocks_places(FileContents& file, const Mesh& mesh) {
         // The ends of the domain are exact, whatever the rounding on the way there.
         const Real face = geometry.face(axis, shape.ghosts[axis] + n);
         const Real end = n == 0 ? mesh.spec().lower[axis] : mesh.spec().upper[axis];
-        faces[axis].push_back(std::abs(face - end) < geometry.spacing[axis] / 2 ? end : face);
+        const bool is_end = geometry.uniform() && std::abs(face - end) < geometry.spacing[axis] / 2;
+        faces[axis].push_back(is_end ? end : face);
       }
     }
   }
