@@ -8,7 +8,8 @@
 namespace meshpack {
 
 /// What a picture shows: a slice or a projection of one component, in colour. One that has cells
-/// along only one axis, such as that of a 1-D mesh, is drawn as a curve.
+/// along only one axis, such as that of a 1-D mesh, is drawn as a curve. A radius and an angle
+/// make a wedge or a disc.
 struct Picture {
   Variable variable;
   int component = 0;

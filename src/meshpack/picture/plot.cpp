@@ -1,10 +1,13 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include <meshpack/picture/canvas.hpp>
+#include <meshpack/picture/plane_view.hpp>
 #include <meshpack/picture/plot.hpp>
+#include <meshpack/picture/sample_finder.hpp>
 
 namespace meshpack::detail {
 namespace {
@@ -33,11 +36,14 @@ struct PlotAxis {
   int room() const { return label_gap + label_width() + name_room; }
 };
 
-PlotAxis position_axis(const MeshSpec& spec, int axis, int pixels) {
-  const Scale scale(spec.lower[axis], spec.upper[axis]);
-  PlotAxis plot_axis{fmt::format("x{}", axis + 1), scale.ticks(max(pixels / 64, 3))};
+PlotAxis position_axis(const PlaneView::Side& side, int pixels) {
+  const Scale scale(side.lower, side.upper);
+  PlotAxis plot_axis{side.name, scale.ticks(max(pixels / 64, 3))};
   if (plot_axis.label_width() > 50)
     plot_axis.ticks = scale.ticks(max(pixels / (plot_axis.label_width() + 20), 2));
+  if (side.reversed) {
+    for (Tick& tick : plot_axis.ticks) tick.fraction = 1 - tick.fraction;
+  }
   return plot_axis;
 }
 
@@ -80,6 +86,7 @@ class Plot {
       : picture_(picture),
         spec_(spec),
         slice_(slice),
+        view_(spec, slice.plane),
         name_(picture.variable.declaration().component_name(picture.component)),
         scale_(slice.least, slice.greatest, picture.log_scale, picture.minimum, picture.maximum) {
     for (int n = 0; n < map_colors; ++n) palette_.push_back(color_map(n / (map_colors - 1.0)));
@@ -87,23 +94,28 @@ class Plot {
 
   /// It keeps the domain's proportions, unless that makes it too narrow to read.
   Image map() const {
-    const Vec<3> size = spec_.upper - spec_.lower;
-    const SlicePlane& plane = slice_.plane;
-    const auto pixels = [&](int axis) {
-      const double part = size[axis] / max(size[plane.across], size[plane.up]);
+    const auto size = [&](int n) {
+      return static_cast<Real>(view_.side(n).upper - view_.side(n).lower);
+    };
+    const auto pixels = [&](int n) {
+      const double part = size(n) / max(size(0), size(1));
       return max(static_cast<int>(std::lround(plot_pixels * part)), shortest_side);
     };
-    const PlotAxis left = position_axis(spec_, plane.up, pixels(plane.up));
-    const PlotAxis values{name_, scale_.ticks(max(pixels(plane.up) / 64, 4)), value_room};
-    const Rectangle area = place(left, pixels(plane.across), pixels(plane.up));
+    const PlotAxis left = position_axis(view_.side(1), pixels(1));
+    const PlotAxis values{name_, scale_.ticks(max(pixels(1) / 64, 4)), value_room};
+    const Rectangle area = place(left, pixels(0), pixels(1));
     const Rectangle bar{area.right + bar_gap, area.top, area.right + bar_gap + bar_width,
                         area.bottom};
     Canvas canvas = blank(area, bar.right + values.room());
 
-    const Real* samples = slice_.values.data();
-    for (const SlicePatch& patch : slice_.patches) {
-      paint(canvas, area, patch, samples);
-      samples += patch.samples[0] * patch.samples[1];
+    if (spec_.uniform()) {
+      const Real* samples = slice_.values.data();
+      for (const SlicePatch& patch : slice_.patches) {
+        paint(canvas, area, patch, samples);
+        samples += patch.samples[0] * patch.samples[1];
+      }
+    } else {
+      paint_through_view(canvas, area);
     }
     for (int y = bar.top; y < bar.bottom; ++y)
       canvas.fill({bar.left, y, bar.right, y + 1}, color((bar.bottom - y - 0.5) / bar.height()));
@@ -131,16 +143,15 @@ class Plot {
     std::vector<Stroke> strokes(1);
     const Real* value = slice_.values.data();
     for (const SlicePatch& patch : slice_.patches) {  // the curve's order is that along any line
-      const double start = area.left + patch.lower[0] * area.width();
-      const double cell = (patch.upper[0] - patch.lower[0]) * area.width() / patch.samples[0];
-      if (picture_.outlines) draw_column(start, {222, 222, 228});
+      if (picture_.outlines) draw_column(columns_of(area, patch, 0).start, {222, 222, 228});
       for (int n = 0; n < patch.samples[0]; ++n, ++value) {
+        const auto [start, middle, width] = columns_of(area, patch, n);
         if (fits_scale(*value, picture_.log_scale)) {
           strokes.back().push_back(
-              {start + (n + 0.5) * cell, area.bottom - inside(scale_.fraction(*value)) * height});
+              {middle, area.bottom - inside(scale_.fraction(*value)) * height});
           continue;
         }
-        for (int x = 0; x < cell; ++x) draw_column(start + n * cell + x, unfit_color);
+        for (int x = 0; x < width; ++x) draw_column(start + x, unfit_color);
         if (!strokes.back().empty()) strokes.emplace_back();
       }
     }
@@ -150,6 +161,30 @@ class Plot {
   }
 
  private:
+  struct Columns {
+    double start, middle, width;
+  };
+
+  /// Where a curve has one of a patch's cells.
+  Columns columns_of(const Rectangle& area, const SlicePatch& patch, int n) const {
+    const int axis = slice_.plane.across;
+    if (!spec_.stretched(axis)) {
+      const double start = area.left + patch.lower[0] * area.width();
+      const double cell = (patch.upper[0] - patch.lower[0]) * area.width() / patch.samples[0];
+      return {start + n * cell, start + (n + 0.5) * cell, cell};
+    }
+    const auto column = [&](double face) {
+      const double share =
+          std::lerp(double{patch.lower[0]}, double{patch.upper[0]}, face / patch.samples[0]);
+      const PlaneView::Side& side = view_.side(0);
+      return area.left +
+             (spec_.position(axis, share) - side.lower) / (side.upper - side.lower) * area.width();
+    };
+    const double start = column(n);
+    const double end = column(n + 1);
+    return {start, (start + end) / 2, end - start};
+  }
+
   const Color& color(double fraction) const {
     return palette_[std::lround(fraction * (map_colors - 1))];
   }
@@ -168,11 +203,11 @@ class Plot {
     const SlicePlane& plane = slice_.plane;
     const std::string text = fmt::format("{} at t = {:.6g}", name_, picture_.time);
     if (picture_.projection) {
-      return fmt::format("{}, {} along x{}", text, picture_.weight ? "mean" : "integral",
-                         plane.normal + 1);
+      return fmt::format("{}, {} along {}", text, picture_.weight ? "mean" : "integral",
+                         axis_label(spec_, plane.normal));
     }
     if (!spec_.active(plane.normal)) return text;
-    return fmt::format("{}, x{} = {:.6g}", text, plane.normal + 1, plane.position);
+    return fmt::format("{}, {} = {:.6g}", text, axis_label(spec_, plane.normal), plane.position);
   }
 
   /// Colours the pixels whose centres are in a patch.
@@ -191,22 +226,45 @@ class Plot {
     const Vec<2, int> end{pixel(patch.upper, 0), pixel(patch.upper, 1)};
     for (int j = first[1]; j < end[1]; ++j) {
       for (int i = first[0]; i < end[0]; ++i) {
-        const double value = samples[sample(j, 1) * patch.samples[0] + sample(i, 0)];
-        const bool fits = fits_scale(value, picture_.log_scale);
-        const double fraction = fits ? scale_.fraction(value) : 1;
-        const int x = area.left + i;
-        const int y = area.bottom - 1 - j;
-        canvas.blend(x, y, fits ? color(fraction) : unfit_color);
-        if (picture_.outlines && ((i == first[0] && i > 0) || (j == first[1] && j > 0)))
-          canvas.blend(x, y, fraction < 0.6 ? Color{255, 255, 255} : ink, 0.25);
+        paint_pixel(canvas, area.left + i, area.bottom - 1 - j,
+                    samples[sample(j, 1) * patch.samples[0] + sample(i, 0)],
+                    (i == first[0] && i > 0) || (j == first[1] && j > 0));
       }
     }
+  }
+
+  /// Colours the pixels whose centres are in a curved or stretched mesh.
+  void paint_through_view(Canvas& canvas, const Rectangle& area) const {
+    constexpr int outside = -1;
+    const SampleFinder finder(slice_);
+    std::vector<int> patches(area.width(), outside);  // of the last pixel in each column
+    for (int j = 0; j < area.height(); ++j) {
+      for (int i = 0; i < area.width(); ++i) {
+        const int below = std::exchange(patches[i], outside);
+        const auto shares = view_.shares({(i + 0.5) / area.width(), (j + 0.5) / area.height()});
+        if (!shares) continue;
+        const auto found = finder.at(*shares);
+        if (!found) continue;
+        patches[i] = found->patch;
+        const auto is_other = [&](int patch) { return patch != outside && patch != patches[i]; };
+        paint_pixel(canvas, area.left + i, area.bottom - 1 - j, found->value,
+                    is_other(below) || (i > 0 && is_other(patches[i - 1])));
+      }
+    }
+  }
+
+  void paint_pixel(Canvas& canvas, int x, int y, double value, bool starts_patch) const {
+    const bool fits = fits_scale(value, picture_.log_scale);
+    const double fraction = fits ? scale_.fraction(value) : 1;
+    canvas.blend(x, y, fits ? color(fraction) : unfit_color);
+    if (picture_.outlines && starts_patch)
+      canvas.blend(x, y, fraction < 0.6 ? Color{255, 255, 255} : ink, 0.25);
   }
 
   void annotate(Canvas& canvas, const Rectangle& area, const PlotAxis& left) const {
     draw_frame(canvas, area);
     draw_axis_beside(canvas, area, left, -1);
-    draw_axis_below(canvas, area, position_axis(spec_, slice_.plane.across, area.width()));
+    draw_axis_below(canvas, area, position_axis(view_.side(0), area.width()));
     canvas.write(title(), {area.left + 1.0, area.top / 2.0}, title_style, ink);
 
     const auto fits = [&](double value) { return fits_scale(value, picture_.log_scale); };
@@ -223,6 +281,7 @@ class Plot {
   const Picture& picture_;
   const MeshSpec& spec_;
   const Samples& slice_;
+  PlaneView view_;
   std::string name_;
   Scale scale_;
   std::vector<Color> palette_;

@@ -13,6 +13,16 @@ namespace {
 
 constexpr std::size_t slice_staging_bytes = 8 << 20;
 
+/// How much more of the page a block's cells may take than those of an even, straight axis.
+double magnification(const MeshSpec& spec, int axis, double lower, double upper, int cells) {
+  const double around = axis > 0 && axis <= azimuth_of(spec.coordinates) ? 4 : 1;
+  if (!spec.stretched(axis)) return around;
+  const double step = (upper - lower) / cells;
+  const double widest = max(spec.position(axis, lower + step) - spec.position(axis, lower),
+                            spec.position(axis, upper) - spec.position(axis, upper - step));
+  return step > 0 ? around * max(1.0, widest / (step * (spec.upper[axis] - spec.lower[axis]))) : 1;
+}
+
 std::vector<SlicePatch> cut_blocks(const Mesh& mesh, const SlicePlane& plane) {
   const MeshSpec& spec = mesh.spec();
   const Index3 cells = mesh.block_shape().cells;
@@ -29,8 +39,11 @@ std::vector<SlicePatch> cut_blocks(const Mesh& mesh, const SlicePlane& plane) {
       const Real blocks = std::ldexp(Real(roots[axis]), spec.active(axis) ? key.level : 0);
       patch.lower[n] = key.position[axis] / blocks;
       patch.upper[n] = (key.position[axis] + 1) / blocks;
-      const auto visible = static_cast<int>(std::ceil(2 * plot_pixels / blocks));
-      patch.samples[n] = spec.active(plane.up) ? min(cells[axis], visible) : cells[axis];
+      const double visible =
+          std::ceil(2 * plot_pixels / blocks *
+                    magnification(spec, axis, patch.lower[n], patch.upper[n], cells[axis]));
+      patch.samples[n] =
+          spec.active(plane.up) ? static_cast<int>(min<double>(cells[axis], visible)) : cells[axis];
     }
     patches.push_back(patch);
   }

@@ -20,7 +20,7 @@ struct SlicePlane : Plane {
 struct SlicePatch {
   int id;
   int layer;     ///< of the block's cells along the normal
-  Vec<2> lower;  ///< as a fraction of the domain
+  Vec<2> lower;  ///< as a share of the domain's cells
   Vec<2> upper;
   /// The block's cells, or evenly spread samples of them where they are much finer than pixels.
   Vec<2, int> samples;
