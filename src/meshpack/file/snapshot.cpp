@@ -4,6 +4,7 @@
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
+#include <meshpack/file/grid_nodes.hpp>
 #include <meshpack/file/particle_rows.hpp>
 #include <meshpack/file/phdf_file.hpp>
 #include <meshpack/file/xdmf.hpp>
@@ -17,6 +18,8 @@ void detail::write_logged(const Stream& stream, Fields& fields, const Snapshot& 
   BlockRows rows(stream, fields);
   FileContents file = phdf_contents(rows, snapshot, IntegerFields::as_integers);
   add_particles(file, stream, fields, snapshot, rows.watch());
+  if (snapshot.xdmf && fields.mesh().spec().coordinates != Coordinates::cartesian)
+    add_grid_nodes(file, fields.mesh(), snapshot.compression_level);
   write_file(ranks, path, file, snapshot.collective);
   rows.watch().report(ranks, path.filename().string(), log);
   if (!snapshot.xdmf) return;

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <meshpack/file/grid_nodes.hpp>
 #include <meshpack/file/particle_rows.hpp>
 #include <meshpack/file/whole_file.hpp>
 #include <meshpack/file/xdmf.hpp>
@@ -55,9 +56,9 @@ class SlabItems {
       "<!ATTLIST DataItem ItemType CDATA \"HyperSlab\" NumberType CDATA \"Int\">\n";
 
   /// A dataset of these `extents` holds arrays along its last `array_rank` axes. `number` tells its
-  /// entities from those of the others.
+  /// entities from those of the others. If `squeezed`, the arrays lose their axes of one entry.
   SlabItems(int number, const std::string& dataset, const std::vector<int>& extents, int array_rank,
-            bool is_integer, int precision) {
+            bool is_integer, int precision, bool squeezed) {
     const auto shape = std::span(extents).last(array_rank);
     const auto ones = [](std::size_t count) { return spaced_numbers(std::vector<int>(count, 1)); };
     const std::string corner = spaced_numbers(std::vector<int>(array_rank, 0));
@@ -70,7 +71,9 @@ class SlabItems {
       entities_ += xml_entity(name, xml);
       return "&" + name + ";";
     };
-    start_ = fmt::format(R"(<DataItem {} Dimensions="{}">)", type, spaced_numbers(shape)) +
+    std::vector<int> shown(shape.begin(), shape.end());
+    if (squeezed) std::erase(shown, 1);
+    start_ = fmt::format(R"(<DataItem {} Dimensions="{}">)", type, spaced_numbers(shown)) +
              declare('a', xml_text(dataset) + "|");
     middle_ =
         declare('b', fmt::format(" {}:{}:{}:{}", corner, stride, count, spaced_numbers(extents))) +
@@ -97,16 +100,28 @@ class SlabItems {
 class MeshDescription {
  public:
   MeshDescription(const std::string& file_name, const Mesh& mesh, const Snapshot& snapshot)
-      : mesh_(mesh), time_(snapshot.time) {
+      : mesh_(mesh),
+        time_(snapshot.time),
+        curved_(mesh.spec().coordinates != Coordinates::cartesian) {
     const Index3 n = mesh.block_shape().cells;
     const auto add = [&](const std::string& name, const std::vector<int>& extents, int array_rank,
                          bool is_integer, int precision) {
       datasets_.emplace_back(static_cast<int>(datasets_.size()), file_name + ":/" + name, extents,
-                             array_rank, is_integer, precision);
+                             array_rank, is_integer, precision, curved_);
     };
-    for (int axis = 0; axis < 3; ++axis)
-      add(fmt::format("Locations/{}", "xyz"[axis]), {mesh.total_blocks(), n[axis] + 1}, 1, false,
-          8);
+    if (curved_) {
+      const Dataset nodes = grid_nodes_dataset(mesh);
+      for (int axis = 0; axis < 3; ++axis)
+        nodes_[axis] = static_cast<int>(nodes.row_shape[2 - axis]);
+      add(nodes.name, {mesh.total_blocks(), nodes_[2], nodes_[1], nodes_[0], 3}, 4, false,
+          static_cast<int>(bytes_of(nodes.type)));
+    } else {
+      for (int axis = 0; axis < 3; ++axis) {
+        nodes_[axis] = n[axis] + 1;
+        add(fmt::format("Locations/{}", "xyz"[axis]), {mesh.total_blocks(), nodes_[axis]}, 1, false,
+            8);
+      }
+    }
     for (const Variable& variable : snapshot.variables) {
       const Field& field = variable.declaration();
       if (field.staggered()) continue;  // ParaView's grids hold no values on faces or edges
@@ -175,14 +190,30 @@ class MeshDescription {
     return entities;
   }
 
+  bool is_line() const { return nodes_[1] == 1 && nodes_[2] == 1; }
+
+  /// ParaView's XDMF reader finds no cells in a grid that has an axis of one node.
+  std::string topology() const {
+    if (is_line()) {
+      std::vector<int> ends;
+      for (int n = 1; n < nodes_[0]; ++n) ends.insert(ends.end(), {n - 1, n});
+      return fmt::format(
+          R"(<Topology TopologyType="Polyline" NumberOfElements="{0}" NodesPerElement="2">)"
+          R"(<DataItem ItemType="Uniform" Format="XML" Dimensions="{0} 2">{1}</DataItem>)"
+          "</Topology>",
+          nodes_[0] - 1, spaced_numbers(ends));
+    }
+    std::vector<int> counts{nodes_[2], nodes_[1], nodes_[0]};
+    std::erase(counts, 1);
+    return fmt::format(R"(<Topology TopologyType="{}D{}Mesh" Dimensions="{}"/>)", counts.size(),
+                       curved_ ? "S" : "Rect", spaced_numbers(counts));
+  }
+
   std::string heading() {
-    const Index3 n = mesh_.block_shape().cells;
     std::string declarations(SlabItems::defaults);
-    declarations += xml_entity(
-        "t", fmt::format(R"(<Topology TopologyType="3DRectMesh" Dimensions="{} {} {}"/>)", n[2] + 1,
-                         n[1] + 1, n[0] + 1));
+    if (!is_line()) declarations += xml_entity("t", topology());
     for (const SlabItems& dataset : datasets_) declarations += dataset.entities();
-    if (arrays_.size() >= fewest_arrays_to_share_faces) declarations += share_faces();
+    if (!curved_ && arrays_.size() >= fewest_arrays_to_share_faces) declarations += share_faces();
     return fmt::format(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!DOCTYPE Xdmf [\n{}]>\n"
         "<Xdmf Version=\"3.0\">\n<Domain>\n"
@@ -191,9 +222,7 @@ class MeshDescription {
         declarations, time_);
   }
 
-  void append_grid(std::string& text, int id, const BlockKey& key) const {
-    const std::string block = std::to_string(id);
-    text.append("<Grid Name=\"").append(block).append(R"(">&t;<Geometry GeometryType="VXVYVZ">)");
+  void append_faces(std::string& text, const std::string& block, const BlockKey& key) const {
     for (int axis = 0; axis < 3; ++axis) {
       if (const auto found = shared_faces_.find(faces_of(key, axis));
           found != shared_faces_.end()) {
@@ -201,6 +230,18 @@ class MeshDescription {
       } else {
         datasets_[axis].append(text, block);
       }
+    }
+  }
+
+  void append_grid(std::string& text, int id, const BlockKey& key) const {
+    const std::string block = std::to_string(id);
+    text.append("<Grid Name=\"").append(block).append("\">");
+    text += is_line() ? topology() : "&t;";  // as an entity, a line's could grow the text too much
+    text += "<Geometry GeometryType=\"";
+    if (curved_) {
+      datasets_.front().append(text.append("XYZ\">"), block);
+    } else {
+      append_faces(text.append("VXVYVZ\">"), block, key);
     }
     text += "</Geometry>";
     for (const CellArray& array : arrays_) {
@@ -213,7 +254,9 @@ class MeshDescription {
 
   const Mesh& mesh_;
   double time_;
-  std::vector<SlabItems> datasets_;  // the faces along each axis, and then the variables
+  bool curved_;
+  Index3 nodes_{};                   // of a block, along each axis
+  std::vector<SlabItems> datasets_;  // the nodes or each axis's faces, and then the variables
   std::vector<CellArray> arrays_;
   std::map<Faces, std::string> shared_faces_;
 };

@@ -10,7 +10,8 @@
 
 namespace meshpack::detail {
 
-/// One rectilinear grid to a block, as `SNAPSHOT.xdmf`. Its memory does not grow with the blocks.
+/// One grid to a block, as `SNAPSHOT.xdmf`: rectilinear, or through the nodes that the snapshot of
+/// a curved mesh holds. Its memory does not grow with the blocks.
 void write_xdmf(const std::filesystem::path& snapshot_path, const Mesh& mesh,
                 const Snapshot& snapshot);
 /// One grid of points for the `count` particles of a species, as `SNAPSHOT.SPECIES.xdmf`.
