@@ -38,8 +38,8 @@ def test_bad_files_are_refused(tmp_path):
     with refused("a.phdf", "meshpack.load"):
         meshpack.reduced(Mesh().write(tmp_path / "a.phdf"))
     with h5py.File(path, "r+") as file:
-        file.attrs["MeshpackFormat"] = 2
-    with refused(path, "MeshpackFormat is 2"):
+        file.attrs["MeshpackFormat"] = 3
+    with refused(path, "MeshpackFormat is 3"):
         meshpack.reduced(path)
 
 

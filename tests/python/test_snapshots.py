@@ -144,12 +144,12 @@ def test_bad_files_are_refused(tmp_path):
     (tmp_path / "empty").touch()
     with h5py.File(tmp_path / "foreign", "w") as file:
         file.create_group("Info").attrs["OutputFormatVersion"] = 4
-    Mesh().write(tmp_path / "newer", MeshpackFormat=2)
+    Mesh().write(tmp_path / "newer", MeshpackFormat=3)
     Mesh().write(tmp_path / "misshapen", NumMeshBlocks=1)
     with h5py.File(Mesh().write(tmp_path / "gutted"), "r+") as file:
         del file["u"]
     for name, cause in {"half": "truncated", "text": "not an HDF5", "empty": "not an HDF5",
-                        "foreign": "not an output of meshpack", "newer": "MeshpackFormat is 2",
+                        "foreign": "not an output of meshpack", "newer": "MeshpackFormat is 3",
                         "misshapen": "/u has the shape", "gutted": "damaged",
                         "absent": "No such file", ".": "directory"}.items():
         with refused(tmp_path / name, cause):

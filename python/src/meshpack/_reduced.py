@@ -8,6 +8,7 @@ import numpy as np
 
 from . import _plot
 from ._arrays import Array, Floats, NamedArrays, PathLike, midpoints
+from ._geometry import AXIS_NAMES
 from ._source import Source, text, texts
 
 if TYPE_CHECKING:
@@ -17,9 +18,9 @@ if TYPE_CHECKING:
 class Reduced(NamedArrays):
     """A reduced output, as a mapping from names to arrays of [first] or [second, first].
 
-    Each look-up reads the file. Attributes: `path`, `time` and `kind`; for each axis, its name in
-    `axes`, its `edges` and its `log_scale`; and `outside`, the weight that fell in no bin, which
-    is None for a slice or a projection.
+    Each look-up reads the file. Attributes: `path`, `time`, `kind` and the mesh's `coordinates`;
+    for each axis, its name in `axes`, its `edges` and its `log_scale`; and `outside`, the weight
+    that fell in no bin, which is None for a slice or a projection.
     """
 
     def __init__(self, path: PathLike) -> None:
@@ -28,6 +29,7 @@ class Reduced(NamedArrays):
             self._source.check_format(file, is_reduced=True)
             self.time = float(file.attrs["Time"])
             self.kind = text(file.attrs["Kind"])
+            self.coordinates = text(file.attrs.get("Coordinates", "cartesian"))
             self.axes = tuple(texts(file.attrs["Axes"]))
             self.log_scale = tuple(map(bool, np.atleast_1d(file.attrs["LogScale"])))
             edges = [f"edges_{n + 1}" for n in range(len(self.axes))]
@@ -65,7 +67,9 @@ class Reduced(NamedArrays):
         values: Array = self[name]
         if self.kind == "profile" and name != "weight":
             values = np.where(self["weight"] == 0, np.nan, values)
-        axes = list(map(_plot.Axis, self.axes, self.edges, self.log_scale))
+        labels = dict(zip(AXIS_NAMES["cartesian"], AXIS_NAMES.get(self.coordinates, ())))
+        axes = [_plot.Axis(labels.get(axis, axis), edges, log_scale)
+                for axis, edges, log_scale in zip(self.axes, self.edges, self.log_scale)]
         axes = [axis for axis in axes if len(axis.edges) > 2] or axes[:1]
         return _plot.cells(self.path, ax, values if len(axes) == 2 else values.ravel(), axes,
                            name=name, title=f"{self.kind}, t = {self.time:.6g}", log=log,

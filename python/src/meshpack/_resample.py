@@ -55,7 +55,15 @@ class Overlaps:
                 # A block may fill only part of a coarse cell, so it adds its share of the mean.
                 coarse = np.arange(first >> finer, ((last - 1) >> finer) + 1, dtype=np.int64)
                 cuts = np.maximum((coarse << finer) - first, 0)
-                values = np.add.reduceat(values, cuts, axis, dtype=np.float64) * 0.5**finer
+                if span.line.has_equal_volumes:
+                    values = np.add.reduceat(values, cuts, axis, dtype=np.float64) * 0.5**finer
+                else:
+                    parts = Span(span.line, span.cells << finer, first, last)
+                    wholes = Span(span.line, span.cells, int(coarse[0]), int(coarse[-1]) + 1)
+                    along = (-1, *[1] * (-1 - axis))
+                    values = values * parts.volume_factors().reshape(along)
+                    values = (np.add.reduceat(values, cuts, axis)
+                              / wholes.volume_factors().reshape(along))
                 first = first >> finer
             elif finer < 0:
                 start, end = max(first << -finer, span.first), min(last << -finer, span.last)

@@ -12,7 +12,7 @@ import numpy as np
 from ._arrays import PathLike
 from ._errors import Error
 
-NEWEST_FORMAT = 1
+NEWEST_FORMAT = 2
 
 
 class Source:

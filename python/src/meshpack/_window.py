@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ._arrays import Floats
+from ._geometry import Line, volume_factors
 from ._source import Source
 
 Extent: TypeAlias = float | tuple[float, float] | None
@@ -17,10 +18,9 @@ Extent: TypeAlias = float | tuple[float, float] | None
 
 @dataclass(frozen=True)
 class Span:
-    """Of the `cells` that divide an axis evenly, those from `first` up to `last`."""
+    """Of the `cells` along an axis on one level, those from `first` up to `last`."""
 
-    lower: float
-    upper: float
+    line: Line
     cells: int
     first: int
     last: int
@@ -31,19 +31,20 @@ class Span:
 
     @property
     def middle(self) -> float:
-        return self.lower + (self.upper - self.lower) * (self.first + self.last) / (2 * self.cells)
+        return float(self.line.positions(np.array([self.first, self.last]) / self.cells).mean())
 
     def edges(self) -> Floats:
-        share = np.arange(self.first, self.last + 1, dtype=np.float64) / self.cells
-        return self.lower * (1 - share) + self.upper * share
+        shares = np.arange(self.first, self.last + 1, dtype=np.float64) / self.cells
+        return self.line.positions(shares)
+
+    def volume_factors(self) -> Floats:
+        return volume_factors(self.line.name, self.edges())
 
 
 @dataclass(frozen=True)
 class Domain:
     source: Source
-    lower: tuple[float, ...]
-    upper: tuple[float, ...]
-    root_cells: tuple[int, ...]
+    lines: tuple[Line, ...]
 
     def window(self, level: int, region: Sequence[Extent]) -> list[Span]:
         if not isinstance(level, Integral):
@@ -52,7 +53,7 @@ class Domain:
                 for axis, extent in enumerate(region)]
 
     def _cells(self, axis: int, level: int) -> int:
-        root = self.root_cells[axis]
+        root = self.lines[axis].root_cells
         if root == 1:
             return 1
         if root.bit_length() + level > sys.float_info.mant_dig:
@@ -65,9 +66,10 @@ class Domain:
         return root >> -level
 
     def _span(self, axis: int, cells: int, extent: Extent) -> Span:
-        lower, upper = self.lower[axis], self.upper[axis]
+        line = self.lines[axis]
+        lower, upper = line.lower, line.upper
         if extent is None:
-            return Span(lower, upper, cells, 0, cells)
+            return Span(line, cells, 0, cells)
         asked = f"x{axis + 1}={extent!r}"
         try:
             ends = np.asarray(extent, dtype=np.float64)
@@ -81,11 +83,11 @@ class Domain:
         # A position that misses a face only by rounding must not bring in another cell.
         width = (upper - lower) / cells
         slack = min(0.25, 1e-6 + 4 * math.ulp(max(abs(lower), abs(upper))) / width)
-        places = np.clip((ends - lower) / width, -1, cells + 1)
+        places = np.clip(line.shares(ends) * cells, -1, cells + 1)
         places = np.where(abs(places - np.rint(places)) <= slack, np.rint(places), places)
         start, end = places.min(), places.max()
         if (end < 0 or start > cells) if start == end else (end <= 0 or start >= cells):
             raise self.source.error(
                 f"{asked} lies outside the domain, which is from {lower} to {upper} there")
         first = min(max(math.floor(start), 0), cells - 1)
-        return Span(lower, upper, cells, first, max(min(math.ceil(end), cells), first + 1))
+        return Span(line, cells, first, max(min(math.ceil(end), cells), first + 1))
