@@ -47,7 +47,6 @@ class CurvedMetric {
 
   MESHPACK_INLINE CurvedMetric(const Pack& pack, int block) : geometry_(pack.geometry(block)) {}
 
-  MESHPACK_INLINE Coordinates coordinates() const { return geometry_.coordinates; }
   MESHPACK_INLINE Real entry(int axis, int column, int index) const {
     return geometry_.entry(Internal{}, axis, column, index);
   }
@@ -75,11 +74,15 @@ class CurvedMetric {
   template <class Flux>
   MESHPACK_INLINE auto divergence(const Index3& index, const Flux& flux,
                                   column::Measure measure = column::plain) const {
+    const int first = measure * int{column::measure_columns};
+    const auto of = [&](int axis, int column) { return entry(axis, first + column, index[axis]); };
     const auto along = [&](int axis) {
-      return geometry_.area_per_volume(Internal{}, axis, 1, index, measure) * flux(axis, 1) -
-             geometry_.area_per_volume(Internal{}, axis, 0, index, measure) * flux(axis, 0);
+      return of(axis, column::upper) * flux(axis, 1) - of(axis, column::lower) * flux(axis, 0);
     };
-    return (along(0) + along(1)) + along(2);
+    // Nothing grows with x3, so its two faces are alike.
+    const Real third =
+        of(0, column::across + 1) * (of(1, column::across + 1) * of(2, column::lower));
+    return (along(0) + of(0, column::across) * along(1)) + third * (flux(2, 1) - flux(2, 0));
   }
 
   /// The force on a unit of volume along x1 and x2 as the unit vectors turn, given `stress(a, b)`,
@@ -87,9 +90,8 @@ class CurvedMetric {
   /// The force along φ is part of the angular measure.
   template <class Stress>
   MESHPACK_INLINE Vec<2> turning_force(const Index3& index, const Stress& stress) const {
-    const Real inverse_radius = entry(0, column::across, index[0]);
-    const Real round = coordinates() == Coordinates::cartesian ? 0 : inverse_radius;
-    const Real spherical = coordinates() == Coordinates::spherical_polar ? inverse_radius : 0;
+    const Real round = entry(0, column::curvature, index[0]);
+    const Real spherical = entry(0, column::curvature + 1, index[0]);
     const Real cotangent = entry(1, column::upper, index[1]) - entry(1, column::lower, index[1]);
     const Real azimuthal = stress(2, 2);
     return {mul_add(round, stress(1, 1), spherical * azimuthal),

@@ -19,8 +19,11 @@ enum : int {
   /// Two each, for x2 and x3: one over what this axis gives to their scale factors; or zero.
   inverse_scale,
   inverse_face_scale = inverse_scale + 2,
-  /// Three: the factor of the lower edge along each axis.
-  edge = inverse_face_scale + 2,
+  /// Two: how fast the unit vectors turn along x2 and x3, which is one over the radius; or zero.
+  curvature = inverse_face_scale + 2,
+  /// 1 if φ is x2, and else 0. A number, since a choice would keep a CPU's loops from vectorising.
+  is_cylindrical = curvature + 2,
+  edge,  ///< three: the factor of the lower edge along each axis
 
   // A second set of these follows, for the angular measure.
   volume = edge + 3,

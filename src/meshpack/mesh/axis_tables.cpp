@@ -156,15 +156,17 @@ void set_sizes(AxisRow& row, const MeshSpec& spec, int axis, const AxisLine& lin
   row[column::face] = cell.lower;
   row[column::centroid] = cell.centroid();
   row[column::width] = cell.width;
+  row[column::is_cylindrical] = spec.coordinates == Coordinates::cylindrical ? 1 : 0;
   row[column::inverse_width] = spec.active(axis) ? 1 / cell.width : 0;
   // Each cell around the axis has an edge in it. Unless those agree, a curl has a divergence; so
   // the axis is a wire that conducts perfectly, and its edges count for nothing.
-  const bool is_wire = cell.face_scales[0] == 0 && axis + 1 == azimuth_of(spec.coordinates) &&
-                       spec.active(axis + 1);
+  const bool is_wire =
+      cell.face_scales[0] == 0 && axis + 1 == azimuth_of(spec.coordinates) && spec.active(axis + 1);
   for (int n = 0; n < 3; ++n) {
     const double on_face = line.factor(cell.face_scales[0], n);
     row[column::edge + n] = n == axis ? cell.width : is_wire ? 0 : on_face;
     if (n == 0) continue;
+    row[column::curvature + n - 1] = line.scales(n) ? line.area(cell, n) / cell.volume : 0;
     row[column::inverse_scale + n - 1] = 1 / line.factor(cell.centroid_scale, n);
     row[column::inverse_face_scale + n - 1] = on_face > 0 ? 1 / on_face : 0;
   }

@@ -272,23 +272,22 @@ struct Discretization : NewState<Law, Metric> {
   MESHPACK_INLINE void turn_momentum(Flux& divergence, const Cell& cell, const State& in,
                                      const Fluxes& fluxes, const Metric& metric) const {
     constexpr int first = Law::momentum;
-    const bool azimuth_is_second = metric.coordinates() == Coordinates::cylindrical;
+    const Real cylindrical = metric.entry(0, column::is_cylindrical, cell.index[0]);
+    const auto chosen = [&](Real if_cylindrical, Real otherwise) {
+      return mul_add(cylindrical, if_cylindrical, (1 - cylindrical) * otherwise);
+    };
     const Real torque = metric.divergence(
         cell.index,
         [&](int axis, int side) {
-          const Real second = fluxes(axis, side)[first + 1];
-          const Real third = fluxes(axis, side)[first + 2];
-          return azimuth_is_second ? second : third;
+          return chosen(fluxes(axis, side)[first + 1], fluxes(axis, side)[first + 2]);
         },
         column::angular);
     const State primitive = cache(in, cell);
     const Vec<2> force =
         metric.turning_force(cell.index, [&](int a, int b) { return law.stress(a, b, primitive); });
-    const Real second = divergence[first + 1] - force[1];
-    const Real third = divergence[first + 2];
     divergence[first] -= force[0];
-    divergence[first + 1] = azimuth_is_second ? torque : second;
-    divergence[first + 2] = azimuth_is_second ? third : torque;
+    divergence[first + 1] = chosen(torque, divergence[first + 1] - force[1]);
+    divergence[first + 2] = chosen(divergence[first + 2], torque);
   }
 
   /// Stores all of the new state but its magnetic field, and returns it.
