@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <meshpack/fluid/from_file/sampler.hpp>
+#include <meshpack/fluid/from_file/sizes.hpp>
 
 namespace meshpack::fluid::detail::from_file {
 namespace {
@@ -85,13 +86,13 @@ void check_heat(const Source& source, const Patch& patch, int block, const Index
 
 void measure_field(const Source& source, const Patch& patch, int block, const Index3& first,
                    FieldMeasures& field) {
-  const Vec<3> spacing = source.grid.spacing(patch.region.level);
-  Real width = std::numeric_limits<Real>::max();
-  for (int axis = 0; axis < 3; ++axis) {
-    if (patch.step[axis] != 0) width = min(width, spacing[axis]);
-  }
+  const Sizes sizes(source.grid, patch.region);
   for_each_within(patch.region.extent, [&](const Index3& at) {
-    const double divergence = divergence_at(patch.faces, at, patch.step, spacing);
+    double width = std::numeric_limits<double>::max();
+    for (int axis = 0; axis < 3; ++axis) {
+      if (patch.step[axis] != 0) width = min(width, sizes.width(axis, at));
+    }
+    const double divergence = sizes.divergence(patch.faces, at);
     field.divergence.consider({width * std::abs(divergence), block, first + at});
     for (int axis = 0; axis < 3; ++axis) {
       const Real face = patch.faces(axis, at);

@@ -82,14 +82,6 @@ Region Grid::grown(Region region) const {
   return region;
 }
 
-double divergence_at(const Values& faces, const Index3& cell, const Index3& step,
-                     const Vec<3>& spacing) {
-  double sum = 0;
-  for (int axis = 0; axis < 3; ++axis)
-    sum += (double{faces(axis, cell + along(step, axis))} - faces(axis, cell)) / spacing[axis];
-  return sum;
-}
-
 Patch::Patch(const Layout& its_layout, const Grid& grid, const Region& its_region)
     : layout(its_layout),
       step(grid.step()),

@@ -34,6 +34,7 @@ struct Grid {
   /// 1 along each active axis.
   Index3 step() const { return {domain.active(0), domain.active(1), domain.active(2)}; }
   Place cells(int level) const;
+  /// The mean step of each coordinate.
   Vec<3> spacing(int level) const;
 
   Region finer(const Region& region) const;
@@ -74,10 +75,6 @@ struct Values {
   Index3 extent;
   std::vector<Real> data;
 };
-
-/// Of a field on the lower faces of cells.
-double divergence_at(const Values& faces, const Index3& cell, const Index3& step,
-                     const Vec<3>& spacing);
 
 /// Which components a gas's `cons` has.
 struct Layout {

@@ -1,8 +1,10 @@
 // The mesh and the variables of a snapshot; see docs/output.md.
 #include <algorithm>
+#include <cctype>
 #include <climits>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -20,6 +22,23 @@ Index3 read_counts(const Source& source, const std::string& name) {
   if (counts.size() != 3 || !std::ranges::all_of(counts, is_count))
     source.refuse(fmt::format("it is corrupted ({} of 'Info' is not three counts)", name));
   return {static_cast<int>(counts[0]), static_cast<int>(counts[1]), static_cast<int>(counts[2])};
+}
+
+/// A snapshot's name for curved coordinates contains that of the system. Its faces tell the rest.
+void check_coordinates(const Source& source) {
+  const std::vector<std::string> saved = source.file.text_attribute("Info", "Coordinates");
+  if (saved.size() != 1) source.refuse("it is corrupted ('Info' has no Coordinates)");
+  std::string name = saved.front();
+  for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const auto says = [&](const char* word) { return name.find(word) != std::string::npos; };
+  const Coordinates named = says("cylindrical") ? Coordinates::cylindrical
+                            : says("spherical") ? Coordinates::spherical_polar
+                                                : Coordinates::cartesian;
+  const Coordinates own = source.grid.domain.coordinates;
+  if (named == own) return;
+  const char* const systems[]{"Cartesian", "cylindrical", "spherical"};
+  source.refuse(fmt::format("its coordinates are {}, and the mesh's are {}",
+                            systems[static_cast<int>(named)], systems[static_cast<int>(own)]));
 }
 
 /// The snapshot's least and greatest position, and a 1, for each axis.
@@ -57,6 +76,33 @@ int level_of_root(const Source& source, const Index3& root) {
       root[0], root[1], root[2], domain.cells[0], domain.cells[1], domain.cells[2]));
 }
 
+/// A block's place along an active axis. Refuses it unless it has the faces that the mesh has
+/// there. `ends` are the snapshot's, which may differ from the mesh's by rounding.
+std::int64_t position_of_block(const Source& source, std::int64_t id, int axis,
+                               const double* ends) {
+  const MeshSpec& domain = source.grid.domain;
+  const double lower = domain.lower[axis];
+  const double upper = domain.upper[axis];
+  const int cells = source.block_cells[axis];
+  std::vector<double> faces =
+      source.file.read(fmt::format("Locations/{}", "xyz"[axis]), {id, 0}, {1, cells + 1});
+  for (double& face : faces) face = std::lerp(lower, upper, (face - ends[0]) / (ends[1] - ends[0]));
+
+  const double count = std::ldexp(domain.cells[axis], source.blocks[id].level) / cells;
+  const double position =
+      std::clamp(std::round(domain.share_below(axis, faces.front()) * count), 0.0, count - 1);
+  const double slack = 1e-6 * (std::abs(lower) + std::abs(upper));
+  for (int n = 0; n <= cells; ++n) {
+    const double own = domain.position(axis, (position + static_cast<double>(n) / cells) / count);
+    if (std::abs(faces[n] - own) <= slack) continue;
+    source.refuse(fmt::format(
+        "along x{} its cells are spaced otherwise: its block {} has a face at {:.9g}, where the "
+        "mesh has one at {:.9g}",
+        axis + 1, id, faces[n], own));
+  }
+  return static_cast<std::int64_t>(position);
+}
+
 void read_tree(Source& source) {
   const Index3 root = read_counts(source, "RootGridSize");
   source.root_level = level_of_root(source, root);
@@ -85,13 +131,13 @@ void read_tree(Source& source) {
     const double* const ends = &bounds[3 * static_cast<std::size_t>(axis)];
     const std::vector<double> corners =
         source.file.read(fmt::format("Locations/{}", "xyz"[axis]), {0, 0}, {shape[0], 1});
-    for (std::size_t id = 0; id < corners.size(); ++id) {
+    std::map<std::pair<int, double>, std::int64_t> positions;  // few blocks differ along one axis
+    for (std::int64_t id = 0; id < shape[0]; ++id) {
       BlockKey& key = source.blocks[id];
-      const double count = std::ldexp(root[axis] / cells, key.level - source.root_level);
-      const double position = std::round((corners[id] - ends[0]) / (ends[1] - ends[0]) * count);
-      require(position >= 0 && position < count &&
-              (key.level == source.root_level || cells % 2 == 0));
-      key.position[axis] = static_cast<std::int64_t>(position);
+      require(std::isfinite(corners[id]) && (key.level == source.root_level || cells % 2 == 0));
+      const auto [found, is_new] = positions.try_emplace({key.level, corners[id]});
+      if (is_new) found->second = position_of_block(source, id, axis, ends);
+      key.position[axis] = found->second;
     }
   }
 
@@ -172,6 +218,7 @@ void find_field(Source& source, const Columns& columns, const std::string& varia
 }  // namespace
 
 void describe_snapshot(Source& source, Real gamma) {
+  check_coordinates(source);
   read_tree(source);
   const Columns prim = columns_of(source, "prim");
   const Columns cons = columns_of(source, "cons");

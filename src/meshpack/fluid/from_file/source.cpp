@@ -87,10 +87,11 @@ std::string Source::place(const Column& column, int block, const Index3& index) 
   if (column.component >= 0) entry = {block, column.component};
   for (const int axis : column.axes) entry.push_back(index[axis]);
   const Region region = region_of(blocks[block], block_cells);
-  Vec<3> x = grid.spacing(region.level);
+  Vec<3, double> x;
   for (int axis = 0; axis < 3; ++axis) {
-    const Real cells_before = static_cast<Real>(region.lower[axis] + index[axis]) + Real(0.5);
-    x[axis] = grid.domain.lower[axis] + cells_before * x[axis];
+    const double cells_before = static_cast<double>(region.lower[axis] + index[axis]) + 0.5;
+    const auto count = static_cast<double>(grid.cells(region.level)[axis]);
+    x[axis] = grid.domain.position(axis, cells_before / count);
   }
   return fmt::format("at {}, near position ({:.6g}, {:.6g}, {:.6g})", shape_text(entry), x[0], x[1],
                      x[2]);

@@ -58,7 +58,6 @@ void set_state(const GasState& gas, const std::filesystem::path& path,
 void start_from_file_if_asked(GasState& gas) {
   Deck& deck = gas.sim.deck();
   if (!from_file::is_asked_for(deck)) return;
-  require_uniform(gas.sim, "job/problem_id");
   const char* const key = "problem/from_file/file";
   const std::filesystem::path path =
       deck.get_path(key, "an HDF5 file of arrays, or a snapshot, with the initial state");
