@@ -286,18 +286,10 @@ def test_a_refusal_gives_the_true_position(start):
             in start("hydro", state, SHEET.keys(), status=2).stderr)
 
 
-def named(snapshot, domain):
-    """Makes sure that a snapshot names curved coordinates."""
-    if domain.system != "cartesian" and snapshot.info["Coordinates"] == "UniformCartesian":
-        with h5py.File(snapshot.path, "r+") as file:
-            file["Info"].attrs["Coordinates"] = domain.system
-    return snapshot
-
-
 @pytest.mark.parametrize("domain", [BALL, JET, SHEET])
 def test_a_snapshot_on_its_own_mesh_and_on_others(start, domain):
     first = start("mhd", domain.on_level(2).gas(), {**domain.keys(2), **ONE_STEP})
-    saved = named(first.snapshot(), domain)
+    saved = first.snapshot()
     again = start("mhd", saved.path, domain.keys(2)).snapshot("00000")
     for name, values in saved.components.items():
         assert_array_equal(again[name], values, err_msg=name)
@@ -320,5 +312,5 @@ def square(system, ratio=1):
     (square("cartesian", 1.01), square("cartesian"), "along x2 its cells are spaced otherwise"),
     (square("cylindrical"), square("cylindrical", 1.01), "along x2 its cells are spaced")])
 def test_a_snapshot_of_another_geometry_is_refused(start, saved, domain, cause):
-    path = named(start("hydro", saved.gas(False), saved.keys()).snapshot("00000"), saved).path
+    path = start("hydro", saved.gas(False), saved.keys()).snapshot("00000").path
     assert cause in start("hydro", path, domain.keys(), ["-n"], status=2).stderr

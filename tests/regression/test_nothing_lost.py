@@ -165,7 +165,7 @@ def flip_a_bit(path, offset):
 
 def raise_the_format(path):
     with h5py.File(path, "r+") as file:
-        file["Info"].attrs["MeshpackFormat"] = 2
+        file["Info"].attrs["MeshpackFormat"] = 3
 
 
 def write_foreign_hdf5(path):
@@ -182,7 +182,7 @@ DAMAGE = {
     "/cons does not match its checksum": flip_a_bit_in("cons"),
     "/Restart/Deck does not match": flip_a_bit_in("Restart/Deck"),
     "corrupted": lambda path: flip_a_bit(path, path.read_bytes().index(b"Time\0") + 30),
-    "newer format 2": raise_the_format,
+    "newer format 3": raise_the_format,
     "not a checkpoint that meshpack wrote": write_foreign_hdf5,
     "a snapshot": lambda path: shutil.copy(path.with_name("blast.out0.final.phdf"), path)}
 

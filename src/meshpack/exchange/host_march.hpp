@@ -73,6 +73,7 @@ class HostMarch {
   using Plan = MarchPlan<Sweep>;
   using Cached = typename Sweep::Cached;
   using Flux = typename Sweep::Flux;
+  static constexpr bool tells_axes_apart = Sweep::form.sets_edges || Sweep::form.weighs_cells;
   using Cells = Plane<Cached>;
   using Fluxes = Plane<Flux>;
   static constexpr int depth = Plan::depth;
@@ -258,7 +259,7 @@ class HostMarch {
     Surroundings around = surroundings(k, upper_ + -step);
     for (int n = 0; n < 2 * depth; ++n) around.line[n] = cells + (n - depth) * step;
     if constexpr (Plan::reconstructs)
-      find_face_values<Sweep::form.tells_axes_apart ? Normal : 0>(
+      find_face_values<tells_axes_apart ? Normal : 0>(
           sweep_, {layout, block_, {faces.lower - 1 * Axis{Normal}, faces.upper}}, around, lower_,
           upper_);
     find_fluxes<Normal>({layout, block_, faces}, around);
@@ -269,7 +270,7 @@ class HostMarch {
     Surroundings around = surroundings(k, z_left_);
     for (int n = 0; n < 2 * depth; ++n) around.line[n] = plane(k + n - depth);
     if constexpr (Plan::reconstructs)
-      find_face_values<Sweep::form.tells_axes_apart ? 2 : 0>(sweep_, run, around, lower_, upper_);
+      find_face_values<tells_axes_apart ? 2 : 0>(sweep_, run, around, lower_, upper_);
     if (plan_.has_z_flux(k)) find_fluxes<2>(run, around);
     std::swap(z_left_, upper_);
   }
@@ -290,14 +291,24 @@ class HostMarch {
                                                                   const PlaneRun run,
                                                                   const Surroundings around,
                                                                   Cells lower, Cells upper) {
-    MESHPACK_VECTORIZE
-    for (int n = run.first; n < run.end; ++n) {
+    const auto find = [&](int n, const Cell& place) {
       Cached cells[2 * depth - 1];
       MESHPACK_UNROLL
       for (int cell = 0; cell < 2 * depth - 1; ++cell) cells[cell] = around.line[cell + 1][n];
-      const FaceValues<Cached> own = sweep.face_values(Normal, cells, run.cell(n));
+      const FaceValues<Cached> own = sweep.face_values(Normal, cells, place);
       lower.set(n, own.lower);
       upper.set(n, own.upper);
+    };
+    if constexpr (Sweep::form.weighs_cells && Normal < 2) {  // a row's weights need no gather
+      for (Index3 first = run.box.lower; first[1] < run.box.upper[1]; ++first[1]) {
+        const int start = run.layout.place(first);
+        const int length = run.box.extent()[0];
+        MESHPACK_VECTORIZE
+        for (int i = 0; i < length; ++i) find(start + i, Cell{run.block, first} + i * x1);
+      }
+    } else {
+      MESHPACK_VECTORIZE
+      for (int n = run.first; n < run.end; ++n) find(n, run.cell(n));
     }
   }
 

@@ -71,8 +71,8 @@ struct SweepForm {
   /// The most that a thread of a GPU should take, in a wide tile and in a narrow one.
   int registers = 128;
   int narrow_registers = registers;
-  /// Whether `face_values` needs its true axis.
-  bool tells_axes_apart = sets_edges;
+  /// Whether `face_values` looks weights up by the cell's index along the axis.
+  bool weighs_cells = false;
 };
 
 using Peak = std::int64_t;

@@ -46,7 +46,7 @@ struct Discretization : NewState<Law, Metric> {
                                   .sets_edges = magnetized,
                                   .registers = heavy ? 168 : 128,
                                   .narrow_registers = heavy || Method::radius > 1 ? 168 : 128,
-                                  .tells_axes_apart = magnetized || Metric::curved};
+                                  .weighs_cells = Metric::curved && Method::radius > 0};
 
   Method method;
 
