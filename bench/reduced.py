@@ -31,7 +31,7 @@ def reduced(build: Build) -> None:
     plain = rate_of({})
     show("a step: ms", 1e3 * cells ** 3 / plain)
     for name, output in OUTPUTS.items():
-        keys = {f"output0/{key}": value for key, value in {**output, "dn": 1}.items()}
+        keys = {f"output0/{key}": value for key, value in (*output.items(), ("dn", 1))}
         for place, parent in (("memory", "/dev/shm"), ("the disk", None)):
             show(f"{name}, written to {place}: steps", plain / rate_of(keys, parent) - 1,
                  at_most(2 if build.on_gpu else None))

@@ -98,3 +98,13 @@ def test_the_forcing_has_its_strength(run):
     keys = {"hydro/eos": "adiabatic", "hydro/gamma": 1.4, "time/nlim": 2}
     end = run("turbulence", keys).snapshot()
     assert sum(end.mean(end[f"acc_{axis}"]**2) for axis in range(3)) == pytest.approx(100, rel=1e-5)
+
+
+def test_a_spherical_mesh_keeps_its_mass_from_pole_to_pole_and_restarts(run):
+    case = {**mesh([16, 16], [8, 8]), "mesh/x1rat": 1.1, "mesh/x2max": np.pi,
+            "mesh/ox2_bc": "polar", "time/nlim": 20, **HISTORY_EVERY_CYCLE, **checkpoints(dn=10)}
+    whole = run("blast_spherical", case)
+    assert_allclose(whole.history()["mass"], 4 / 3 * np.pi * (1.6 ** 3 - 0.4 ** 3),
+                    rtol=30 * ROUNDING)
+    assert_array_equal(run.restart("hydro", whole.checkpoint("00001")).snapshot()["prim_density"],
+                       whole.snapshot()["prim_density"])
