@@ -228,6 +228,18 @@ TEST_F(Reducing, DefaultsSpanTheMeshAndItsValues) {
   }
 }
 
+TEST_F(Reducing, RoundingNeitherMovesATypedFaceNorSplitsARing) {
+  Case line(world, {.cells = {100, 1, 1}});
+  set_interior(line.fields, line.u, [](const Vec<3>& x, int) { return std::floor(100 * x[0]); });
+  for (int face = 0; face < 100; face += 29)
+    EXPECT_EQ(line(Slice{{line.u}, x1, face / 100.0}).values.at("u_0").at(0), face);
+
+  Case disc(world,
+            {.cells = {4, 64, 1}, .upper = {1, 6, 1}, .coordinates = Coordinates::cylindrical});
+  const Reduced rings = disc(Profile{.variables = {disc.u}, .bins = {.count = 8}});
+  for (const int empty : {0, 2, 4, 6}) EXPECT_EQ(rings.values.at("weight").at(empty), 0);
+}
+
 TEST_F(Reducing, DerivedAndSparseVariablesCount) {
   Case mesh(world, {.cells = {8, 8, 1}, .block_cells = {4, 4, 1}});
   const Field dye = mesh.fields.add(Stream(), "dye", {.sparse = Sparsity{}});

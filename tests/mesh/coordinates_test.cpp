@@ -39,10 +39,15 @@ TEST(Coordinates, SizesAreThoseOfTheClosedForms) {
       EXPECT_NEAR(block.centroid(at)[0], moment(power + 2) / moment(power + 1), 1e-12);
       EXPECT_NEAR(block.face_area(0, at),
                   volume(from, to) / moment(power + 1) * std::pow(from[0], power), 1e-12);
+      EXPECT_NEAR(block.widths(at)[1], (curved ? block.centroid(at)[0] : 1) * step[1], 1e-13);
+      if (spherical && !spec.active(1)) {  // so that all that moves along φ has one speed
+        EXPECT_NEAR(block.cell_volume(at) / block.face_area(2, at),
+                    moment(3) / moment(2) * std::sin(block.centroid(at)[1]) * step[2], 1e-12);
+        continue;
+      }
       EXPECT_NEAR(block.face_area(2, at), moment(curved ? 2 : 1) * step[1], 1e-13);
       EXPECT_NEAR(block.edge_length(1, at), (curved ? from[0] : 1) * step[1], 1e-13);
-      EXPECT_NEAR(block.widths(at)[1], (curved ? block.centroid(at)[0] : 1) * step[1], 1e-13);
-      if (!spherical || !spec.active(1)) continue;
+      if (!spherical) continue;
       EXPECT_NEAR(block.face_area(1, at), moment(2) * std::sin(from[1]) * step[2], 1e-13);
       EXPECT_NEAR(block.edge_length(2, at), from[0] * std::sin(from[1]) * step[2], 1e-13);
     }

@@ -63,7 +63,8 @@ bool touches_a_users_boundary(const Mesh& mesh, int id) {
   for (int end = 0; end < 6; ++end) {
     const std::string& name = mesh.spec().boundaries[end / 2][end % 2];
     if (!mesh.spec().active(end / 2) || name == "periodic" || name == "outflow" ||
-        name == "reflecting" || detail::extrapolation_degree(name) > 0)
+        name == "reflecting" || detail::extrapolation_degree(name) > 0 ||
+        (name == "polar" && mesh.spec().coordinates != Coordinates::cartesian))
       continue;
     if (mesh.topology(detail::internal).around(id).face(end / 2, end % 2 == 1) ==
         detail::Contact::outside)

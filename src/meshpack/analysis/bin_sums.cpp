@@ -188,8 +188,10 @@ void combine_over_ranks(const CellRows& rows, std::span<std::int64_t> words, Red
     rows.stream.wait();
   });
   ranks.all_reduce(internal, on_host, operation);
-  copy_bytes(rows.stream, words.data(), on_host.data(), words.size_bytes());
-  rows.stream.wait();
+  ranks.agree([&] {
+    copy_bytes(rows.stream, words.data(), on_host.data(), words.size_bytes());
+    rows.stream.wait();
+  });
 }
 
 void check_ranks_have_as_many(const Communicator& ranks, std::int64_t sums) {
@@ -248,14 +250,16 @@ std::vector<std::vector<double>> sum_into_bins(CellRows& rows, const Binning& bi
     pass("meshpack: scale bins", AddColumn<ScaleRun>{terms, table});
   });
   combine_over_ranks(rows, std::span(table.scales, sums), Reduction::max);
-  pass("meshpack: sum into bins", AddColumn<WordRun>{terms, table});
-  if (table.copies > 1)
-    launch(stream, "meshpack: merge bins", sums * sum_words, MergeCopies{table});
+  ranks.agree([&] {
+    pass("meshpack: sum into bins", AddColumn<WordRun>{terms, table});
+    if (table.copies > 1)
+      launch(stream, "meshpack: merge bins", sums * sum_words, MergeCopies{table});
+  });
   combine_over_ranks(rows, std::span(table.words, sums * sum_words), Reduction::sum);
-  launch(stream, "meshpack: round bins", sums, RoundSums{table});
 
   std::vector<std::vector<double>> results(series.size());
   ranks.agree([&] {
+    launch(stream, "meshpack: round bins", sums, RoundSums{table});
     for (std::size_t n = 0; n < results.size(); ++n) {
       results[n].resize(binning.bins);
       copy_bytes(stream, results[n].data(), table.scales + n * binning.bins,

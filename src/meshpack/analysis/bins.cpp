@@ -56,9 +56,9 @@ Bins bins_of_profile(const Profile& profile, const MeshSpec& spec) {
       if (!spec.active(n)) continue;
       const double lower = spec.lower[n];
       const double upper = spec.upper[n];
-      count = max(count, spec.cells[n] / 2);
       if (n > 0 && n <= azimuth_of(spec.coordinates)) continue;
       const bool is_radius = n == 0 && spec.coordinates != Coordinates::cartesian;
+      count = max(count, spec.cells[n] / (is_radius ? 1 : 2));
       greatest = std::hypot(greatest,
                             is_radius ? upper + std::abs(profile.center[n])
                                       : max(upper - profile.center[n], profile.center[n] - lower));

@@ -22,7 +22,9 @@ struct ByPosition {
     MESHPACK_UNROLL
     for (int axis = 0; axis < 3; ++axis) from[axis] = axes[axis] != 0 ? center[axis] : x[axis];
     // A cell's own radius must not be rounded across an edge that it lies on.
-    if (coordinates == Coordinates::spherical_polar && center[0] == 0) return edges.find(x[0]);
+    if (coordinates != Coordinates::cartesian && center[0] == 0)
+      return edges.find(
+          Kokkos::hypot(x[0], coordinates == Coordinates::cylindrical ? x[2] - from[2] : 0));
     const Vec<3> offset = to_cartesian(coordinates, x) - to_cartesian(coordinates, from);
     const Vec<3, double> wide{offset[0], offset[1], offset[2]};
     return edges.find(Kokkos::sqrt(dot(wide, wide)));
@@ -107,9 +109,13 @@ const Bins& bins_for(const Histogram& histogram, std::size_t component) {
   return histogram.bins[min(component, histogram.bins.size() - 1)];
 }
 
-Buffer<double> edges_on_device(CellRows& rows, const Reduced::Dimension& dimension) {
+/// Returns its edges on the device.
+Buffer<double> add_dimension(Reduced& reduced, CellRows& rows, const std::string& name,
+                             const Bins& bins) {
   Buffer<double> edges;
-  rows.mesh().communicator().agree([&] { edges = rows.upload(dimension.edges); });
+  rows.mesh().communicator().agree([&] {
+    edges = rows.upload(reduced.dimensions.emplace_back(dimension_of(name, bins)).edges);
+  });
   return edges;
 }
 
@@ -145,10 +151,10 @@ Demand demand_of(const Histogram& histogram, const MeshSpec&) {
 Reduced reduce_to(const Profile& profile, CellRows& rows) {
   const MeshSpec& spec = rows.mesh().spec();
   const std::optional<Axis> axis = profile.axis;
-  Reduced reduced{"profile",
-                  {dimension_of(axis ? fmt::format("x{}", *axis + 1) : "radius",
-                                bins_of_profile(profile, spec))}};
-  const Buffer<double> edges = edges_on_device(rows, reduced.dimensions[0]);
+  Reduced reduced{"profile"};
+  const Buffer<double> edges =
+      add_dimension(reduced, rows, axis ? fmt::format("x{}", *axis + 1) : "radius",
+                    bins_of_profile(profile, spec));
   const ByPosition rule{edges_in(edges), spec.coordinates, profile.center,
                         axis ? 1 * *axis : Index3{spec.active(0), spec.active(1), spec.active(2)},
                         !axis};
@@ -164,9 +170,8 @@ Reduced reduce_to(const Histogram& histogram, CellRows& rows) {
   Buffer<double> edges[2];
   for (std::size_t n = 0; n < binned.size(); ++n) {
     rule.values[n] = rows.values(binned[n]);
-    reduced.dimensions.push_back(dimension_of(
-        binned[n].name(), bins_of_values(bins_for(histogram, n), rows, rule.values[n])));
-    edges[n] = edges_on_device(rows, reduced.dimensions[n]);
+    edges[n] = add_dimension(reduced, rows, binned[n].name(),
+                             bins_of_values(bins_for(histogram, n), rows, rule.values[n]));
     rule.edges[n] = edges_in(edges[n]);
   }
   fill_bins(reduced, rows, rule, run_axis_except(rows.mesh().spec(), {}), {}, histogram.weight);

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <limits>
 
 #include <fmt/core.h>
 
@@ -29,7 +30,8 @@ Plane::Plane(const MeshSpec& spec, std::optional<Axis> axis, std::optional<Real>
 }
 
 std::optional<int> Plane::layer(const MeshSpec& spec, int cells, const BlockKey& key) const {
-  const auto depth = static_cast<Real>(spec.share_below(normal, position)) * spec.cells[normal];
+  constexpr double rounding = 4 * std::numeric_limits<Real>::epsilon();  // of a typed face
+  const double depth = (spec.share_below(normal, position) + rounding) * spec.cells[normal];
   const auto on_level = [&](double count) {  // exact, so the levels agree on the cut
     return std::ldexp(count, spec.active(normal) ? key.level : 0);
   };

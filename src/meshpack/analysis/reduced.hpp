@@ -55,8 +55,8 @@ struct Profile {
   /// Without one, the coordinate is the distance from `center` along the active axes.
   std::optional<Axis> axis{};
   Vec<3> center{};
-  /// By default they span the domain, and are as many as the root cells along the axis, or half of
-  /// those along the longest one for a distance.
+  /// By default they span the domain, and are as many as the root cells along the axis, or for a
+  /// distance those along a radius, or half of those along the longest side.
   Bins bins{};
   /// One component, which multiplies each cell's volume.
   std::optional<Components> weight{};

@@ -15,10 +15,11 @@ namespace {
 /// the one that caused it.
 class AnalysisKeys {
  public:
-  AnalysisKeys(Deck& deck, const std::string& block, const Declarations& program)
+  AnalysisKeys(Deck& deck, const std::string& block, const Declarations& program, int max_level = 0)
       : deck_(deck), block_(block), program_(program), choices_(named_components(program)) {
     deck.require(key("file_type"), !choices_.empty(), "this program has no variable to show");
     domain_ = read_domain(deck);
+    domain_.max_level = max_level;
     domain_.spacings = program.spacings;
   }
 
@@ -222,8 +223,8 @@ Picture read_picture(Deck& deck, const std::string& block, const Declarations& p
 }
 
 Analysis read_analysis(Deck& deck, const std::string& block, const std::string& type,
-                       const Declarations& program) {
-  AnalysisKeys keys(deck, block, program);
+                       const Declarations& program, int max_level) {
+  AnalysisKeys keys(deck, block, program, max_level);
   if (type == "slice") return keys.slice();
   if (type == "projection") return keys.projection();
   if (type == "profile") return keys.profile();

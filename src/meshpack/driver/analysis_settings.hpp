@@ -17,6 +17,6 @@ Picture read_picture(Deck& deck, const std::string& block, const Declarations& p
 
 /// `type` is the output's `file_type`: slice, projection, profile or histogram.
 Analysis read_analysis(Deck& deck, const std::string& block, const std::string& type,
-                       const Declarations& program);
+                       const Declarations& program, int max_level);
 
 }  // namespace meshpack::detail

@@ -142,7 +142,8 @@ Real read_bound(Deck& deck, const MeshSpec& spec, int axis, bool upper) {
       spec.active(axis)
           ? deck.get<Real>(key, "an end of the domain")
           : deck.get_or(key, fallback, "an end of the domain; required on an active axis");
-  return is_angle && std::abs(bound - whole) < Real(1e-6) ? whole : bound;
+  const Real turns = std::round(bound / std::numbers::pi_v<Real>) * std::numbers::pi_v<Real>;
+  return is_angle && turns != 0 && std::abs(bound - turns) < Real(1e-6) ? turns : bound;
 }
 
 int read_ghost_depth(Deck& deck, const Declarations& program) {

@@ -53,7 +53,7 @@ std::string read_file_name_part(Deck& deck, const std::string& key, const std::s
 }
 
 std::optional<OutputSettings> read_output(Deck& deck, const std::string& block,
-                                          const Declarations& program,
+                                          const Declarations& program, int max_level,
                                           std::vector<std::string>& warnings) {
   using enum OutputSettings::Kind;
   const std::string type =
@@ -103,7 +103,8 @@ std::optional<OutputSettings> read_output(Deck& deck, const std::string& block,
                  "must be from 0 to 9");
   }
   if (output.kind == picture) output.picture = read_picture(deck, block, program, warnings);
-  if (output.kind == reduced) output.analysis = read_analysis(deck, block, type, program);
+  if (output.kind == reduced)
+    output.analysis = read_analysis(deck, block, type, program, max_level);
   if (output.dt < 0 && output.dn < 0) return std::nullopt;
   const bool needs_hdf5 = output.kind != history && output.kind != picture;
   deck.require(block + "/file_type", !needs_hdf5 || MESHPACK_HAS_HDF5, "this build has no HDF5");

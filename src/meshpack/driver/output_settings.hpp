@@ -37,7 +37,7 @@ struct OutputSettings {
 
 /// Nothing if the output is switched off.
 std::optional<OutputSettings> read_output(Deck& deck, const std::string& block,
-                                          const Declarations& program,
+                                          const Declarations& program, int max_level,
                                           std::vector<std::string>& warnings);
 
 /// A part of a file's name, which must not lead out of the output folder or break an XDMF path.

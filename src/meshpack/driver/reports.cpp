@@ -9,6 +9,7 @@
 #include <meshpack/driver/reports.hpp>
 #include <meshpack/exec/host_memory.hpp>
 #include <meshpack/file/file_contents.hpp>
+#include <meshpack/picture/samples.hpp>
 #include <meshpack/solver/registers.hpp>
 
 namespace meshpack::detail {
@@ -95,16 +96,23 @@ void check_memory(const Communicator& ranks, const Settings& settings,
   const int neighbors = ranks.node().size();
   ranks.agree([&] {
     for (const OutputSettings& output : settings.outputs) {
-      if (!output.analysis) continue;
-      const Demand demand = checked_demand(*output.analysis, settings.mesh.spec);
+      const MeshSpec& spec = settings.mesh.spec;
+      std::optional<Analysis> analysis = output.analysis;
+      if (output.picture && output.picture->projection)
+        analysis = projection_of(*output.picture, spec);
+      if (!analysis) continue;
+      const Demand demand = checked_demand(*analysis, spec);
       try {
         check_room(demand, sharers, available - needed);
         check_room(demand, neighbors, static_cast<double>(host_memory_bytes()));
       } catch (const InputError& error) {
-        const bool is_image = std::holds_alternative<Slice>(*output.analysis) ||
-                              std::holds_alternative<Projection>(*output.analysis);
-        throw InputError(fmt::format("{0}: {1}; lower {0}/{2}", output.block, error.what(),
-                                     is_image ? "level" : "bins"));
+        const char* const key = output.picture ? "projection"
+                                : std::holds_alternative<Slice>(*analysis) ||
+                                        std::holds_alternative<Projection>(*analysis)
+                                    ? "level"
+                                    : "bins";
+        throw InputError(fmt::format("{0}: {1}; {2} {0}/{3}", output.block, error.what(),
+                                     output.picture ? "switch off" : "lower", key));
       }
     }
   });

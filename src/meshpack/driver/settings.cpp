@@ -142,7 +142,7 @@ Settings read_settings(Deck& deck, const Declarations& program, const std::strin
   for (const std::string& block : deck.blocks_starting_with("parthenon/output")) {
     section([&] {
       const std::optional<OutputSettings> output =
-          read_output(deck, block, program, settings.warnings);
+          read_output(deck, block, program, settings.mesh.spec.max_level, settings.warnings);
       if (!output) return;
       for (const OutputSettings& other : settings.outputs) {
         deck.require(block + "/id", other.kind != output->kind || other.id != output->id,

@@ -8,8 +8,6 @@
 namespace meshpack::detail {
 namespace {
 
-using SumOfValues = std::uint64_t (*)(std::uint64_t first, std::int64_t count, const void* values);
-
 /// Each term is a bijection of its value, so a change to any one value changes the sum; and it
 /// depends on the place, so values that move change it too.
 template <class Bits>
@@ -27,28 +25,6 @@ std::uint64_t sum_of_mixed_values(std::uint64_t first, std::int64_t count, const
   }
   return sum;
 }
-
-// The library is built for any CPU of its family. Builds for GPUs keep to plain C++.
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(__CUDACC__) && !defined(__HIP__) && \
-    !defined(SYCL_LANGUAGE_VERSION)
-template <class Bits>
-[[gnu::target("avx2"), gnu::flatten]] std::uint64_t sum_with_avx2(std::uint64_t first,
-                                                                  std::int64_t count,
-                                                                  const void* values) {
-  return sum_of_mixed_values<Bits>(first, count, values);
-}
-
-template <class Bits>
-SumOfValues fastest_sum_of() {
-  if (__builtin_cpu_supports("avx2")) return sum_with_avx2<Bits>;
-  return sum_of_mixed_values<Bits>;
-}
-#else
-template <class Bits>
-SumOfValues fastest_sum_of() {
-  return sum_of_mixed_values<Bits>;
-}
-#endif
 
 }  // namespace
 
@@ -68,9 +44,9 @@ std::int64_t Dataset::rows_per_batch() const {
 
 std::uint64_t Dataset::checksum(std::int64_t first, std::int64_t count, const void* rows) const {
   const std::int64_t bytes = bytes_of(type);
-  const auto sum = bytes == 8   ? fastest_sum_of<std::uint64_t>()
-                   : bytes == 4 ? fastest_sum_of<std::uint32_t>()
-                                : fastest_sum_of<std::uint8_t>();
+  const auto sum = bytes == 8   ? sum_of_mixed_values<std::uint64_t>
+                   : bytes == 4 ? sum_of_mixed_values<std::uint32_t>
+                                : sum_of_mixed_values<std::uint8_t>;
   return sum(first * row_values(), count * row_values(), rows);
 }
 

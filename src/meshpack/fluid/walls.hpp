@@ -13,7 +13,8 @@ class TiedWalls {
   MESHPACK_INLINE bool hold(const BlockGeometry& block, const Cell& cell, int axis) const {
     if (ends_ == 0) return false;
     const Real place = block.face(axis, cell.index[axis]);
-    const Real near = block.center(axis, cell.index[axis]) - place;
+    const Real near =
+        (block.uniform() ? 1 : Real(0.01)) * (block.center(axis, cell.index[axis]) - place);
     return (has(axis, 0) && place < lower_[axis] + near) ||
            (has(axis, 1) && place > upper_[axis] - near);
   }

@@ -45,6 +45,7 @@ struct AxisCell {
   std::array<double, 2> face_scales;
   double centroid_scale;
   double mean_scale;
+  double length;                  // of its edge, in the coordinate
   double volume;                  // the integral of the scales' product
   std::array<double, 4> moments;  // the means over it of the powers of (x - lower) / width
 
@@ -69,7 +70,7 @@ class AxisLine {
   /// What a cell gives to the area of a face across another axis.
   double area(const AxisCell& cell, int normal) const {
     if (!scales(normal)) return cell.volume;
-    return cell.width * factor(cell.mean_scale, 3 - normal);
+    return cell.length * factor(cell.mean_scale, 3 - normal);
   }
 
   AxisCell cell(std::int64_t index) const {
@@ -83,7 +84,7 @@ class AxisLine {
 
     static const GaussRule rule;
     AxisCell cell{.lower = lap == 0 ? from
-                                    : first + static_cast<double>(lap) * (last - first) +
+                                    : std::lerp(first, last, static_cast<double>(lap)) +
                                           (mirrored ? last - from : from - first),
                   .width = std::abs(to - from),
                   .face_scales = {scale(from), scale(to)}};
@@ -97,8 +98,11 @@ class AxisLine {
     cell.volume = mean_jacobian * cell.width;
     for (double& moment : cell.moments) moment /= mean_jacobian;
     cell.centroid_scale = scale(std::lerp(from, to, cell.moments[1]));
-    // Nothing varies along an inactive axis, so its two faces are alike.
-    if (!spec_.active(axis_)) cell.face_scales = {cell.mean_scale, cell.mean_scale};
+    cell.length = cell.width;
+    if (!spec_.active(axis_)) {  // nothing varies along it, so all lies at its centroid
+      cell.face_scales = {cell.centroid_scale, cell.centroid_scale};
+      cell.length = cell.volume / cell.centroid_scale;
+    }
     return cell;
   }
 
@@ -164,7 +168,7 @@ void set_sizes(AxisRow& row, const MeshSpec& spec, int axis, const AxisLine& lin
       cell.face_scales[0] == 0 && axis + 1 == azimuth_of(spec.coordinates) && spec.active(axis + 1);
   for (int n = 0; n < 3; ++n) {
     const double on_face = line.factor(cell.face_scales[0], n);
-    row[column::edge + n] = n == axis ? cell.width : is_wire ? 0 : on_face;
+    row[column::edge + n] = n == axis ? cell.length : is_wire ? 0 : on_face;
     if (n == 0) continue;
     row[column::curvature + n - 1] = line.scales(n) ? line.area(cell, n) / cell.volume : 0;
     row[column::inverse_scale + n - 1] = 1 / line.factor(cell.centroid_scale, n);

@@ -76,7 +76,7 @@ struct BlockGeometry {
   /// The same along an active axis for the next level's cells, on a mesh that has levels: 0 and 1
   /// are the halves of the cell with this index, and -1 and 2 touch it.
   MESHPACK_INLINE Real half_centroid(int axis, const BlockShape& shape, int index, int half) const {
-    if (uniform()) return face(axis, index) + (half + Real(0.5)) / 2 * spacing[axis];
+    if (uniform()) return center(axis, index) + (half - Real(0.5)) / 2 * spacing[axis];
     return entry(detail::Internal{}, axis, detail::column::centroid,
                  detail::first_child(shape, axis, index) + half);
   }

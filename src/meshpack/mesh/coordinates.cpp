@@ -74,6 +74,9 @@ void validate_coordinates(const MeshSpec& spec) {
   constexpr Real pi = std::numbers::pi_v<Real>;
   require_along(0, spec.lower[0] >= 0, CoordinatesFault::lower_bound,
                 "a radius cannot be negative");
+  require_along(0, std::isfinite(std::pow(spec.upper[0], Real(2 + azimuth_of(spec.coordinates)))),
+                CoordinatesFault::bounds,
+                "the radius is too large for the precision of volumes; choose other units");
   require_along(0, spec.active(0), CoordinatesFault::cells,
                 "a curved mesh needs more than one cell, to hold its pressure");
   require_along(0, !spec.periodic(0), CoordinatesFault::lower_boundary,

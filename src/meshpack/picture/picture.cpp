@@ -41,7 +41,9 @@ detail::Samples watched_samples(const Stream& stream, Fields& fields, const Pict
   if (picture.projection) {
     const Reduced image = analyze(stream, fields, detail::projection_of(picture, mesh.spec()));
     detail::warn_of_results_not_finite(image, file_name, log);
-    return detail::samples_of(picture, mesh.spec(), image);
+    detail::Samples samples{.plane = {picture, mesh.spec()}};
+    mesh.communicator().agree([&] { samples = detail::samples_of(picture, mesh.spec(), image); });
+    return samples;
   }
   detail::Samples slice = detail::gather_samples(stream, fields, picture);
   slice.watch.report(mesh.communicator(), file_name, log);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include <meshpack/solver/law.hpp>
 
 // Calls each member of a law in the form that it has, and stands in for those that it lacks.
@@ -36,13 +38,14 @@ concept HasDiagnosis = requires(const Law& law, typename Law::State u) {
 
 template <class Law>
 concept HasMomentum = requires(const Law& law, StateOf<Law> w) {
+  typename std::integral_constant<int, Law::momentum>;
   requires Law::momentum >= 0 && Law::momentum + 3 <= Law::State::size;
   { law.stress(0, 0, w) } -> std::convertible_to<Real>;
 };
 
 template <class Law>
 constexpr Meshes meshes_of() {
-  if constexpr (requires { requires std::same_as<decltype(Law::meshes), const Meshes>; }) {
+  if constexpr (requires { typename std::integral_constant<Meshes, Law::meshes>; }) {
     return Law::meshes;
   } else {
     return Meshes::uniform;

@@ -21,7 +21,8 @@ struct FieldThroughEnds {
       const Real size = Kokkos::abs(faces(face, axis));
       const Real width =
           geometry.face(axis, cell.index[axis] + 1) - geometry.face(axis, cell.index[axis]);
-      if (2 * Kokkos::abs(distance) < width && geometry.face_area(axis, face.index) > 0)
+      if ((geometry.uniform() ? 2 : 200) * Kokkos::abs(distance) < width &&
+          geometry.face_area(axis, face.index) > 0)
         sizes[end] = size;
       sizes[6] = max(sizes[6], size);
     }

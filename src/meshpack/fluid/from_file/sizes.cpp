@@ -67,6 +67,10 @@ Sizes::Sizes(const Grid& grid, const Region& region, const Index3& cells)
       }
       const Integrand scale = integrand_of(domain.coordinates, axis, by_volume);
       span.face_scales = {integrand_at(scale, from), integrand_at(scale, to)};
+      if (scale != Integrand::sine || domain.active(axis)) continue;
+      const double half = (to - from) / 2;  // an inactive θ is a sheet at its centroid
+      const double centroid = from + half + (1 - half / std::tan(half)) / std::tan(from + half);
+      span.factors[2].size = span.factors[by_volume].size / std::sin(centroid);
     }
   }
 }
