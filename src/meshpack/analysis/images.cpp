@@ -14,7 +14,7 @@ namespace {
 /// The images of the levels up to one, from the root's on, as one list of pixels.
 class ImageLevels {
  public:
-  ImageLevels(const MeshSpec& spec, const Plane& plane, std::optional<int> level)
+  ImageLevels(const MeshSpec& spec, const CutPlane& plane, std::optional<int> level)
       : spec_(spec), axes_{plane.across, plane.up}, finest_(level.value_or(spec.max_level)) {
     if (finest_ < 0 || finest_ > 60)
       throw InputError(fmt::format("a level is from 0, the root, to 60, and not {}", finest_));
@@ -23,7 +23,8 @@ class ImageLevels {
   int finest() const { return finest_; }
   /// Along the first or the second axis. These are doubles, so that they hold any size to refuse.
   double pixels(int n, int level) const {
-    return std::ldexp(spec_.cells[axes_[n]], spec_.active(axes_[n]) ? level : 0);
+    const double roots = spec_.cells[axes_[n]];
+    return std::ldexp(roots, spec_.active(axes_[n]) ? level : 0);
   }
   double area(int level) const { return pixels(0, level) * pixels(1, level); }
   double pixels_below(int level) const {
@@ -94,7 +95,7 @@ struct BlockPixels {
   int layers[2];  // the first and the end of those that count
 };
 
-enum class Depth { one_layer, whole };
+enum class Thickness { one_layer, whole };
 
 /// The measure of a cell of a curved or stretched mesh: its share of its pixel's area, and in a
 /// projection its mean length too. With those, a projection conserves wherever the lines of sight
@@ -103,7 +104,7 @@ struct CurvedMeasure {
   const BlockGeometry* blocks;
   const double* pixel_factors[2];
   Index3 ghosts;
-  Depth depth;
+  Thickness depth;
 
   MESHPACK_INLINE double operator()(int block, const Index3& index, const Index3& axes,
                                     const Vec<2, int>& pixel, bool is_finer) const {
@@ -111,11 +112,11 @@ struct CurvedMeasure {
       const int row = dot(index + ghosts, 1 * static_cast<Axis>(axes[n]));
       return blocks[block].entry(Internal{}, axes[n], column, row);
     };
-    double measure = depth == Depth::whole ? entry(2, column::width) : 1;
+    double measure = depth == Thickness::whole ? entry(2, column::width) : 1;
     MESHPACK_UNROLL
     for (int n = 0; n < 2; ++n) {
       const double area = entry(n, column::area + axes[2]);
-      if (depth == Depth::whole) measure *= entry(n, column::volume) / area;
+      if (depth == Thickness::whole) measure *= entry(n, column::volume) / area;
       if (is_finer) measure *= area / pixel_factors[n][pixel[n]];
     }
     return measure;
@@ -145,19 +146,19 @@ struct PlaceInImage {
   }
 };
 
-std::vector<BlockPixels> pixels_of_blocks(const Mesh& mesh, const Plane& plane,
-                                          const ImageLevels& images, Depth depth) {
+std::vector<BlockPixels> pixels_of_blocks(const Mesh& mesh, const CutPlane& plane,
+                                          const ImageLevels& images, Thickness depth) {
   const Index3 cells = mesh.block_shape().cells;
   std::vector<BlockPixels> levels;
   for (int level = 0; level <= mesh.finest_level(); ++level) {
     const int image = min(level, images.finest());
     const double length =
-        depth == Depth::whole && mesh.spec().uniform() ? mesh.spacing(level)[plane.normal] : 1;
+        depth == Thickness::whole && mesh.spec().uniform() ? mesh.spacing(level)[plane.normal] : 1;
     levels.push_back({.measure = length * (images.area(image) / images.area(level)),
                       .first_pixel = static_cast<int>(images.pixels_below(image)),
                       .width = static_cast<int>(images.pixels(0, image)),
                       .shift = level - image,
-                      .layers = {0, depth == Depth::whole ? cells[plane.normal] : 0}});
+                      .layers = {0, depth == Thickness::whole ? cells[plane.normal] : 0}});
   }
   std::vector<BlockPixels> blocks;
   blocks.reserve(mesh.blocks());
@@ -166,7 +167,7 @@ std::vector<BlockPixels> pixels_of_blocks(const Mesh& mesh, const Plane& plane,
     BlockPixels& block = blocks.emplace_back(levels[key.level]);
     block.first_cell[0] = key.position[plane.across] * cells[plane.across];
     block.first_cell[1] = key.position[plane.up] * cells[plane.up];
-    if (depth == Depth::whole) continue;
+    if (depth == Thickness::whole) continue;
     if (const auto layer = plane.layer(mesh.spec(), cells[plane.normal], key)) {
       block.layers[0] = *layer;
       block.layers[1] = *layer + 1;
@@ -175,7 +176,7 @@ std::vector<BlockPixels> pixels_of_blocks(const Mesh& mesh, const Plane& plane,
   return blocks;
 }
 
-Reduced image_of(CellRows& rows, const Plane& plane, std::optional<int> level, Depth depth,
+Reduced image_of(CellRows& rows, const CutPlane& plane, std::optional<int> level, Thickness depth,
                  const std::vector<Components>& variables,
                  const std::optional<Components>& weight) {
   const Mesh& mesh = rows.mesh();
@@ -213,7 +214,7 @@ Reduced image_of(CellRows& rows, const Plane& plane, std::optional<int> level, D
   for (std::size_t n = 0; n < results.size(); ++n) series[n] = rows.values(results[n]);
   auto sums = sum_into_bins(rows, binning, series, rows.values(weight_component(weight)));
 
-  Reduced image{.kind = depth == Depth::whole ? "projection" : "slice"};
+  Reduced image{.kind = depth == Thickness::whole ? "projection" : "slice"};
   mesh.communicator().agree([&] {
     image.dimensions = {images.dimension(0), images.dimension(1)};
     for (std::vector<double>& list : sums) list = images.flattened(std::move(list));
@@ -239,12 +240,12 @@ Demand demand_of(const Projection& projection, const MeshSpec& spec) {
 
 Reduced reduce_to(const Slice& slice, CellRows& rows) {
   return image_of(rows, {rows.mesh().spec(), slice.axis, slice.position}, slice.level,
-                  Depth::one_layer, slice.variables, {});
+                  Thickness::one_layer, slice.variables, {});
 }
 
 Reduced reduce_to(const Projection& projection, CellRows& rows) {
-  return image_of(rows, {rows.mesh().spec(), projection.axis, {}}, projection.level, Depth::whole,
-                  projection.variables, projection.weight);
+  return image_of(rows, {rows.mesh().spec(), projection.axis, {}}, projection.level,
+                  Thickness::whole, projection.variables, projection.weight);
 }
 
 }  // namespace meshpack::detail

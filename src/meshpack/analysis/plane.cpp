@@ -19,7 +19,7 @@ int normal_or_default(const MeshSpec& spec, std::optional<Axis> given) {
 
 }  // namespace
 
-Plane::Plane(const MeshSpec& spec, std::optional<Axis> axis, std::optional<Real> where)
+CutPlane::CutPlane(const MeshSpec& spec, std::optional<Axis> axis, std::optional<Real> where)
     : normal(normal_or_default(spec, axis)),
       position(where.value_or((spec.lower[normal] + spec.upper[normal]) / 2)),
       across(normal == 0 ? 1 : 0),
@@ -29,7 +29,7 @@ Plane::Plane(const MeshSpec& spec, std::optional<Axis> axis, std::optional<Real>
                                normal + 1, position, spec.lower[normal], spec.upper[normal]));
 }
 
-std::optional<int> Plane::layer(const MeshSpec& spec, int cells, const BlockKey& key) const {
+std::optional<int> CutPlane::layer(const MeshSpec& spec, int cells, const BlockKey& key) const {
   constexpr double rounding = 4 * std::numeric_limits<Real>::epsilon();  // of a typed face
   const double depth = (spec.share_below(normal, position) + rounding) * spec.cells[normal];
   const auto on_level = [&](double count) {  // exact, so the levels agree on the cut

@@ -8,9 +8,9 @@
 namespace meshpack::detail {
 
 /// Where a slice cuts a mesh, with the defaults filled in.
-struct Plane {
+struct CutPlane {
   /// Throws an InputError if there is no such axis, or the plane misses the mesh.
-  Plane(const MeshSpec& spec, std::optional<Axis> axis, std::optional<Real> where);
+  CutPlane(const MeshSpec& spec, std::optional<Axis> axis, std::optional<Real> where);
 
   /// Which of a block's `cells` along the normal it cuts, counted without ghosts.
   std::optional<int> layer(const MeshSpec& spec, int cells, const BlockKey& key) const;

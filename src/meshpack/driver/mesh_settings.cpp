@@ -333,7 +333,7 @@ void fit_to_saved_mesh(const Deck& deck, const Declarations& program, MeshSettin
                        const MeshSpec& saved, int finest_level,
                        std::vector<std::string>& warnings) {
   MeshSpec& spec = settings.spec;
-  const auto require_same = [&](const std::string& key, auto now, auto then) {
+  const auto require_same = [&](const std::string& key, const auto& now, const auto& then) {
     deck.require(key, now == then,
                  fmt::format("cannot change in a restart; the checkpoint has {}", then));
   };

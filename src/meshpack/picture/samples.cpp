@@ -115,7 +115,7 @@ void sample_own_blocks(const Stream& stream, Fields& fields, const Picture& pict
 }  // namespace
 
 SlicePlane::SlicePlane(const Picture& picture, const MeshSpec& spec)
-    : Plane(spec, picture.axis, picture.position) {
+    : CutPlane(spec, picture.axis, picture.position) {
   if (!spec.active(across) && spec.active(up)) std::swap(across, up);
 }
 

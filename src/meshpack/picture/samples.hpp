@@ -12,7 +12,7 @@ namespace meshpack::detail {
 inline constexpr int plot_pixels = 768;
 
 /// `across` runs to the right, and `up` is inactive if the picture is of a line.
-struct SlicePlane : Plane {
+struct SlicePlane : CutPlane {
   SlicePlane(const Picture& picture, const MeshSpec& spec);
 };
 
