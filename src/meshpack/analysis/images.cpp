@@ -45,7 +45,7 @@ class ImageLevels {
 
   Reduced::Dimension dimension(int n) const {
     const int axis = axes_[n];
-    std::vector<double> edges = even_edges(0, 1, static_cast<int>(pixels(n, finest_)));
+    std::vector<double> edges = even_edges(0.0, 1.0, static_cast<int>(pixels(n, finest_)));
     for (double& edge : edges) edge = spec_.position(axis, edge);
     return {fmt::format("x{}", axis + 1), std::move(edges)};
   }
