@@ -1,7 +1,5 @@
 #pragma once
 
-#include <type_traits>
-
 #include <meshpack/solver/law.hpp>
 
 // Calls each member of a law in the form that it has, and stands in for those that it lacks.
@@ -38,14 +36,17 @@ concept HasDiagnosis = requires(const Law& law, typename Law::State u) {
 
 template <class Law>
 concept HasMomentum = requires(const Law& law, StateOf<Law> w) {
-  typename std::integral_constant<int, Law::momentum>;
+  requires std::same_as<decltype(&Law::momentum), const int*>;
   requires Law::momentum >= 0 && Law::momentum + 3 <= Law::State::size;
   { law.stress(0, 0, w) } -> std::convertible_to<Real>;
 };
 
 template <class Law>
+concept NamesMeshes = std::same_as<decltype(&Law::meshes), const Meshes*>;
+
+template <class Law>
 constexpr Meshes meshes_of() {
-  if constexpr (requires { typename std::integral_constant<Meshes, Law::meshes>; }) {
+  if constexpr (NamesMeshes<Law>) {
     return Law::meshes;
   } else {
     return Meshes::uniform;
@@ -106,7 +107,7 @@ constexpr void check_law() {
   static_assert(
       meshes_of<Law>() == Meshes::uniform || HasMomentum<Law> ||
           !(
-              requires { &Law::stress; } || requires { Law::momentum; }),
+              requires { &Law::stress; } || requires { &Law::momentum; }),
       "write both `static constexpr int momentum` and `Real stress(int, int, State) const`");
   static_assert(Repairs<Law> || !requires { &Law::repair; }, "write `State repair(State) const`");
   static_assert(
