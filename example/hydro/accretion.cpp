@@ -148,11 +148,6 @@ void set_up_bondi(const Gas& gas) {
   mp::Deck& deck = sim.deck();
   const std::string block = "problem/bondi/";
   const mp::MeshSpec& domain = sim.domain();
-  deck.require("job/problem_id",
-               domain.coordinates == mp::Coordinates::spherical_polar ||
-                   (domain.active(2) && (domain.coordinates == mp::Coordinates::cylindrical ||
-                                         (domain.active(0) && domain.active(1)))),
-               "needs a mesh on which the flow can converge from all sides");
   Bondi flow{Frame(domain), read_point_mass(deck), 1,
              read_positive(deck, block + "rho_inf", 1, "the density far away"),
              isothermal_sound_speed(gas)};
@@ -162,6 +157,11 @@ void set_up_bondi(const Gas& gas) {
     flow.sound_speed =
         read_positive(deck, block + "cs_inf", 1, "the speed of sound there, unless isothermal");
   }
+  deck.require("job/problem_id",
+               domain.coordinates == mp::Coordinates::spherical_polar ||
+                   (domain.active(2) && (domain.coordinates == mp::Coordinates::cylindrical ||
+                                         (domain.active(0) && domain.active(1)))),
+               "needs a mesh on which the flow can converge from all sides");
   gas.initialize(flow);
   gas.add_boundary("bondi", flow);
 }

@@ -114,6 +114,9 @@ def areas(system, faces, axis):
     if system == "spherical_polar":
         factors[0] = x1 ** 2 if axis == 0 else np.diff(x1 ** 2) / 2
         factors[1] = [np.diff(-np.cos(x2)), np.sin(x2) * (x2 < np.pi - 1e-9), factors[1]][axis]
+        if axis == 2 and len(x2) == 2:  # a sheet at the centroid
+            size = np.diff(-np.cos(x2))
+            factors[1] = size / np.sin(np.diff(np.sin(x2) - x2 * np.cos(x2)) / size)
     if len(faces[axis]) == 2:
         factors[axis] = np.ones(1)
     return outer(*factors)

@@ -142,7 +142,8 @@ std::deque<std::string> DeckSurvey::values_for(const KeyDescription& key) const 
     return choices;
   }
   // No large whole number: a program might take it for a count of things to make.
-  std::deque<std::string> values{"1", "2", "0.5", "1, 1, 1", "1, 1", "0", "-1", "64", "1000000.5"};
+  std::deque<std::string> values{"1", "2",  "0.5", "1, 1, 1",   "1, 1",
+                                 "0", "-1", "64",  "1000000.5", "1.5"};
   if (!key.default_value.empty()) values.emplace_front();
   if (std::string hint = hint_ ? hint_(deck_, key.key) : ""; !hint.empty())
     values.push_front(std::move(hint));

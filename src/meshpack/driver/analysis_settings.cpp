@@ -110,7 +110,7 @@ class AnalysisKeys {
   static constexpr const char* log_help = "a logarithmic scale for png, or logarithmic bins";
   static constexpr const char* minimum_help =
       "the low end of the scale or the bins; by default that of the values";
-  static constexpr const char* maximum_help = "their high end";
+  static constexpr const char* maximum_help = "the high end; by default that of the values";
 
   std::string key(const std::string& name) const { return block_ + "/" + name; }
 

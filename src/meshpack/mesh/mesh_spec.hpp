@@ -37,7 +37,8 @@ struct MeshSpec {
   Vec<3> ratios{1, 1, 1};  ///< of each root cell's width to that of the one before
   /// In place of a ratio: from a share of an axis's cells to the share of its length that they
   /// cover. It runs on the host, must rise from 0 to 1, and should be smooth.
-  std::array<std::function<double(double)>, 3> spacings{};
+  // With empty braces here, g++ 12 crashes on a MeshSpec that a template initialises.
+  std::array<std::function<double(double)>, 3> spacings{{nullptr, nullptr, nullptr}};
 
   bool active(int axis) const { return cells[axis] > 1; }
   bool periodic(int axis) const { return boundaries[axis][0] == "periodic"; }
