@@ -14,7 +14,7 @@ GPU_TARGETS = {
     "speedup_over_wait": at_least(1.5),
     "updates a second": at_least(1e9),
     "_ns": at_most(1000),
-    "both flushed": at_least(0.8),
+    "both flushed": at_least(0.9),
     "for_each_tile over the solver": at_least(0.7),
     "ghost fill: ms": at_most(0.6),
     "over indices: time ratio": at_most(1.5),
