@@ -56,7 +56,7 @@ Bins bins_of_profile(const Profile& profile, const MeshSpec& spec) {
       if (!spec.active(n)) continue;
       const double lower = spec.lower[n];
       const double upper = spec.upper[n];
-      if (n > 0 && n <= azimuth_of(spec.coordinates)) continue;
+      if (scales(spec.coordinates, 0, n)) continue;  // an angle
       const bool is_radius = n == 0 && spec.coordinates != Coordinates::cartesian;
       count = max(count, spec.cells[n] / (is_radius ? 1 : 2));
       greatest = std::hypot(greatest,

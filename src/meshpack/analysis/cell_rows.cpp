@@ -32,6 +32,13 @@ std::optional<OneComponent> weight_component(const std::optional<Components>& we
                                all.size()));
 }
 
+std::vector<OneComponent> with_weight(std::vector<OneComponent> inputs,
+                                      const std::optional<Components>& weight) {
+  const auto factor = weight_component(weight);
+  if (factor && !inputs.empty()) inputs.push_back(*factor);
+  return inputs;
+}
+
 CellRows::CellRows(const Stream& its_stream, Fields& fields,
                    const std::vector<OneComponent>& components)
     : stream(its_stream),

@@ -22,6 +22,9 @@ struct OneComponent {
 std::vector<OneComponent> each_component(const std::vector<Components>& variables);
 /// Likewise, and for a weight of more than one component.
 std::optional<OneComponent> weight_component(const std::optional<Components>& weight);
+/// The inputs and then their weight, if there are both.
+std::vector<OneComponent> with_weight(std::vector<OneComponent> inputs,
+                                      const std::optional<Components>& weight);
 
 /// One component in the cells of a batch of blocks, on the device; or else the number 1.
 struct CellValues {

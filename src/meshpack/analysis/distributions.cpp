@@ -98,13 +98,6 @@ int run_axis_except(const MeshSpec& spec, std::optional<Axis> binned) {
   return binned.value_or(x1);
 }
 
-std::vector<OneComponent> with_weight(std::vector<OneComponent> inputs,
-                                      const std::optional<Components>& weight) {
-  const auto factor = weight_component(weight);
-  if (factor && !inputs.empty()) inputs.push_back(*factor);
-  return inputs;
-}
-
 const Bins& bins_for(const Histogram& histogram, std::size_t component) {
   return histogram.bins[min(component, histogram.bins.size() - 1)];
 }

@@ -34,9 +34,7 @@ class ImageLevels {
   Demand demand(const std::vector<Components>& variables,
                 const std::optional<Components>& weight) const {
     Demand result{.results = each_component(variables)};
-    result.inputs = result.results;
-    const auto factor = weight_component(weight);
-    if (factor && !result.inputs.empty()) result.inputs.push_back(*factor);
+    result.inputs = with_weight(result.results, weight);
     result.sums = pixels_below(finest_ + 1) * static_cast<double>(result.inputs.size());
     result.size = fmt::format("{:.0f} by {:.0f} pixels on level {}", pixels(0, finest_),
                               pixels(1, finest_), finest_);

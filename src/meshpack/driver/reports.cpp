@@ -39,6 +39,37 @@ double field_bytes_per_block(const Settings& settings, const Declarations& progr
   return bytes;
 }
 
+/// What a user can do to make an output's analysis take less memory.
+std::string remedy_for(const OutputSettings& output, const Analysis& analysis) {
+  if (output.picture) return fmt::format("switch off {}/projection", output.block);
+  const bool is_image =
+      std::holds_alternative<Slice>(analysis) || std::holds_alternative<Projection>(analysis);
+  return fmt::format("lower {}/{}", output.block, is_image ? "level" : "bins");
+}
+
+/// Collective. `sharers` ranks share the `room` that the fields leave on a device.
+void check_reduced_memory(const Communicator& ranks, const Settings& settings, int sharers,
+                          double room) {
+  const MeshSpec& spec = settings.mesh.spec;
+  const int neighbors = ranks.node().size();
+  ranks.agree([&] {
+    for (const OutputSettings& output : settings.outputs) {
+      std::optional<Analysis> analysis = output.analysis;
+      if (output.picture && output.picture->projection)
+        analysis = projection_of(*output.picture, spec);
+      if (!analysis) continue;
+      const Demand demand = checked_demand(*analysis, spec);
+      try {
+        check_room(demand, sharers, room);
+        check_room(demand, neighbors, static_cast<double>(host_memory_bytes()));
+      } catch (const InputError& error) {
+        throw InputError(
+            fmt::format("{}: {}; {}", output.block, error.what(), remedy_for(output, *analysis)));
+      }
+    }
+  });
+}
+
 }  // namespace
 
 std::string build_text() {
@@ -93,29 +124,7 @@ void check_memory(const Communicator& ranks, const Settings& settings,
         "cells or more machines",
         needed / mebibyte / 1024, device_is_host ? "node" : "device", available / mebibyte / 1024));
   });
-  const int neighbors = ranks.node().size();
-  ranks.agree([&] {
-    for (const OutputSettings& output : settings.outputs) {
-      const MeshSpec& spec = settings.mesh.spec;
-      std::optional<Analysis> analysis = output.analysis;
-      if (output.picture && output.picture->projection)
-        analysis = projection_of(*output.picture, spec);
-      if (!analysis) continue;
-      const Demand demand = checked_demand(*analysis, spec);
-      try {
-        check_room(demand, sharers, available - needed);
-        check_room(demand, neighbors, static_cast<double>(host_memory_bytes()));
-      } catch (const InputError& error) {
-        const char* const key = output.picture ? "projection"
-                                : std::holds_alternative<Slice>(*analysis) ||
-                                        std::holds_alternative<Projection>(*analysis)
-                                    ? "level"
-                                    : "bins";
-        throw InputError(fmt::format("{0}: {1}; {2} {0}/{3}", output.block, error.what(),
-                                     output.picture ? "switch off" : "lower", key));
-      }
-    }
-  });
+  check_reduced_memory(ranks, settings, sharers, available - needed);
 }
 
 }  // namespace meshpack::detail

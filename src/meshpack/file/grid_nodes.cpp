@@ -14,7 +14,7 @@ bool float_resolves_nodes(const Mesh& mesh) {
     for (int n = 0; n < spec.cells[axis] && spec.active(axis); ++n) {
       const double share = static_cast<double>(n) / spec.cells[axis];
       const double face = spec.position(axis, share);
-      const bool is_angle = axis > 0 && axis <= azimuth_of(spec.coordinates);
+      const bool is_angle = scales(spec.coordinates, 0, axis);
       if (spec.position(axis, share + step) - face < 1e-4 * (is_angle ? 1 : std::abs(face)))
         return false;
     }

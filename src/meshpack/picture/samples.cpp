@@ -15,7 +15,7 @@ constexpr std::size_t slice_staging_bytes = 8 << 20;
 
 /// How much more of the page a block's cells may take than those of an even, straight axis.
 double magnification(const MeshSpec& spec, int axis, double lower, double upper, int cells) {
-  const double around = axis > 0 && axis <= azimuth_of(spec.coordinates) ? 4 : 1;
+  const double around = scales(spec.coordinates, 0, axis) ? 4 : 1;
   if (!spec.stretched(axis)) return around;
   const double step = (upper - lower) / cells;
   const double widest = max(spec.position(axis, lower + step) - spec.position(axis, lower),
