@@ -10,7 +10,6 @@
 
 #include <meshpack/core/error.hpp>
 #include <meshpack/file/background_writer.hpp>
-#include <meshpack/file/whole_file.hpp>
 
 namespace meshpack::detail {
 namespace {
@@ -48,12 +47,8 @@ BackgroundWriter::~BackgroundWriter() {
 
 void BackgroundWriter::write(std::span<const std::byte> bytes, std::int64_t offset) {
   const bool is_large = bytes.size() >= bytes_worth_a_thread;
-  if (is_large && !thread_ && cpus_.count() > 1) start_thread();
-  if (!is_large || !thread_) {
-    throw_if_failure(try_to_write_at(descriptor_, bytes, offset));
-    if (is_large) start_flush(descriptor_);
-    return;
-  }
+  if (is_large && !slots_ && cpus_of_this_rank().count() > 1) start_thread();
+  if (!is_large || !slots_) return throw_if_failure(try_to_write_at(descriptor_, bytes, offset));
   for (std::size_t done = 0; done < bytes.size(); done += slot_bytes) {
     queue({bytes.subspan(done, std::min(bytes.size() - done, slot_bytes)),
            offset + static_cast<std::int64_t>(done)});
@@ -81,25 +76,12 @@ void BackgroundWriter::queue(const Piece& piece) {
   changed_.notify_one();
 }
 
-// A run that is out of memory still needs its last checkpoint. So the thread is optional, and has a
-// smaller stack than std::thread would give it.
 void BackgroundWriter::start_thread() {
   slots_.reset(new (std::nothrow) Slots);
-  pthread_attr_t attributes{};
-  if (!slots_ || pthread_attr_init(&attributes) != 0) return;
-  pthread_attr_setstacksize(&attributes, 1 << 20);
-  const auto run = [](void* writer) -> void* {
-    static_cast<BackgroundWriter*>(writer)->serve();
-    return nullptr;
-  };
-  if (pthread_t thread{}; pthread_create(&thread, &attributes, run, this) == 0) thread_ = thread;
-  pthread_attr_destroy(&attributes);
-  if (!thread_) slots_.reset();
+  if (slots_ && !thread_.start([this] { serve(); })) slots_.reset();
 }
 
 void BackgroundWriter::serve() {
-  // OpenMP may have pinned the caller to one core, which this thread would have to share.
-  if (cpus_ != cpus_of_this_thread()) unpin_this_thread(cpus_);
   while (true) {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return written_ < queued_ || is_stopping_; });
@@ -109,22 +91,19 @@ void BackgroundWriter::serve() {
     const int failure = try_to_write_at(descriptor_, piece.bytes, piece.offset);
     lock.lock();
     if (failure_ == 0) failure_ = failure;
-    const bool ends_a_round = ++written_ % slots == 0;
+    ++written_;
     lock.unlock();
     changed_.notify_one();
-    if (ends_a_round) start_flush(descriptor_);
   }
 }
 
 void BackgroundWriter::stop_thread() {
-  if (!thread_) return;
   {
     const std::scoped_lock lock(mutex_);
     is_stopping_ = true;
   }
   changed_.notify_one();
-  pthread_join(*thread_, nullptr);
-  thread_.reset();
+  thread_.wait();
 }
 
 }  // namespace meshpack::detail

@@ -7,17 +7,14 @@
 #include <filesystem>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <span>
 
-#include <pthread.h>
-
-#include <meshpack/comm/cpus.hpp>
+#include <meshpack/file/background_job.hpp>
 
 namespace meshpack::detail {
 
-/// Fills in parts of an existing file while its caller prepares the next, and has the disk begin on
-/// them. Its thread makes no call to HDF5, MPI or Kokkos. Failures throw the bare reason.
+/// Fills in parts of an existing file while its caller prepares the next. Failures throw the bare
+/// reason.
 class BackgroundWriter {
  public:
   explicit BackgroundWriter(const std::filesystem::path& path);
@@ -46,12 +43,11 @@ class BackgroundWriter {
   void serve();
   void stop_thread();
 
-  const CpuSet cpus_ = cpus_of_this_rank();
   int descriptor_;
   // Kernels that filled these directly would wait for each cache line to come back from the
   // thread's core, which costs more than one copy in order.
-  std::unique_ptr<Slots> slots_;
-  std::optional<pthread_t> thread_;
+  std::unique_ptr<Slots> slots_;  // only while there is a thread
+  BackgroundJob thread_;
 
   std::mutex mutex_;  // for all below
   std::condition_variable changed_;

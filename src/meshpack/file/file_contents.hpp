@@ -11,6 +11,8 @@
 
 namespace meshpack::detail {
 
+class BackgroundJob;
+
 struct Attribute {
   std::string group;  ///< or a dataset; "/" is the file itself
   std::string name;
@@ -86,8 +88,11 @@ struct FileContents {
 /// checksum. With `collective` and a parallel HDF5 each rank writes its own rows, unless some are
 /// compressed or a rank cannot reach the file; otherwise they pass through rank 0. Collective; if
 /// it fails, all ranks throw an Error with the path and the cause.
+///
+/// With `commit`, rank 0 leaves the wait for the disk and the renaming to that job, which must have
+/// no work yet, and which throws if they fail.
 void write_file(const Communicator& ranks, const std::filesystem::path& path,
-                const FileContents& contents, bool collective);
+                const FileContents& contents, bool collective, BackgroundJob* commit = nullptr);
 
 /// Call it before MPI starts. Otherwise a parallel HDF5 cleans up when MPI ends, and there stumbles
 /// over any file that it found corrupted or could not close.

@@ -6,6 +6,7 @@
 #if MESHPACK_HAS_HDF5
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -38,18 +39,14 @@ class FileWriter {
         contents_(contents),
         checksums_(contents.parts.size()) {}
 
-  void write(bool collective) {
+  void write(bool collective, BackgroundJob* commit) {
     share_row_counts();
     on_root([&] { lay_out(); });
-    if (can_write_together(collective)) {
-      write_together();
-    } else {
-      write_through_root();
-    }
-    checksums_ = total_checksums(ranks_, checksums_);
-    on_root([&] { record_checksums(); });
+    if (!contents_.parts.empty()) write_parts(collective);
+    on_root([&] { room_->release(); });
     ranks_.agree([&] {
-      if (whole_) whole_->commit();
+      const auto finish = [whole = whole_] { whole->commit(); };
+      if (whole_ && !(commit && commit->start(finish))) finish();
     });
   }
 
@@ -116,7 +113,7 @@ class FileWriter {
   }
 
   void lay_out() {
-    whole_.emplace(path_);
+    whole_ = std::make_shared<WholeFile>(path_);
     room_.emplace(temporary_);
     room_->reserve(file_overhead);
     Hdf5Handle file = open_hdf5_file(temporary_, FileAccess::create);
@@ -137,6 +134,16 @@ class FileWriter {
       write_attribute(file, attribute);
     }
     file.close();
+  }
+
+  void write_parts(bool collective) {
+    if (can_write_together(collective)) {
+      write_together();
+    } else {
+      write_through_root();
+    }
+    checksums_ = total_checksums(ranks_, checksums_);
+    on_root([&] { record_checksums(); });
   }
 
   bool can_write_together(bool wanted) const {
@@ -165,8 +172,7 @@ class FileWriter {
     // each rank makes its own writes, whose lengths HDF5 checks, and sees them to the disk.
     const std::int64_t at_risk = room_ && !room_->guaranteed();
     const bool collective = ranks_.all_reduce(at_risk, Reduction::max) == 0;
-    std::optional<PendingWrites> pending;
-    attempt([&] { pending.emplace(temporary_); });
+    attempt([&] { pending_.emplace(temporary_); });
     throw_if_any_failed();
     std::optional<Hdf5Handle> file;
     attempt([&] { file.emplace(open_hdf5_file(temporary_, ranks_)); });
@@ -185,7 +191,7 @@ class FileWriter {
         attempt([&] {
           write_rows(*handle, part.dataset, first_rows_[n][ranks_.rank()] + first, count, rows,
                      collective);
-          if (room_ && count == part.dataset.rows_per_batch()) room_->start_flush();
+          if (room_ && count == part.dataset.rows_per_batch()) pending_->start_flush();
         });
         if (failure_ && !collective) *failure_ += "; the disk may be full";  // MPI hides errno
       }
@@ -193,7 +199,7 @@ class FileWriter {
     throw_if_any_failed();
     attempt([&] {
       file->close();
-      pending->flush();
+      pending_->flush();
     });
     throw_if_any_failed();
   }
@@ -202,6 +208,7 @@ class FileWriter {
     std::optional<Hdf5Handle> file;
     on_root([&] {
       file.emplace(open_hdf5_file(temporary_, FileAccess::change));
+      pending_.emplace(temporary_);
       background_.emplace(temporary_);
       for (std::size_t n = 0; n < contents_.parts.size(); ++n) {
         const Dataset& dataset = contents_.parts[n].dataset;
@@ -219,6 +226,7 @@ class FileWriter {
     }
     on_root([&] {
       background_->close();
+      pending_->wait();
       file->close();
     });
   }
@@ -267,11 +275,11 @@ class FileWriter {
       room_->reserve(file_overhead + 4 * bytes);
       write_rows(handle, dataset, first, count, rows);
       check_hdf5(H5Fflush(handle, H5F_SCOPE_LOCAL));
-      if (count == dataset.rows_per_batch()) room_->start_flush();
     } else if (bytes > 0) {
       background_->write({static_cast<const std::byte*>(rows), static_cast<std::size_t>(bytes)},
                          offset_of_rows(handle) + first * dataset.row_bytes());
     }
+    if (count == dataset.rows_per_batch()) pending_->start_flush();
   }
 
   template <class Start>
@@ -292,7 +300,6 @@ class FileWriter {
     for (std::size_t n = 0; n < contents_.parts.size(); ++n)
       set_checksum(file, contents_.parts[n].dataset, checksums_[n]);
     file.close();
-    room_->release();
   }
 
   const QuietHdf5 quiet_;
@@ -303,8 +310,9 @@ class FileWriter {
   std::vector<std::vector<std::int64_t>> first_rows_;  // of each part and rank, and then the total
   std::vector<std::uint64_t> checksums_;
   std::optional<std::string> failure_;
+  std::optional<PendingWrites> pending_;
   // Only rank 0 has these.
-  std::optional<WholeFile> whole_;
+  std::shared_ptr<WholeFile> whole_;
   std::optional<DiskReservation> room_;
   std::optional<BackgroundWriter> background_;
   std::vector<std::byte> receive_buffer_;
@@ -313,9 +321,9 @@ class FileWriter {
 }  // namespace
 
 void write_file(const Communicator& ranks, const std::filesystem::path& path,
-                const FileContents& contents, bool collective) {
+                const FileContents& contents, bool collective, BackgroundJob* commit) {
   const Turn turn(ranks);  // parallel HDF5 blocks, so ranks must write files in one order
-  FileWriter(ranks, path, contents).write(collective);
+  FileWriter(ranks, path, contents).write(collective, commit);
 }
 
 }  // namespace meshpack::detail

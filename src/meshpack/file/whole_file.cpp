@@ -72,20 +72,26 @@ void flush_to_disk(const std::filesystem::path& path) {
   if (const int failure = try_to_flush(path)) throw_unwritable(path, failure);
 }
 
-void start_flush([[maybe_unused]] int descriptor) {
-#ifdef SYNC_FILE_RANGE_WRITE
-  sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
-#endif
-}
-
 PendingWrites::PendingWrites(const std::filesystem::path& path)
     : descriptor_(open(path.c_str(), O_WRONLY | O_CLOEXEC)) {
   if (descriptor_ < 0) throw Error(system_reason(errno));
 }
 
-PendingWrites::~PendingWrites() { close(descriptor_); }
+PendingWrites::~PendingWrites() {
+  flusher_.join();
+  close(descriptor_);
+}
 
-void PendingWrites::flush() const {
+void PendingWrites::start_flush() {
+  if (!flusher_.running()) flusher_.start([this] { flush_here(); });
+}
+
+void PendingWrites::flush() {
+  wait();
+  flush_here();
+}
+
+void PendingWrites::flush_here() const {
   if (const int failure = try_to_flush(descriptor_)) throw Error(system_reason(failure));
 }
 

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <string_view>
 
+#include <meshpack/file/background_job.hpp>
+
 // Writing files so that neither a kill nor a full disk leaves part of one under its name. Failures
 // throw an Error with the path and the system's reason.
 
@@ -39,9 +41,6 @@ void write_text(const std::filesystem::path& path, std::string_view text,
 /// Waits until what this machine has written to the file is on the disk.
 void flush_to_disk(const std::filesystem::path& path);
 
-/// Has the disk begin on what has been written, so that a later flush finds less to wait for.
-void start_flush(int descriptor);
-
 /// Watches over the writes that this machine makes to a file from now on, by any descriptor. Some
 /// fail long after they have returned, and the system tells only those that had the file open.
 class PendingWrites {
@@ -51,11 +50,19 @@ class PendingWrites {
   PendingWrites(const PendingWrites&) = delete;
   PendingWrites& operator=(const PendingWrites&) = delete;
 
-  /// Waits until they are on the disk, and throws the bare reason if any has failed.
-  void flush() const;
+  /// Has a thread flush those so far, unless it is still at earlier ones, so that the last flush
+  /// finds less to wait for. Only a true flush gets a disk to empty its own cache.
+  void start_flush();
+  /// Waits for that thread. These three throw the bare reason if they find that a write has failed.
+  void wait() { flusher_.wait(); }
+  /// Waits until all are on the disk.
+  void flush();
 
  private:
+  void flush_here() const;
+
   int descriptor_;
+  BackgroundJob flusher_;
 };
 
 /// Whether this process may write to an existing file, up to this size.
@@ -74,7 +81,6 @@ class DiskReservation {
   void reserve(std::int64_t bytes);
   /// False if the file system sets no room aside, so that `reserve` could only look for it.
   bool guaranteed() const { return guaranteed_; }
-  void start_flush() const { detail::start_flush(descriptor_); }
   /// Gives back the room beyond the file's end.
   void release();
 

@@ -19,7 +19,7 @@ void detail::start_hdf5() {}
 const char* detail::hdf5_kind() { return "no"; }
 
 void detail::write_file(const Communicator&, const std::filesystem::path& path, const FileContents&,
-                        bool) {
+                        bool, BackgroundJob*) {
   throw_no_hdf5("write " + path.string());
 }
 
