@@ -108,15 +108,7 @@ class Plot {
                         area.bottom};
     Canvas canvas = blank(area, bar.right + values.room());
 
-    if (spec_.uniform()) {
-      const Real* samples = slice_.values.data();
-      for (const SlicePatch& patch : slice_.patches) {
-        paint(canvas, area, patch, samples);
-        samples += patch.samples[0] * patch.samples[1];
-      }
-    } else {
-      paint_through_view(canvas, area);
-    }
+    paint(canvas, area);
     for (int y = bar.top; y < bar.bottom; ++y)
       canvas.fill({bar.left, y, bar.right, y + 1}, color((bar.bottom - y - 0.5) / bar.height()));
     draw_frame(canvas, bar);
@@ -210,31 +202,8 @@ class Plot {
     return fmt::format("{}, {} = {:.6g}", text, axis_label(spec_, plane.normal), plane.position);
   }
 
-  /// Colours the pixels whose centres are in a patch.
-  void paint(Canvas& canvas, const Rectangle& area, const SlicePatch& patch,
-             const Real* samples) const {
-    const Vec<2, int> pixels{area.width(), area.height()};
-    const auto pixel = [&](const Vec<2>& corner, int n) {
-      return static_cast<int>(std::ceil(corner[n] * pixels[n] - 0.5));
-    };
-    const auto sample = [&](int at, int n) {
-      const double part =
-          ((at + 0.5) / pixels[n] - patch.lower[n]) / (patch.upper[n] - patch.lower[n]);
-      return std::clamp(static_cast<int>(part * patch.samples[n]), 0, patch.samples[n] - 1);
-    };
-    const Vec<2, int> first{pixel(patch.lower, 0), pixel(patch.lower, 1)};
-    const Vec<2, int> end{pixel(patch.upper, 0), pixel(patch.upper, 1)};
-    for (int j = first[1]; j < end[1]; ++j) {
-      for (int i = first[0]; i < end[0]; ++i) {
-        paint_pixel(canvas, area.left + i, area.bottom - 1 - j,
-                    samples[sample(j, 1) * patch.samples[0] + sample(i, 0)],
-                    (i == first[0] && i > 0) || (j == first[1] && j > 0));
-      }
-    }
-  }
-
-  /// Colours the pixels whose centres are in a curved or stretched mesh.
-  void paint_through_view(Canvas& canvas, const Rectangle& area) const {
+  /// Colours the pixels whose centres are in the mesh.
+  void paint(Canvas& canvas, const Rectangle& area) const {
     constexpr int outside = -1;
     const SampleFinder finder(slice_);
     std::vector<int> patches(area.width(), outside);  // of the last pixel in each column
