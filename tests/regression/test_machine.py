@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from checks import assert_same_bits
-from runner import Result, Runner, arguments_for, mesh
+from runner import Result, Runner, arguments_for, mesh, within
 
 BRIEF = {"parthenon/time/nlim": 1}
 CPUS = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
@@ -81,14 +81,28 @@ def in_a_job_of(mebibytes: int) -> list[str]:
     return ["unshare", "--map-root-user", "--mount", "sh", "-c", f'({script}) && exec "$@"', "sh"]
 
 
-def test_the_check_of_memory_knows_the_limit_of_the_job(run: Runner) -> None:
+def require_a_limit(run: Runner) -> None:
     require_backend(run, "OpenMP", "Serial")
     if not shutil.which("unshare") or subprocess.run([*in_a_job_of(1), "true"]).returncode:
         pytest.skip("cannot mount a file system here")
+
+
+def test_the_check_of_memory_knows_the_limit_of_the_job(run: Runner) -> None:
+    require_a_limit(run)
     case = mesh([128] * 3, [32] * 3)
     refusal = run("linear_wave", case, flags=["-n"], status=2, wrapper=in_a_job_of(128))
     assert "this job has 0.125 GiB" in refusal.stderr
     assert "is fine" in run("linear_wave", case, flags=["-n"], wrapper=in_a_job_of(1024)).stdout
+
+
+def test_a_projected_picture_must_fit_beside_the_fields(run: Runner) -> None:
+    require_a_limit(run)
+    picture = {**mesh([1024, 1024], [128, 128]), **within("output9", file_type="png", dt=1)}
+    job = in_a_job_of(128)
+    assert "is fine" in run("linear_wave", picture, flags=["-n"], wrapper=job).stdout
+    refusal = run("linear_wave", {**picture, "output9/projection": "true"}, flags=["-n"], status=2,
+                  wrapper=job)
+    assert "switch off parthenon/output9/projection" in refusal.stderr
 
 
 @pytest.mark.parametrize("deck", ["blast", "magnetized_blast"])

@@ -39,6 +39,12 @@ double field_bytes_per_block(const Settings& settings, const Declarations& progr
   return bytes;
 }
 
+/// That of a reduced output, or of a picture that shows a projection.
+std::optional<Analysis> analysis_of(const OutputSettings& output, const MeshSpec& spec) {
+  if (output.picture && output.picture->projection) return projection_of(*output.picture, spec);
+  return output.analysis;
+}
+
 /// What a user can do to make an output's analysis take less memory.
 std::string remedy_for(const OutputSettings& output, const Analysis& analysis) {
   if (output.picture) return fmt::format("switch off {}/projection", output.block);
@@ -51,12 +57,12 @@ std::string remedy_for(const OutputSettings& output, const Analysis& analysis) {
 void check_reduced_memory(const Communicator& ranks, const Settings& settings, int sharers,
                           double room) {
   const MeshSpec& spec = settings.mesh.spec;
+  const auto analyzes = [&](const auto& output) { return analysis_of(output, spec).has_value(); };
+  if (std::ranges::none_of(settings.outputs, analyzes)) return;
   const int neighbors = ranks.node().size();
   ranks.agree([&] {
     for (const OutputSettings& output : settings.outputs) {
-      std::optional<Analysis> analysis = output.analysis;
-      if (output.picture && output.picture->projection)
-        analysis = projection_of(*output.picture, spec);
+      const std::optional<Analysis> analysis = analysis_of(output, spec);
       if (!analysis) continue;
       const Demand demand = checked_demand(*analysis, spec);
       try {
