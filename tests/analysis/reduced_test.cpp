@@ -202,6 +202,44 @@ TEST_F(Reducing, EachPixelKeepsItsOwnPrecisionAndItsOwnInfinities) {
   EXPECT_EQ(histogram.dimensions.at(0).edges.back(), 1e308);
 }
 
+TEST_F(Reducing, TermsThatComeBeforeGreaterOnesLeaveTheSameTrace) {
+  // A host takes these in many batches. The greatest terms cancel, so the last digit shows.
+  constexpr int cells = 1 << 17;
+  const auto sum = [&](const Communicator& ranks, int gap, bool rising) {
+    Case line(ranks, {.cells = {cells, 1, 1}, .block_cells = {1024, 1, 1}, .upper = {cells, 1, 1}});
+    set_interior(line.fields, line.u, [&](const Vec<3>& x, int) {
+      const int n = rising ? int(x[0]) : cells - 1 - int(x[0]);
+      return n < cells - 2 ? 1.0 / 3 : std::ldexp(n % 2 == 0 ? 1 : -1, gap);
+    });
+    return line(Projection{{{line.u, 0}}, x1}).values.at("u_0").at(0);
+  };
+  for (const int gap : {0, 40, 75, 120, 160, 400}) {
+    const double rising = sum(world, gap, true);
+    EXPECT_EQ(rising, sum(Communicator(), gap, false)) << gap;
+    if (gap > 80) continue;
+    EXPECT_DOUBLE_EQ(rising, (cells - 2) / 3.0) << gap;
+  }
+}
+
+TEST_F(Reducing, APoolServesCallAfterCall) {
+  Case mesh(world, {.cells = {8, 8, 8}, .block_cells = {4, 4, 4}});
+  const Projection projection{{mesh.u}};
+  MemoryPool memory;
+  analyze(Stream(), memory, mesh.fields, projection);
+  const std::size_t bytes = memory.reserved_bytes();
+  EXPECT_EQ(analyze(Stream(), memory, mesh.fields, projection).values, mesh(projection).values);
+  EXPECT_GT(bytes, 0U);
+  EXPECT_EQ(memory.reserved_bytes(), bytes);
+}
+
+TEST_F(Reducing, ARankThatFailsMidwayLeavesNoneWaiting) {
+  Case mesh(world, {.cells = {16, 8, 1}, .block_cells = {4, 4, 1}});
+  if (world.rank() == world.size() - 1) mesh.fields.remove(mesh.u);  // seen only when it is read
+  for (const Analysis& analysis :
+       std::vector<Analysis>{Slice{{mesh.u}}, Profile{.variables = {mesh.u}}, Histogram{{mesh.u}}})
+    EXPECT_THAT([&] { mesh(analysis); }, testing::ThrowsMessage<Error>(testing::HasSubstr("'u'")));
+}
+
 TEST_F(Reducing, DefaultsSpanTheMeshAndItsValues) {
   Case mesh(world,
             {.cells = {8, 1, 16}, .block_cells = {4, 1, 4}, .lower = {-1, 0, -3}, .max_level = 2});

@@ -103,6 +103,16 @@ def test_a_new_run_moves_them_aside_but_not_the_users_own_files(run, tmp_path):
     assert {**reduced_files(tmp_path / "blast.earlier.1"), **reduced_files(tmp_path)} == earlier
 
 
+@pytest.mark.parametrize("lost", ["00001", "final"])
+def test_a_file_that_cannot_take_its_name_ends_the_run(run, tmp_path, lost):
+    (tmp_path / f"blast.cut.{lost}.h5" / "in the way").mkdir(parents=True)
+    result = run("blast", {**CASE, **ALL, **checkpoints(dn=2)}, folder=tmp_path, ranks=2, status=1)
+    assert f"blast.cut.{lost}.h5: " in result.stderr
+    assert not list(tmp_path.glob("*.partial"))
+    assert result.checkpoint("final").exists()
+    assert len(list(tmp_path.glob("*.00001.rhdf"))) == (lost == "final"), "it counts on the file"
+
+
 def test_a_picture_shows_a_projection(run):
     def pixels(**keys):
         result = run("blast", {**CASE, "time/nlim": 0, "problem/blast/x3_0": 0.3, **within(

@@ -1,56 +1,70 @@
-// An ExactSum takes 544 bytes, which is too much for each pixel of an image. So a first pass finds
-// the greatest term of each sum, and a second adds the terms in fixed point, as three integers that
-// reach some hundred bits below that one. What lies lower is cut off each term alone, so the order
-// of the additions still does not matter.
+// An ExactSum takes 544 bytes, which is too much for each pixel of an image. So a sum keeps only
+// four of its digits: the highest that any term has had, and the three below. Digits have fixed
+// places, and each is summed alone, with no carries. So one that is dropped for a later, greater
+// term leaves no trace, and the order of the terms still does not matter.
 #include <algorithm>
 #include <bit>
 
+#include <meshpack/algorithm/fill.hpp>
 #include <meshpack/analysis/bin_sums.hpp>
+#include <meshpack/comm/same_on_all.hpp>
 #include <meshpack/core/exact_sum.hpp>
 
 namespace meshpack::detail {
 namespace {
 
-constexpr int sum_words = 3;
+constexpr int sum_words = 4;
 using SumWords = Vec<sum_words, std::int64_t>;
 
 MESHPACK_INLINE double power_of_two(int exponent) {
   return Kokkos::bit_cast<double>(std::int64_t{1023 + exponent} << 52);
 }
 
-/// The fixed point of one sum. If a term is not finite, the words count the infinities of each sign
-/// instead, and a NaN counts as both.
+/// The fixed point of one sum, whose words begin with its `top` digit. If a term is not finite,
+/// they count the infinities of each sign instead, and a NaN counts as both.
 class FixedPoint {
  public:
+  /// The lowest top above which terms with this biased exponent round to zero.
+  MESHPACK_INLINE static int top_for(int exponent, int bits) {
+    return exponent == infinite_exponent ? exponent : exponent / bits + 1;
+  }
+
   FixedPoint() = default;
-  /// No term has a biased exponent above `scale`, or adds more than `bits` to a word.
-  MESHPACK_INLINE FixedPoint(std::int64_t scale, int bits)
-      : shift_(bits + 1022 - max(static_cast<int>(scale), 1)),
-        bits_(bits),
-        finite_(scale != infinite_exponent) {}
+  MESHPACK_INLINE FixedPoint(int top, int bits)
+      : shift_(1022 - (top - 1) * bits), bits_(bits), finite_(top != infinite_exponent) {}
 
   MESHPACK_INLINE SumWords words(double term) const {
     if (!finite_) {
       const bool counts = biased_exponent(term) == infinite_exponent;
-      return {counts && !(term < 0), counts && !(term > 0), 0};
+      return {counts && !(term < 0), counts && !(term > 0), 0, 0};
     }
+    constexpr double big =
+        0x1.8p52;  // adding it rounds to an integer, which its low bits then hold
     SumWords result;
     double rest = shifted(term, shift_);
     MESHPACK_UNROLL
     for (int n = 0; n < sum_words; ++n) {
-      result[n] = static_cast<std::int64_t>(rest);
-      rest = (rest - static_cast<double>(result[n])) * power_of_two(bits_);
+      const double rounded = rest + big;
+      result[n] = Kokkos::bit_cast<std::int64_t>(rounded) - Kokkos::bit_cast<std::int64_t>(big);
+      rest = (rest - (rounded - big)) * power_of_two(bits_);
     }
     return result;
   }
 
-  MESHPACK_INLINE double value(const std::int64_t* sum) const {
+  MESHPACK_INLINE double value(SumWords sum) const {
     constexpr double infinity = Kokkos::Experimental::infinity_v<double>;
     constexpr double nan = Kokkos::Experimental::quiet_NaN_v<double>;
     if (!finite_) return sum[1] == 0 ? infinity : sum[0] == 0 ? -infinity : nan;
     double total = 0;
-    for (int n = sum_words - 1; n >= 0; --n)
+    MESHPACK_UNROLL
+    for (int n = sum_words - 1; n >= 0; --n) {
+      if (n > 0) {  // to the nearest, so that words of opposite signs cancel before any is rounded
+        const std::int64_t carry = (sum[n] + (std::int64_t{1} << (bits_ - 1))) >> bits_;
+        sum[n] -= carry * (std::int64_t{1} << bits_);
+        sum[n - 1] += carry;
+      }
       total = total * power_of_two(-bits_) + static_cast<double>(sum[n]);
+    }
     return shifted(total, -shift_);
   }
 
@@ -67,94 +81,111 @@ class FixedPoint {
 
 /// All sums, in device memory. Threads that would meet in one word use different copies of it.
 struct SumTable {
-  std::int64_t* scales;  // [series, bin]
-  std::int64_t* words;   // [copy, series, bin, word]
+  std::int64_t* tops;   // [series, bin]; zero until the first term
+  std::int64_t* words;  // [copy, series, bin, digit modulo sum_words]
   std::int64_t sums;
   int copies;
   int bits;
+
+  MESHPACK_INLINE std::int64_t* word(int copy, std::int64_t sum, int digit) const {
+    return words + (copy * sums + sum) * sum_words + (digit & (sum_words - 1));
+  }
+
+  /// Each new digit takes the word of one that drops out. No terms may be added meanwhile.
+  MESHPACK_INLINE void raise(std::int64_t sum, int top) const {
+    if (top <= Kokkos::atomic_load(tops + sum)) return;
+    const auto old = static_cast<int>(Kokkos::atomic_fetch_max(tops + sum, std::int64_t{top}));
+    for (int digit = max(old, top - sum_words) + 1; old > 0 && digit <= top; ++digit) {
+      for (int copy = 0; copy < copies; ++copy)
+        Kokkos::atomic_store(word(copy, sum, digit), std::int64_t{0});
+    }
+  }
 };
 
-/// A thread's neighbouring terms of one sum, in the first pass.
-struct ScaleRun {
+/// A thread's neighbouring terms of one sum, in the kernel that makes room for a batch.
+struct RaisingRun {
   int greatest = 0;
 
   MESHPACK_INLINE void begin(const SumTable&, std::int64_t) { greatest = 0; }
   MESHPACK_INLINE void add(double term) { greatest = max(greatest, biased_exponent(term)); }
   MESHPACK_INLINE void end(const SumTable& table, std::int64_t sum, int) const {
-    if (greatest > Kokkos::atomic_load(table.scales + sum))
-      Kokkos::atomic_max(table.scales + sum, std::int64_t{greatest});
+    table.raise(sum, FixedPoint::top_for(greatest, table.bits));
   }
 };
 
-/// The same in the second.
-struct WordRun {
+/// The same in the one that adds them.
+struct AddingRun {
+  int top = 0;
   FixedPoint form;
   SumWords total{};
 
   MESHPACK_INLINE void begin(const SumTable& table, std::int64_t sum) {
-    form = {table.scales[sum], table.bits};
+    top = static_cast<int>(table.tops[sum]);
+    form = {top, table.bits};
     total = {};
   }
   MESHPACK_INLINE void add(double term) { total += form.words(term); }
   MESHPACK_INLINE void end(const SumTable& table, std::int64_t sum, int copy) const {
-    std::int64_t* const words = table.words + (copy * table.sums + sum) * sum_words;
     MESHPACK_UNROLL
     for (int n = 0; n < sum_words; ++n) {
-      if (total[n] != 0) Kokkos::atomic_add(words + n, total[n]);
+      if (total[n] != 0) Kokkos::atomic_add(table.word(copy, sum, top - n), total[n]);
     }
   }
 };
 
-/// The terms of a batch, as columns of cells for each block and series.
-struct TermColumns {
+/// The terms of a batch.
+struct BinnedTerms {
   CellPlaces places;
   const CellValues* series;
-  CellValues weight;
   int series_count;
   int bins;
-  int columns;  // of a block
-  int length;
-  int stride;
 };
 
+/// A thread takes one series in one column of cells.
 template <class Run>
-struct AddColumn {
-  TermColumns terms;
+struct SumColumn {
+  /// A GPU's thread loads so many terms before it needs one. Along x1 they share a sector, too.
+  static constexpr int at_once = device_is_host ? 1 : 4;
+
+  BinnedTerms terms;
   SumTable table;
 
   MESHPACK_INLINE void operator()(std::int64_t thread) const {
-    const auto group = static_cast<int>(thread / terms.columns);
-    const auto column = static_cast<int>(thread - std::int64_t{group} * terms.columns);
-    const int block = group / terms.series_count;
-    const int series = group - block * terms.series_count;
-    const int copy = (device_is_host ? block : block + column) % table.copies;
+    const CellColumns& columns = terms.places.columns;
+    const auto group = static_cast<int>(thread / columns.count());
+    const auto column = static_cast<int>(thread - std::int64_t{group} * columns.count());
+    const int row = group / terms.series_count;
+    const int series = group - row * terms.series_count;
+    const int copy = (device_is_host ? row : row + column) % table.copies;
     const CellValues values = terms.series[series];
-    const int first_place = block * terms.columns * terms.length;
+    const int first_cell = columns.first_cell(column);
     const std::int64_t first_sum = std::int64_t{series} * terms.bins;
 
     Run run;
     int open = -1;
-    int cell = column + column / terms.stride * terms.stride * (terms.length - 1);
-    for (int done = 0; done < terms.length; ++done, cell += terms.stride) {
-      const int bin = terms.places.bins[first_place + cell];
-      const double term = values(block, cell) * terms.weight(block, cell) *
-                          terms.places.measures[first_place + cell];
-      if (bin < 0) continue;
-      if (bin != open) {
-        if (open >= 0) run.end(table, first_sum + open, copy);
-        open = bin;
-        run.begin(table, first_sum + open);
+    for (int done = 0; done < columns.length(); done += at_once) {
+      int bins[at_once];
+      double loaded[at_once];
+      MESHPACK_UNROLL
+      for (int n = 0; n < at_once; ++n) {
+        const int step = min(done + n, columns.length() - 1);
+        const int place = columns.place(row, column, step);
+        bins[n] = terms.places.bins[place];
+        loaded[n] = values(row, first_cell + step * columns.stride()) * terms.places.factors[place];
       }
-      run.add(term);
+      MESHPACK_UNROLL
+      for (int n = 0; n < at_once; ++n) {
+        if (bins[n] < 0 || done + n >= columns.length()) continue;
+        if (bins[n] != open) {
+          if (open >= 0) run.end(table, first_sum + open, copy);
+          open = bins[n];
+          run.begin(table, first_sum + open);
+        }
+        run.add(loaded[n]);
+      }
     }
     if (open >= 0) run.end(table, first_sum + open, copy);
   }
-};
-
-struct ClearWords {
-  std::int64_t* words;
-
-  MESHPACK_INLINE void operator()(std::int64_t n) const { words[n] = 0; }
 };
 
 struct MergeCopies {
@@ -168,36 +199,81 @@ struct MergeCopies {
   }
 };
 
-/// Each result takes the place of its scale.
-struct RoundSums {
+struct RaiseSums {
   SumTable table;
+  const std::int64_t* tops;
 
   MESHPACK_INLINE void operator()(std::int64_t n) const {
-    const FixedPoint form(table.scales[n], table.bits);
-    table.scales[n] = Kokkos::bit_cast<std::int64_t>(form.value(table.words + n * sum_words));
+    table.raise(n, static_cast<int>(tops[n]));
   }
 };
 
-void combine_over_ranks(const CellRows& rows, std::span<std::int64_t> words, Reduction operation) {
-  const Communicator& ranks = rows.mesh().communicator();
-  if (ranks.size() == 1) return;
-  std::vector<std::int64_t> on_host;
-  ranks.agree([&] {
-    on_host.resize(words.size());
-    copy_bytes(rows.stream, on_host.data(), words.data(), words.size_bytes());
-    rows.stream.wait();
+/// Each result takes the place of its top.
+struct RoundSums {
+  SumTable table;
+
+  MESHPACK_INLINE void operator()(std::int64_t sum) const {
+    const int top = max(static_cast<int>(table.tops[sum]), 1);
+    SumWords words;
+    MESHPACK_UNROLL
+    for (int n = 0; n < sum_words; ++n) words[n] = *table.word(0, sum, top - n);
+    table.tops[sum] = Kokkos::bit_cast<std::int64_t>(FixedPoint(top, table.bits).value(words));
+  }
+};
+
+/// Gives an empty table the terms of this rank's cells, which end up in its first copy.
+void add_own_cells(CellRows& rows, const Binning& binning, const std::vector<CellValues>& series,
+                   const CellValues& weight, const SumTable& table) {
+  const Stream& stream = rows.stream;
+  const CellColumns columns(rows.mesh().block_shape().cells, binning.run_axis);
+  const auto bins = rows.memory.device<int>(
+      stream, std::size_t{1} * rows.capacity() * columns.count() * columns.length());
+  const auto factors = rows.memory.device<double>(stream, bins.size());
+  const Buffer<CellValues> series_table = rows.upload(series);
+  const BinnedTerms terms{{columns, weight, bins.data(), factors.data()},
+                          series_table.data(),
+                          static_cast<int>(series.size()),
+                          binning.bins};
+  rows.for_each_batch(binning.wanted, [&](const BlockBatch& batch) {
+    binning.place(stream, batch, terms.places);
+    const std::int64_t threads = std::int64_t{batch.count} * terms.series_count * columns.count();
+    launch(stream, "meshpack: scale bins", threads, SumColumn<RaisingRun>{terms, table});
+    launch(stream, "meshpack: sum into bins", threads, SumColumn<AddingRun>{terms, table});
   });
-  ranks.all_reduce(internal, on_host, operation);
-  ranks.agree([&] {
-    copy_bytes(rows.stream, words.data(), on_host.data(), words.size_bytes());
-    rows.stream.wait();
-  });
+  if (table.copies > 1)
+    launch(stream, "meshpack: merge bins", table.sums * sum_words, MergeCopies{table});
 }
 
-void check_ranks_have_as_many(const Communicator& ranks, std::int64_t sums) {
-  std::int64_t greatest[]{sums, -sums};
-  ranks.all_reduce(internal, greatest, Reduction::max);
-  if (greatest[0] != -greatest[1]) throw Error("all ranks must ask for the same analysis");
+/// Both lists are on the device, and pass through the host a piece at a time.
+void combine_over_ranks(const CellRows& rows, std::span<const std::int64_t> own,
+                        Reduction operation, std::int64_t* results) {
+  constexpr std::size_t piece = 1 << 20;
+  const Communicator& ranks = rows.mesh().communicator();
+  std::vector<std::int64_t> on_host;
+  const auto copy = [&](std::int64_t* to, const std::int64_t* from) {
+    copy_bytes(rows.stream, to, from, std::span(on_host).size_bytes());
+    rows.stream.wait();
+  };
+  for (std::size_t first = 0; first < own.size(); first += piece) {
+    ranks.agree([&] {
+      on_host.resize(min(piece, own.size() - first));
+      copy(on_host.data(), own.data() + first);
+    });
+    ranks.all_reduce(internal, on_host, operation);
+    ranks.agree([&] { copy(results + first, on_host.data()); });
+  }
+}
+
+void add_other_ranks(CellRows& rows, const SumTable& table) {
+  const Communicator& ranks = rows.mesh().communicator();
+  Buffer<std::int64_t> tops;
+  ranks.agree([&] { tops = rows.memory.device<std::int64_t>(rows.stream, table.sums); });
+  combine_over_ranks(rows, std::span(table.tops, table.sums), Reduction::max, tops.data());
+  ranks.agree([&] {
+    launch(rows.stream, "meshpack: scale bins alike", table.sums, RaiseSums{table, tops.data()});
+  });
+  combine_over_ranks(rows, std::span(table.words, table.sums * sum_words), Reduction::sum,
+                     table.words);
 }
 
 }  // namespace
@@ -206,63 +282,32 @@ std::vector<std::vector<double>> sum_into_bins(CellRows& rows, const Binning& bi
                                                const std::vector<CellValues>& series,
                                                const CellValues& weight) {
   const Stream& stream = rows.stream;
-  const Mesh& mesh = rows.mesh();
-  const Communicator& ranks = mesh.communicator();
+  const Communicator& ranks = rows.mesh().communicator();
   const std::int64_t sums = std::ssize(series) * binning.bins;
-  check_ranks_have_as_many(ranks, sums);
+  if (!same_on_all(ranks, {sums})) throw Error("all ranks must ask for the same analysis");
 
-  const Index3 cells = mesh.block_shape().cells;
-  const int block_cells = mesh.block_shape().interior().size();
   const int most_copies = device_is_host ? stream.space().concurrency() : 64;
-  const auto terms_bits = std::bit_width(static_cast<std::uint64_t>(mesh.total_cells()));
+  const auto terms_bits = std::bit_width(static_cast<std::uint64_t>(rows.mesh().total_cells()));
   SumTable table{
       .sums = sums,
       .copies = static_cast<int>(std::clamp<std::int64_t>((1 << 18) / sums, 1, most_copies)),
       .bits = min(62 - static_cast<int>(terms_bits), 52)};
-  TermColumns terms{.weight = weight,
-                    .series_count = static_cast<int>(series.size()),
-                    .bins = binning.bins,
-                    .columns = block_cells / cells[binning.run_axis],
-                    .length = cells[binning.run_axis],
-                    .stride = Index3{1, cells[0], cells[0] * cells[1]}[binning.run_axis]};
-  const auto pass = [&](const char* label, const auto& kernel) {
-    rows.for_each_batch(binning.wanted, [&](int first, int count) {
-      binning.place(first, count, terms.places);
-      launch(stream, label, std::int64_t{count} * terms.series_count * terms.columns, kernel);
-    });
-  };
-
-  Buffer<std::int64_t> words;
-  Buffer<int> bins;
-  Buffer<double> measures;
-  Buffer<CellValues> series_table;
+  Buffer<std::int64_t> storage;
   ranks.agree([&] {
-    const std::int64_t size = sums * (1 + table.copies * sum_words);
-    words = rows.memory.device<std::int64_t>(stream, size);
-    bins = rows.memory.device<int>(stream, std::size_t{1} * rows.capacity() * block_cells);
-    measures = rows.memory.device<double>(stream, bins.size());
-    series_table = rows.upload(series);
-    table.scales = words.data();
-    table.words = words.data() + sums;
-    terms.places = {bins.data(), measures.data()};
-    terms.series = series_table.data();
-    launch(stream, "meshpack: clear bins", size, ClearWords{words.data()});
-    pass("meshpack: scale bins", AddColumn<ScaleRun>{terms, table});
+    storage = rows.memory.device<std::int64_t>(stream, sums * (table.copies * sum_words + 1));
+    table.words = storage.data();
+    table.tops = storage.data() + storage.size() - sums;
+    meshpack::fill(stream, storage.view(), 0);
+    add_own_cells(rows, binning, series, weight, table);
   });
-  combine_over_ranks(rows, std::span(table.scales, sums), Reduction::max);
-  ranks.agree([&] {
-    pass("meshpack: sum into bins", AddColumn<WordRun>{terms, table});
-    if (table.copies > 1)
-      launch(stream, "meshpack: merge bins", sums * sum_words, MergeCopies{table});
-  });
-  combine_over_ranks(rows, std::span(table.words, sums * sum_words), Reduction::sum);
+  if (ranks.size() > 1) add_other_ranks(rows, table);
 
   std::vector<std::vector<double>> results(series.size());
   ranks.agree([&] {
     launch(stream, "meshpack: round bins", sums, RoundSums{table});
     for (std::size_t n = 0; n < results.size(); ++n) {
       results[n].resize(binning.bins);
-      copy_bytes(stream, results[n].data(), table.scales + n * binning.bins,
+      copy_bytes(stream, results[n].data(), table.tops + n * binning.bins,
                  binning.bins * sizeof(double));
     }
     stream.wait();

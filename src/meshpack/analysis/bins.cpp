@@ -83,11 +83,11 @@ Bins bins_of_values(Bins bins, CellRows& rows, const CellValues& values) {
   double least = largest;
   double greatest = -largest;
   ranks.agree([&] {
-    rows.for_each_batch({}, [&](int, int count) {
+    rows.for_each_batch({}, [&](const BlockBatch& batch) {
       RangeOfValues::Reducer::value_type range;
       Kokkos::parallel_reduce(
           "meshpack: find a range",
-          Kokkos::RangePolicy<ExecutionSpace>(rows.stream.space(), 0, count * cells),
+          Kokkos::RangePolicy<ExecutionSpace>(rows.stream.space(), 0, batch.count * cells),
           RangeOfValues{values, cells, bins.log_scale}, RangeOfValues::Reducer(range));
       least = min(least, range.min_val);
       greatest = max(greatest, range.max_val);

@@ -39,9 +39,10 @@ std::vector<OneComponent> with_weight(std::vector<OneComponent> inputs,
   return inputs;
 }
 
-CellRows::CellRows(const Stream& its_stream, Fields& fields,
+CellRows::CellRows(const Stream& its_stream, MemoryPool& its_memory, Fields& fields,
                    const std::vector<OneComponent>& components)
     : stream(its_stream),
+      memory(its_memory),
       fields_(fields),
       geometry_(fields.geometry(internal, stream)),
       cells_(fields.mesh().block_shape().interior().size()) {
@@ -78,15 +79,18 @@ CellValues CellRows::values(const std::optional<OneComponent>& component) const 
 }
 
 void CellRows::for_each_batch(const std::function<bool(int)>& wanted,
-                              const std::function<void(int, int)>& visit) {
-  for (int first = 0, end = 0; first < mesh().blocks(); first = end) {
-    end = first + 1;
-    if (wanted && !wanted(first)) continue;
-    end = min(first + capacity_, mesh().blocks());
-    while (wanted && !wanted(end - 1)) --end;
+                              const std::function<void(const BlockBatch&)>& visit) {
+  std::vector<int> blocks;
+  for (int block = 0; block < mesh().blocks(); ++block) {
+    if (!wanted || wanted(block)) blocks.push_back(block);
+  }
+  const Buffer<int> chosen = upload(blocks);
+  for (int first = 0; first < std::ssize(blocks); first += capacity_) {
+    const int count = min(capacity_, static_cast<int>(blocks.size()) - first);
     for (const Source& source : sources_)
-      source.variable.to_rows(internal, stream, fields_, first, end - first, rows_of(source));
-    visit(first, end - first);
+      source.variable.to_rows(internal, stream, fields_, first, count, rows_of(source),
+                              chosen.data());
+    visit({chosen.data() + first, count});
   }
 }
 

@@ -31,18 +31,25 @@ struct CellValues {
   const Real* first = nullptr;
   std::int64_t block_stride = 0;
 
-  /// `block` counts within the batch, and `cell` within the block's interior.
-  MESHPACK_INLINE double operator()(int block, int cell) const {
-    return first ? first[block * block_stride + cell] : 1;
+  /// `row` counts the blocks of the batch, and `cell` those of a block's interior.
+  MESHPACK_INLINE double operator()(int row, int cell) const {
+    return first ? first[row * block_stride + cell] : 1;
   }
 };
 
-/// Computes variables for a batch of consecutive blocks at a time, so that the kernels of an
+/// Some of a rank's blocks, whose numbers are on the device.
+struct BlockBatch {
+  const int* blocks;
+  int count;
+};
+
+/// Computes variables for a batch of blocks at a time, so that the kernels of an
 /// analysis are the same for any variable, and take little memory.
 class CellRows {
  public:
   /// Each variable that the components name is computed once.
-  CellRows(const Stream& its_stream, Fields& fields, const std::vector<OneComponent>& components);
+  CellRows(const Stream& its_stream, MemoryPool& its_memory, Fields& fields,
+           const std::vector<OneComponent>& components);
 
   const Mesh& mesh() const { return fields_.mesh(); }
   /// Of each of the rank's blocks, on the device.
@@ -52,10 +59,10 @@ class CellRows {
   /// Of a component that it was given, in whichever batch is the present one.
   CellValues values(const std::optional<OneComponent>& component) const;
 
-  /// Queues the values of each batch, and then calls `visit(first_block, count)`. The batches hold
-  /// at least the blocks that are `wanted`, or all if that is empty.
+  /// Queues the values of each batch, and then visits it. The batches hold the blocks that are
+  /// `wanted`, or all if that is empty.
   void for_each_batch(const std::function<bool(int)>& wanted,
-                      const std::function<void(int, int)>& visit);
+                      const std::function<void(const BlockBatch&)>& visit);
 
   /// A copy on the device. The items are free again once it returns.
   template <class T>
@@ -67,7 +74,7 @@ class CellRows {
   }
 
   const Stream stream;
-  MemoryPool memory;
+  MemoryPool& memory;
 
  private:
   struct Source {

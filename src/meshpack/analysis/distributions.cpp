@@ -16,7 +16,7 @@ struct ByPosition {
   Index3 axes;  // 1 on those that count
   bool distance;
 
-  MESHPACK_INLINE int operator()(int, int, const Vec<3>& x) const {
+  MESHPACK_INLINE int operator()(const BatchCell&, const Vec<3>& x) const {
     if (!distance) return edges.find(axes[0] != 0 ? x[0] : axes[1] != 0 ? x[1] : x[2]);
     Vec<3> from;
     MESHPACK_UNROLL
@@ -36,28 +36,24 @@ struct ByValues {
   CellValues values[2];
   bool two;
 
-  MESHPACK_INLINE int operator()(int block, int cell, const Vec<3>&) const {
-    const int i = edges[0].find(values[0](block, cell));
-    const int j = two ? edges[1].find(values[1](block, cell)) : 0;
+  MESHPACK_INLINE int operator()(const BatchCell& cell, const Vec<3>&) const {
+    const int i = edges[0].find(values[0](cell.row, cell.number));
+    const int j = two ? edges[1].find(values[1](cell.row, cell.number)) : 0;
     return i < 0 || j < 0 ? -1 : j * edges[0].bins + i;
   }
 };
 
 template <class Rule>
-struct PlaceByRule {
+struct WithVolume {
   Rule rule;
   const BlockGeometry* blocks;
-  Box interior;
+  Index3 ghosts;
   int outside;
-  CellPlaces places;
 
-  MESHPACK_INLINE void operator()(std::int64_t thread) const {
-    const auto n = static_cast<int>(thread);
-    const int block = n / interior.size();
-    const int cell = n - block * interior.size();
-    const int bin = rule(block, cell, blocks[block].center(interior[cell]));
-    places.bins[n] = bin < 0 ? outside : bin;
-    places.measures[n] = blocks[block].cell_volume(interior[cell]);
+  MESHPACK_INLINE CellPlace operator()(const BatchCell& cell) const {
+    const BlockGeometry& block = blocks[cell.block];
+    const int bin = rule(cell, block.center(cell.index + ghosts));
+    return {bin < 0 ? outside : bin, block.cell_volume(cell.index + ghosts)};
   }
 };
 
@@ -69,14 +65,10 @@ void fill_bins(Reduced& reduced, CellRows& rows, const Rule& rule, int run_axis,
   int shown = 1;
   for (const Reduced::Dimension& dimension : reduced.dimensions)
     shown *= static_cast<int>(dimension.edges.size()) - 1;
-  const Binning binning{
-      .bins = shown + 1,
-      .run_axis = run_axis,
-      .place = [&](int first, int count, const CellPlaces& places) {
-        const Box interior = mesh.block_shape().interior();
-        launch(rows.stream, "meshpack: find bins", std::int64_t{count} * interior.size(),
-               PlaceByRule<Rule>{rule, rows.geometry() + first, interior, shown, places});
-      }};
+  const Binning binning{.bins = shown + 1,
+                        .run_axis = run_axis,
+                        .place = placing_by(WithVolume<Rule>{rule, rows.geometry(),
+                                                             mesh.block_shape().ghosts, shown})};
   std::vector<CellValues> series(results.size() + 1);
   for (std::size_t n = 0; n < results.size(); ++n) series[n] = rows.values(results[n]);
   auto sums = sum_into_bins(rows, binning, series, rows.values(weight_component(weight)));

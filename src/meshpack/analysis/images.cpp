@@ -121,26 +121,20 @@ struct CurvedMeasure {
   }
 };
 
-struct PlaceInImage {
+struct ByPixel {
   const BlockPixels* blocks;
-  Index3 cells;
   Index3 axes;           // across, up and normal
   CurvedMeasure curved;  // without blocks on a uniform mesh
-  CellPlaces places;
 
-  MESHPACK_INLINE void operator()(std::int64_t thread) const {
-    const auto n = static_cast<int>(thread);
-    const Box interior{{}, cells};
-    const BlockPixels& block = blocks[n / interior.size()];
-    const Index3 index = interior[n % interior.size()];
-    const auto along = [&](int axis) { return dot(index, 1 * static_cast<Axis>(axis)); };
+  MESHPACK_INLINE CellPlace operator()(const BatchCell& cell) const {
+    const BlockPixels& block = blocks[cell.block];
+    const auto along = [&](int axis) { return dot(cell.index, 1 * static_cast<Axis>(axis)); };
+    if (along(axes[2]) < block.layers[0] || along(axes[2]) >= block.layers[1]) return {-1, 0};
     const auto i = static_cast<int>((block.first_cell[0] + along(axes[0])) >> block.shift);
     const auto j = static_cast<int>((block.first_cell[1] + along(axes[1])) >> block.shift);
-    const bool counts = along(axes[2]) >= block.layers[0] && along(axes[2]) < block.layers[1];
-    places.bins[n] = counts ? block.first_pixel + j * block.width + i : -1;
-    places.measures[n] = curved.blocks
-                             ? curved(n / interior.size(), index, axes, {i, j}, block.shift > 0)
-                             : block.measure;
+    return {block.first_pixel + j * block.width + i,
+            curved.blocks ? curved(cell.block, cell.index, axes, {i, j}, block.shift > 0)
+                          : block.measure};
   }
 };
 
@@ -189,24 +183,17 @@ Reduced image_of(CellRows& rows, const CutPlane& plane, std::optional<int> level
     for (int n = 0; n < 2 && !uniform && images.finest() < mesh.finest_level(); ++n)
       factors[n] = rows.upload(images.area_factors(n));
   });
+  const ByPixel rule{on_device.data(),
+                     {plane.across, plane.up, plane.normal},
+                     {uniform ? nullptr : rows.geometry(),
+                      {factors[0].data(), factors[1].data()},
+                      mesh.block_shape().ghosts,
+                      depth}};
   const Binning binning{
       .bins = static_cast<int>(images.pixels_below(min(images.finest(), mesh.finest_level()) + 1)),
       .run_axis = plane.normal,
       .wanted = [&](int block) { return blocks[block].layers[1] > 0; },
-      .place =
-          [&](int first, int count, const CellPlaces& places) {
-            const BlockShape& shape = mesh.block_shape();
-            launch(rows.stream, "meshpack: find pixels",
-                   std::int64_t{count} * shape.interior().size(),
-                   PlaceInImage{on_device.data() + first,
-                                shape.cells,
-                                {plane.across, plane.up, plane.normal},
-                                {uniform ? nullptr : rows.geometry() + first,
-                                 {factors[0].data(), factors[1].data()},
-                                 shape.ghosts,
-                                 depth},
-                                places});
-          }};
+      .place = placing_by(rule)};
   const std::vector<OneComponent> results = each_component(variables);
   std::vector<CellValues> series(results.size() + weight.has_value());
   for (std::size_t n = 0; n < results.size(); ++n) series[n] = rows.values(results[n]);

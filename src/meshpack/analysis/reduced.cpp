@@ -45,14 +45,21 @@ std::vector<double> even_edges(double lower, double upper, int count) {
 }  // namespace detail
 
 Reduced analyze(const Stream& stream, Fields& fields, const Analysis& analysis) {
+  MemoryPool memory;
+  return analyze(stream, memory, fields, analysis);
+}
+
+Reduced analyze(const Stream& stream, MemoryPool& memory, Fields& fields,
+                const Analysis& analysis) {
   const Kokkos::Profiling::ScopedRegion region("meshpack: analyze");
   const Mesh& mesh = fields.mesh();
   std::unique_ptr<detail::CellRows> rows;
   mesh.communicator().agree([&] {
     const detail::Demand demand = detail::checked_demand(analysis, mesh.spec());
-    const std::size_t bytes = min(detail::device_memory_bytes(), detail::host_memory_bytes());
+    static const std::size_t bytes =
+        min(detail::device_memory_bytes(), detail::host_memory_bytes());
     detail::check_room(demand, 1, static_cast<double>(bytes));
-    rows = std::make_unique<detail::CellRows>(stream, fields, demand.inputs);
+    rows = std::make_unique<detail::CellRows>(stream, memory, fields, demand.inputs);
   });
   Reduced reduced =
       std::visit([&](const auto& kind) { return detail::reduce_to(kind, *rows); }, analysis);

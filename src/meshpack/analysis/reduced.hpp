@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include <meshpack/exec/memory_pool.hpp>
 #include <meshpack/file/variable.hpp>
 
 namespace meshpack {
@@ -96,6 +97,8 @@ struct Reduced {
 /// and threads nor on the size of the blocks. Collective, and waits for the device. All ranks throw
 /// an InputError if the analysis does not fit the mesh or the memory. See docs/analysis.md.
 Reduced analyze(const Stream& stream, Fields& fields, const Analysis& analysis);
+/// The same with its workspace from a pool, which saves a GPU the allocations of every later call.
+Reduced analyze(const Stream& stream, MemoryPool& memory, Fields& fields, const Analysis& analysis);
 
 /// Writes rank 0's result to an HDF5 file, which appears under its name only when it is whole.
 /// Collective; if it fails, all ranks throw.

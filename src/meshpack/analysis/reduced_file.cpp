@@ -58,12 +58,12 @@ void warn_of_results_not_finite(const Reduced& reduced, const std::string& where
 }
 
 void write_logged(const Communicator& ranks, const Reduced& reduced, double time,
-                  const std::filesystem::path& path, WarningLog& log) {
+                  const std::filesystem::path& path, WarningLog& log, BackgroundJob* commit) {
   FileContents file;
   ranks.agree([&] {
     if (ranks.rank() == 0) file = contents_of_reduced(reduced, time);
   });
-  write_file(ranks, path, file, /*collective=*/false);
+  write_file(ranks, path, file, /*collective=*/false, commit);
   warn_of_results_not_finite(reduced, path.filename().string(), log);
 }
 

@@ -9,6 +9,7 @@
 
 #include <meshpack/analysis/interpolation.hpp>
 #include <meshpack/analysis/values_at.hpp>
+#include <meshpack/comm/same_on_all.hpp>
 #include <meshpack/comm/transport.hpp>
 
 namespace meshpack {
@@ -85,13 +86,6 @@ void trade_runs(const Communicator& ranks, std::size_t width, const PointRuns& s
   for (Request& request : requests) request.wait();
 }
 
-void check_ranks_ask_alike(const Communicator& ranks, int variables, int order) {
-  std::int64_t greatest[]{variables, -variables, order, -std::int64_t{order}};
-  ranks.all_reduce(detail::internal, greatest, Reduction::max);
-  if (greatest[0] != -greatest[1] || greatest[2] != -greatest[3])
-    throw Error("all ranks must give values_at the same fields and the same order");
-}
-
 }  // namespace
 
 std::vector<Real> values_at(const Stream& stream, const Pack& pack, std::span<const Vec<3>> points,
@@ -99,7 +93,8 @@ std::vector<Real> values_at(const Stream& stream, const Pack& pack, std::span<co
   const Kokkos::Profiling::ScopedRegion region("meshpack: values at points");
   const Mesh& mesh = pack.mesh();
   const Communicator& ranks = mesh.communicator();
-  check_ranks_ask_alike(ranks, pack.variables(), order);
+  if (!detail::same_on_all(ranks, {pack.variables(), order}))
+    throw Error("all ranks must give values_at the same fields and the same order");
   detail::check_interpolation_order(pack, order);
   RoutedPoints routed;
   ranks.agree([&] { routed = route_points(mesh, points); });

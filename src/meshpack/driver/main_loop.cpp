@@ -5,6 +5,7 @@
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 #include <fmt/core.h>
 
+#include <meshpack/comm/same_on_all.hpp>
 #include <meshpack/driver/main_loop.hpp>
 #include <meshpack/exchange/exchanger.hpp>
 #include <meshpack/exec/memory.hpp>
@@ -178,9 +179,7 @@ std::string MainLoop::rescue(const Communicator& ranks) {
   spare_device_memory_ = {};
   spare_host_memory_ = {};
   const auto phase = static_cast<std::int64_t>(advanced_ ? pending_ : Pending::no_good_state);
-  std::int64_t most[]{phase, -phase, clock_.cycle, -clock_.cycle};
-  ranks.all_reduce(internal, most, Reduction::max);
-  const bool ranks_agree = most[0] == -most[1] && most[2] == -most[3];
+  const bool ranks_agree = same_on_all(ranks, {phase, clock_.cycle});
   if (!ranks_agree || Pending(phase) == Pending::no_good_state || !MESHPACK_HAS_HDF5) return "";
   try {
     return "the last good state is saved; " +

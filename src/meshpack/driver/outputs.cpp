@@ -17,6 +17,9 @@ namespace {
 
 using OutputKind = OutputSettings::Kind;
 
+/// Of the reduced outputs' workspace, from one to the next. Only a GPU is slow to allocate.
+constexpr std::size_t most_bytes_kept = device_is_host ? 0 : 512 << 20;
+
 }  // namespace
 
 std::string Outputs::Output::saved_name() const {
@@ -151,6 +154,7 @@ std::optional<std::filesystem::path> Outputs::write_final(const Stream& stream, 
   write_all(OutputKind::snapshot);
   write_all(OutputKind::reduced);
   write_all(OutputKind::picture);
+  finish_commits();
   return checkpoint;
 }
 
@@ -159,6 +163,12 @@ std::filesystem::path Outputs::write_last_checkpoint(const Stream& stream, Field
   const auto asked = std::ranges::find_if(
       outputs_, [](const Output& output) { return output.is(OutputKind::checkpoint); });
   Output& output = asked == outputs_.end() ? unasked_checkpoint_ : *asked;
+  workspace_ = MemoryPool();
+  try {
+    finish_commits();
+  } catch (const Error& error) {  // no reason to lose the state too
+    log_.warn(error.what());
+  }
   claim_folder();
   write(stream, fields, clock, output, "final");
   return path_of(output.settings, "final");
@@ -185,6 +195,7 @@ void Outputs::write(const Stream& stream, Fields& fields, const Clock& clock, Ou
                                    .xdmf = output.settings.xdmf},
                           path, log_);
     case OutputKind::checkpoint:
+      finish_commits();  // it records that those files are written
       return write_logged(stream, fields, checkpoint_at(clock, output.settings), path, log_);
     case OutputKind::picture: {
       Picture& picture = *output.settings.picture;
@@ -193,17 +204,32 @@ void Outputs::write(const Stream& stream, Fields& fields, const Clock& clock, Ou
       picture.time = clock.time;
       return write_logged(stream, fields, picture, path, log_);
     }
-    case OutputKind::reduced: {
-      const Analysis& analysis = *output.settings.analysis;
-      std::set<Field> prepared;
-      for (const OneComponent& input : checked_demand(analysis, fields.mesh().spec()).inputs) {
-        if (prepared.insert(input.variable.declaration()).second) sources_.prepare(input.variable);
-      }
-      return write_logged(ranks_, analyze(stream, fields, analysis), clock.time, path, log_);
-    }
+    case OutputKind::reduced:
+      return reduce(stream, fields, clock, *output.settings.analysis, path,
+                    commits_[output.saved_name()]);
     case OutputKind::history:
       return add_row(stream, fields, clock, output);
   }
+}
+
+void Outputs::reduce(const Stream& stream, Fields& fields, const Clock& clock,
+                     const Analysis& analysis, const std::filesystem::path& path,
+                     BackgroundJob& commit) {
+  std::set<Field> prepared;
+  for (const OneComponent& input : checked_demand(analysis, fields.mesh().spec()).inputs) {
+    if (prepared.insert(input.variable.declaration()).second) sources_.prepare(input.variable);
+  }
+  const Reduced reduced = analyze(stream, workspace_, fields, analysis);
+  if (workspace_.reserved_bytes() > most_bytes_kept) workspace_ = MemoryPool();
+  ranks_.agree([&] { commit.wait(); });
+  write_logged(ranks_, reduced, clock.time, path, log_, &commit);
+}
+
+void Outputs::finish_commits() {
+  if (commits_.empty()) return;
+  ranks_.agree([&] {
+    for (auto& [name, commit] : std::exchange(commits_, {})) commit.wait();
+  });
 }
 
 void Outputs::add_row(const Stream& stream, Fields& fields, const Clock& clock, Output& output) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <vector>
@@ -10,6 +11,7 @@
 #include <meshpack/driver/run_folder.hpp>
 #include <meshpack/driver/schedule.hpp>
 #include <meshpack/driver/settings.hpp>
+#include <meshpack/file/background_job.hpp>
 #include <meshpack/file/history.hpp>
 
 namespace meshpack::detail {
@@ -39,6 +41,9 @@ struct OutputSources {
 ///
 /// Just before its first file it moves aside those that an earlier run of its stem has left, so a
 /// run that fails before then changes nothing.
+///
+/// A reduced output takes less time to compute than to reach the disk, so the run goes on while its
+/// file is committed. That output's next file, every checkpoint and the run's end wait for it.
 class Outputs {
  public:
   /// Throws an InputError if the folder takes no files, or another run is using it.
@@ -81,6 +86,9 @@ class Outputs {
   void claim_folder();
   void write(const Stream& stream, Fields& fields, const Clock& clock, Output& output,
              const std::string& number);
+  void reduce(const Stream& stream, Fields& fields, const Clock& clock, const Analysis& analysis,
+              const std::filesystem::path& path, BackgroundJob& commit);
+  void finish_commits();
   void add_row(const Stream& stream, Fields& fields, const Clock& clock, Output& output);
   void open_history(Output& output);
   Checkpoint checkpoint_at(const Clock& clock, const OutputSettings& settings);
@@ -100,6 +108,8 @@ class Outputs {
   std::vector<Output> outputs_;
   Output unasked_checkpoint_;
   std::optional<Origin> origin_;
+  MemoryPool workspace_;
+  std::map<std::string, BackgroundJob> commits_;  // by saved name; they end before `hold_`
 };
 
 }  // namespace meshpack::detail

@@ -13,12 +13,13 @@ struct CopyFieldRows {
   int width;
 
   MESHPACK_INLINE void operator()(const Cell& cell) const {
+    const Cell source = rows.source(cell);
     for (int n = 0; n < pack.variables(); ++n) {
       const Box elements = pack.elements(n);
       Real* const to = &rows(pack, cell, n);
       int done = 0;
-      if (pack.allocated(cell.block, n) && elements.contains(cell.index)) {
-        const Real* const from = &pack(cell, n);
+      if (pack.allocated(source.block, n) && elements.contains(cell.index)) {
+        const Real* const from = &pack(source, n);
         const int count = min(width, elements.upper[0] - cell.index[0]);
         for (; done < count; ++done) to[done] = from[done];
       }
@@ -33,9 +34,10 @@ struct CopyFractionRows {
   int scalars;
 
   MESHPACK_INLINE void operator()(const Cell& cell) const {
+    const Cell source = rows.source(cell);
     for (int n = -scalars; n < 0; ++n)
       rows(pack, cell, rows.components + n) =
-          fraction_of(pack(cell, pack.variables() + n), pack(cell));
+          fraction_of(pack(source, pack.variables() + n), pack(source));
   }
 };
 
@@ -84,10 +86,10 @@ Index3 Variable::extent(detail::Internal, const BlockShape& shape) const {
 }
 
 void Variable::to_rows(detail::Internal, const Stream& stream, Fields& fields, int first, int count,
-                       Real* values) const {
+                       Real* values, const int* chosen) const {
   const Pack pack = fields.pack(stream, source_).partition(first, count);
   const detail::FileRows rows{values, declaration_.components(),
-                              extent(detail::internal, pack.shape())};
+                              extent(detail::internal, pack.shape()), chosen};
   write_rows_(stream, pack, rows);
   if (fractions_ > 0)
     for_each_cell(stream, "meshpack: copy fractions to rows", pack,

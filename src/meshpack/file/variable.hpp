@@ -14,7 +14,12 @@ struct FileRows {
   Real* values;
   int components;
   Index3 extent;
+  const int* chosen = nullptr;  ///< if set, the loop's blocks are only places in this list
 
+  /// The cell whose values go to the place of the loop's cell.
+  MESHPACK_INLINE Cell source(const Cell& cell) const {
+    return {chosen ? chosen[cell.block] : cell.block, cell.index};
+  }
   MESHPACK_INLINE Real& operator()(const Pack& pack, const Cell& cell, int component) const {
     const Index3 n = extent;
     const std::size_t array =
@@ -53,7 +58,7 @@ struct DeriveRows {
   FileRows rows;
 
   MESHPACK_INLINE void operator()(const Cell& cell) const {
-    const auto values = function(pack, cell);
+    const auto values = function(pack, rows.source(cell));
     MESHPACK_UNROLL
     for (int n = 0; n < values.size; ++n) rows(pack, cell, n) = values[n];
   }
@@ -88,9 +93,10 @@ class Variable {
   /// The shape of one component on one block: its cells, and one more on each active axis if it is
   /// staggered. Where a component has no element, it holds zero.
   Index3 extent(detail::Internal, const BlockShape& shape) const;
-  /// Queues the values of `count` blocks from `first` into device memory.
+  /// Queues the values of `count` blocks from `first` into device memory. With `chosen`, a list of
+  /// distinct blocks on the device, those two count its entries.
   void to_rows(detail::Internal, const Stream& stream, Fields& fields, int first, int count,
-               Real* values) const;
+               Real* values, const int* chosen = nullptr) const;
   /// The inverse, for a field. Blocks without storage are skipped.
   void from_rows(detail::Internal, const Stream& stream, Fields& fields, int first, int count,
                  const Real* values) const;
