@@ -205,7 +205,7 @@ class Plot {
   /// Colours the pixels whose centres are in the mesh.
   void paint(Canvas& canvas, const Rectangle& area) const {
     constexpr int outside = -1;
-    const SampleFinder finder(slice_);
+    SampleFinder finder(slice_);
     std::vector<int> patches(area.width(), outside);  // of the last pixel in each column
     for (int j = 0; j < area.height(); ++j) {
       for (int i = 0; i < area.width(); ++i) {

@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include <zlib.h>
 
 #include <meshpack/core/error.hpp>
@@ -31,11 +33,10 @@ std::string png_chunk(const char* type, const std::string& data) {
 }  // namespace
 
 std::string encode_png(const Image& image) {
-  std::vector<std::uint8_t> rows;
-  for (std::size_t n = 0; n < image.pixels.size(); ++n) {
-    if (n % image.width == 0) rows.push_back(0);  // the row has no filter
-    for (const std::uint8_t channel : image.pixels[n]) rows.push_back(channel);
-  }
+  const std::size_t row_bytes = image.width * sizeof(Color);
+  std::vector<std::uint8_t> rows((1 + row_bytes) * image.height);  // a 0 before each: no filter
+  for (std::size_t y = 0; y * image.width < image.pixels.size(); ++y)
+    std::memcpy(&rows[y * (1 + row_bytes) + 1], &image.pixels[y * image.width], row_bytes);
   const std::string eight_bit_rgb{8, 2, 0, 0, 0};
   return "\x89PNG\r\n\x1a\n" +
          png_chunk("IHDR", big_endian(image.width) + big_endian(image.height) + eight_bit_rgb) +

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <meshpack/picture/sample_finder.hpp>
 
 namespace meshpack::detail {
@@ -16,21 +18,25 @@ SampleFinder::SampleFinder(const Samples& slice)
   }
 }
 
-std::optional<SampleFinder::Found> SampleFinder::at(const Vec<2, double>& shares) const {
-  for (const int number : squares_[square_of(shares[1]) * side + square_of(shares[0])]) {
+std::optional<SampleFinder::Found> SampleFinder::at(const Vec<2, double>& shares) {
+  const auto holds = [&](int number) {
     const SlicePatch& patch = slice_.patches[number];
-    const auto holds = [&](int n) {
-      return shares[n] >= patch.lower[n] && shares[n] < patch.upper[n];
-    };
-    if (!holds(0) || !holds(1)) continue;
-    const auto sample = [&](int n) -> std::size_t {
-      const double part = (shares[n] - patch.lower[n]) / (patch.upper[n] - patch.lower[n]);
-      return min(static_cast<int>(part * patch.samples[n]), patch.samples[n] - 1);
-    };
-    return Found{number,
-                 slice_.values[first_values_[number] + sample(1) * patch.samples[0] + sample(0)]};
+    return shares[0] >= patch.lower[0] && shares[0] < patch.upper[0] &&
+           shares[1] >= patch.lower[1] && shares[1] < patch.upper[1];
+  };
+  if (last_ < 0 || !holds(last_)) {
+    const std::vector<int>& near = squares_[square_of(shares[1]) * side + square_of(shares[0])];
+    const auto found = std::ranges::find_if(near, holds);
+    if (found == near.end()) return {};
+    last_ = *found;
   }
-  return {};
+  const SlicePatch& patch = slice_.patches[last_];
+  const auto sample = [&](int n) -> std::size_t {
+    const double part = (shares[n] - patch.lower[n]) / (patch.upper[n] - patch.lower[n]);
+    return min(static_cast<int>(part * patch.samples[n]), patch.samples[n] - 1);
+  };
+  return Found{last_,
+               slice_.values[first_values_[last_] + sample(1) * patch.samples[0] + sample(0)]};
 }
 
 }  // namespace meshpack::detail

@@ -18,7 +18,7 @@ class SampleFinder {
   explicit SampleFinder(const Samples& slice);
 
   /// The point is given as shares of the cells along `across` and `up`.
-  std::optional<Found> at(const Vec<2, double>& shares) const;
+  std::optional<Found> at(const Vec<2, double>& shares);
 
  private:
   static constexpr int side = 128;
@@ -27,6 +27,7 @@ class SampleFinder {
   const Samples& slice_;
   std::vector<std::size_t> first_values_;  // of each patch
   std::vector<std::vector<int>> squares_;  // the patches that touch each square of a grid
+  int last_ = -1;  // the patch of the last point, which most often has the next too
 };
 
 }  // namespace meshpack::detail
