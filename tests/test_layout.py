@@ -22,6 +22,7 @@ BUILDS_ON = {
     "particle": ["field"],
     "adapt": ["exchange", "particle"],
     "solver": ["exchange"],
+    "elliptic": ["exchange"],
     "stiff": ["field"],
     "deck": ["core"],
     "file": ["particle"],
@@ -29,9 +30,9 @@ BUILDS_ON = {
     "picture": ["analysis"],
     "io": ["deck", "picture"],  # io.hpp
     "driver": ["adapt", "solver", "io"],
-    "fluid": ["driver"],
+    "fluid": ["driver", "elliptic"],
     "fluid_laws": ["fluid"],  # fluid_laws.hpp
-    "meshpack": ["driver"],  # meshpack.hpp
+    "meshpack": ["driver", "elliptic"],  # meshpack.hpp
 }
 
 

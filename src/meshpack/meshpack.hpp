@@ -4,3 +4,4 @@
 #include <meshpack/algorithm.hpp>
 #include <meshpack/analysis.hpp>
 #include <meshpack/driver.hpp>
+#include <meshpack/elliptic.hpp>

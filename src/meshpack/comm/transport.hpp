@@ -15,7 +15,7 @@
 namespace meshpack::detail {
 
 /// Carries one message to and from each of some ranks, from device memory to device memory, round
-/// after round: ghosts, the blocks of a remesh and particles alike. None of its steps waits, so
+/// after round: ghosts, the blocks of a remesh and particles alike. Only `finish` waits, so
 /// callers may block or await as suits them.
 ///
 /// A round is `begin`, kernels that write the messages, `send`, `try_post` until it succeeds,
@@ -58,6 +58,16 @@ class Transport {
   const std::byte* take(const Stream& stream, int message);
   /// `stream` must be ordered after all such work. The round ends once these requests complete.
   std::span<Request> close(const Stream& stream);
+  /// All that follows `send`, for a caller that blocks. It calls `unpack(message, bytes)` for each.
+  template <class Unpack>
+  void finish(const Stream& stream, const Unpack& unpack) {
+    while (!try_post()) written_.wait();
+    for (int n = 0; n < std::ssize(receives_); ++n) {
+      arrival(n).wait();
+      unpack(n, take(stream, n));
+    }
+    for (Request& request : close(stream)) request.wait();
+  }
 
  private:
   struct Leg {

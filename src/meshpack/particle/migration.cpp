@@ -228,15 +228,12 @@ void ParticleStore::exchange(const Stream& stream, int count,
          PackLeavers{arrays_, memory_.bins.data(), records,
                      reinterpret_cast<std::int64_t*>(transport_.begin(stream))});
   transport_.send(stream);
-  while (!transport_.try_post()) transport_.written().wait();
-  for (int n = 0; n < std::ssize(arrivals); ++n) {
-    transport_.arrival(n).wait();
-    const auto* const words = reinterpret_cast<const std::int64_t*>(transport_.take(stream, n));
+  transport_.finish(stream, [&](int n, const std::byte* bytes) {
+    const auto* const words = reinterpret_cast<const std::int64_t*>(bytes);
     const auto arriving = static_cast<int>(arrivals[n].bytes / sizeof(*words) / arrays_.columns());
     launch(stream, "meshpack::unpack particles", arriving, UnpackArrivals{arrays_, count, words});
     count += arriving;
-  }
-  for (Request& request : transport_.close(stream)) request.wait();
+  });
 }
 
 void ParticleStore::sort(const Stream& stream, int count) {

@@ -1,0 +1,1 @@
+meshpack_add_unit_tests(elliptic 1 2 3)
