@@ -42,9 +42,10 @@ struct InterfaceFlux {
 };
 
 /// A mark is 1 in the round that makes it, and then fades, so that a round redoes only what has
-/// changed. In the ghosts of another level a fresh one is still at least an eighth.
-inline constexpr Real faded_mark = Real(1) / 4096;
-inline constexpr Real fresh_marks = Real(1) / 16;
+/// changed. In the ghosts of another level a fresh one is still its cell's share of a coarse one:
+/// an eighth on a uniform mesh, and about 1/64 where an axis meets the origin.
+inline constexpr Real faded_mark = Real(1) / (1 << 24);
+inline constexpr Real fresh_marks = Real(1) / (1 << 16);
 
 /// Positive if any of a cell's faces is to be of first order.
 MESHPACK_INLINE Real marks_near(const Stage& stage, const Cell& cell) {
