@@ -104,6 +104,19 @@ TEST(Coordinates, ImpossibleDomainsAreRefused) {
   EXPECT_THAT(refusal([](MeshSpec& spec) { spec.lower[0] = -1; }), HasSubstr("negative"));
   EXPECT_THAT(refusal([](MeshSpec& spec) { spec.upper[2] = 7; }), HasSubstr("2π"));
   EXPECT_THAT(refusal([](MeshSpec& spec) { spec.upper[1] = 3; }), HasSubstr("'polar' belongs"));
+  const auto with_azimuth = [&](int cells, Real upper, const char* ends, Real ratio) {
+    return refusal([&](MeshSpec& spec) {
+      spec.cells[2] = cells;
+      spec.upper[2] = upper;
+      spec.boundaries[2].fill(ends);
+      spec.ratios[2] = ratio;
+    });
+  };
+  EXPECT_EQ(with_azimuth(6, 2 * half_turn, "periodic", 1), "");
+  EXPECT_THAT(with_azimuth(6, half_turn, "periodic", 1), HasSubstr("φ must span 2π"));
+  EXPECT_THAT(with_azimuth(6, 2 * half_turn, "outflow", 1), HasSubstr("φ must be periodic"));
+  EXPECT_THAT(with_azimuth(7, 2 * half_turn, "periodic", 1), HasSubstr("even count"));
+  EXPECT_THAT(with_azimuth(6, 2 * half_turn, "periodic", 1.1), HasSubstr("equal cells"));
   EXPECT_THAT(refusal([](MeshSpec& spec) { spec.cells[0] = 1; }), HasSubstr("more than one cell"));
   EXPECT_THAT(refusal([](MeshSpec& spec) { spec.ratios[0] = 0; }), HasSubstr("positive"));
   EXPECT_THAT(refusal([](MeshSpec& spec) { spec.ratios[0] = 1e-3; }), HasSubstr("apart"));

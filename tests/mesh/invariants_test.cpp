@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include <gmock/gmock.h>
 
 #include <meshpack/mesh/invariants.hpp>
@@ -62,6 +64,18 @@ TEST_F(Invariants, FindTwoLevelsAcrossAPeriodicCorner) {
   EXPECT_EQ(complaint(), "");
   split(0);
   EXPECT_THAT(complaint(), testing::HasSubstr("(level 0, position (3, 3, 0)), against the 2:1"));
+}
+
+TEST_F(Invariants, FindTwoLevelsRoundAPole) {
+  MeshSpec spec = roots_.spec();
+  spec.coordinates = Coordinates::cylindrical;
+  spec.upper[1] = 2 * std::numbers::pi_v<Real>;
+  spec.boundaries[0] = {"polar", "outflow"};
+  roots_ = Mesh(ranks_, spec);
+  split(1);
+  EXPECT_EQ(complaint(), "");
+  split(0);
+  EXPECT_THAT(complaint(), testing::HasSubstr("touches a pole, and the next one along φ has"));
 }
 
 TEST_F(Invariants, FindABlockWithoutAnOwner) {

@@ -4,6 +4,7 @@
 
 #include <meshpack/adapt.hpp>
 #include <meshpack/analysis.hpp>
+#include <meshpack/mesh/invariants.hpp>
 #include <meshpack/solver.hpp>
 
 namespace meshpack::test {
@@ -48,6 +49,16 @@ struct RoughFlux {
 struct RoughPotential {
   KOKKOS_FUNCTION Vec<3> operator()(const Vec<3>& x) const {
     return {Kokkos::sin(3 * x[1] + x[2]), Kokkos::cos(2 * x[0] - x[2]), x[0] * Kokkos::sin(x[1])};
+  }
+};
+
+/// It is periodic in φ, but has many values on the axis.
+struct TurningPotential {
+  int azimuth;
+
+  KOKKOS_FUNCTION Vec<3> operator()(Vec<3> x) const {
+    x[azimuth] = Kokkos::sin(x[azimuth]);
+    return RoughPotential{}(x);
   }
 };
 
@@ -199,6 +210,53 @@ TEST_F(CurvedMeshes, DivergencesRemeshesAndAnalysesConserve) {
       const Pack faces = fields.pack(stream, b);
       EXPECT_LT(max_over_cells(stream, "div", faces, NetFlux{faces}), 1e-13);
     }
+  }
+}
+
+TEST_F(CurvedMeshes, RingsRoundAPoleSplitAndMergeWholeAndConserve) {
+  for (int trial = 0; trial < 8; ++trial) {
+    MeshSpec spec = random_polar_spec(random, 1 + trial % 2);
+    spec.regions.clear();
+    for (MeshSpec::Ends& ends : spec.boundaries) std::ranges::replace(ends, "far", "outflow");
+    Fields fields(Mesh(world, spec));
+    GhostExchange ghosts(fields);
+    const Field u = fields.add(stream, "u");
+    const Field b = fields.add(stream, "b", {.centering = Centering::face, .vectors = {0}});
+    set_interior(fields, u, rough);
+    set_to_curl(stream, ghosts, b, TurningPotential{detail::azimuth_of(spec.coordinates)});
+    const Real total = integral(fields, u);
+    Remesher remesher(ghosts, {.derefine_count = 0});
+    const auto remesh = [&](int chosen, Tag its, Tag others) {
+      std::vector<Tag> wishes(fields.mesh().blocks(), others);
+      if (fields.mesh().owns(chosen)) wishes[chosen - fields.mesh().first_id()] = its;
+      remesher.remesh(stream, {wishes});
+      detail::check_invariants(fields.mesh());
+      EXPECT_NEAR(integral(fields, u) / total, 1, 1e-13);
+      const Pack faces = fields.pack(stream, b);
+      EXPECT_LT(max_over_cells(stream, "div", faces, NetFlux{faces}), 1e-13);
+      return fields.mesh().finest_level();
+    };
+    for (int level = 1; level <= spec.max_level; ++level)
+      EXPECT_EQ(remesh(0, Tag::refine, Tag::keep), level);
+    EXPECT_EQ(remesh(0, Tag::keep, Tag::coarsen), spec.max_level);
+    for (int level = spec.max_level - 1; level >= 0; --level)
+      EXPECT_EQ(remesh(0, Tag::coarsen, Tag::coarsen), level);
+  }
+}
+
+TEST_F(CurvedMeshes, ASparseFieldAtAPoleGetsStorageAllRoundIt) {
+  Fields fields(Mesh(world, {.cells = {8, 24, 1},
+                             .block_cells = {4, 4, 1},
+                             .upper = {1, 2 * std::numbers::pi_v<Real>, 1},
+                             .boundaries = {{{"polar", "outflow"}, {"periodic", "periodic"}}},
+                             .coordinates = Coordinates::cylindrical}));
+  const Field dye = fields.add(stream, "dye", {.sparse = Sparsity{.patience = 1}});
+  fields.set_allocation(stream, dye, std::vector(fields.mesh().blocks(), true));
+  set_interior(fields, dye, [](const Vec<3>& x, int) { return x[0] < 0.1 && x[1] < 0.2 ? 1 : 0; });
+  SparseTracker(fields, 1).update(stream);
+  for (int block = 0; block < fields.mesh().blocks(); ++block) {
+    EXPECT_EQ(fields.allocated(dye, block),
+              fields.mesh().key(fields.mesh().first_id() + block).position[0] == 0);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <meshpack/exec/memory.hpp>
 #include <meshpack/field/field_store.hpp>
 #include <meshpack/field/team_loop.hpp>
+#include <meshpack/mesh/poles.hpp>
 
 namespace meshpack {
 namespace detail {
@@ -114,6 +115,15 @@ void SparseTracker::find_suppliers(const Mesh& mesh) {
   for (int id = mesh.first_id(); mesh.owns(id); ++id) {
     suppliers_.push_back(suppliers_of(mesh, id, directions));
     fed_.push_back(touches_a_users_boundary(mesh, id));
+  }
+  for (const detail::Ring& ring : detail::rings_of(mesh)) {  // whose blocks all meet in the axis
+    const auto normal = static_cast<Axis>(detail::PoleAxes(mesh.spec()).normal);
+    for (const int id : ring.ids) {
+      if (!mesh.owns(id)) continue;
+      for (const int other : ring.ids)
+        suppliers_[id - mesh.first_id()].push_back(
+            {other, detail::direction_bit((ring.upper ? 1 : -1) * normal)});
+    }
   }
   surveyed_ = mesh;
 }

@@ -59,9 +59,13 @@ struct Reflecting {
       return axis == 0 ? odd[0] : axis == 1 ? odd[1] : odd[2];
     };
     const std::uint64_t flips = odd_across(ghost.axis) ^ (turns ? odd_across(ghost.axis + 1) : 0);
+    // With cells along φ, the fill has already brought the ghost its value from across the axis.
+    const bool has_crossed =
+        turns && dot(u.shape().ghosts, 1 * static_cast<Axis>(ghost.axis + 1)) > 0;
+    const Cell source = has_crossed ? ghost.cell : ghost.mirror;
     for (int n = first + ghost.component; n < min(last, u.variables());
          n += placements(u.centering())) {
-      const Real image = u(ghost.mirror, n);
+      const Real image = u(source, n);
       u(ghost.cell, n) = flips != 0 && (flips >> (n - first) & 1) != 0 ? -image : image;
     }
     for (int vector = 0; vector < vector_count; ++vector) {

@@ -100,7 +100,7 @@ GhostFill& Exchanger::ghost_fill(const Stream& stream, const Pack& pack, GhostSc
   auto fill = fills_.find(key);
   if (fill == fills_.end()) {
     forget_removed_fields();
-    fill = fills_.emplace(key, GhostFill{scope, network_}).first;
+    fill = fills_.emplace(key, GhostFill{scope, network_, pack.mesh().spec()}).first;
   }
   fill->second.prepare(stream, *fields_, rules_, ghosts.plan, pack);
   return fill->second;

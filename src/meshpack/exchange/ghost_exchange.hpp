@@ -81,7 +81,8 @@ class GhostExchange {
 
   /// Gives each face, edge or node that blocks share the value of its one owner: the finest of
   /// them, and among equals the highest. On the edge fluxes of constrained transport, this is the
-  /// correction at level interfaces. It waits for messages as `fill` does.
+  /// correction at level interfaces. Faces and edges in the axis at a "polar" end get means; see
+  /// docs/coordinates.md. It waits for messages as `fill` does.
   void synchronize(const Stream& stream, const Pack& pack);
 
   /// Flux correction for a scheme of your own. Evaluates `flux(cell, axis)`, the flux through the

@@ -40,6 +40,11 @@ void PackTransfers::operator()(const Stream& stream, const TransfersByKind& tran
   }
 }
 
+GhostFill::GhostFill(const GhostScope& scope, Network& network, const MeshSpec& spec)
+    : scope_(scope), shared_(network), direct_(network), prolonged_(network) {
+  if (has_poles(spec)) poles_.emplace(AtPoles{Mailbox(network), AxisMeans(network)});
+}
+
 void GhostFill::prepare(const Stream& stream, Fields& fields, const FieldRules& rules,
                         const GhostPlan& plan, const Pack& pack) {
   if (pack_.current() && plan_revision_ == plan.revision() && rules_revision_ == rules.revision())
@@ -53,9 +58,12 @@ void GhostFill::prepare(const Stream& stream, Fields& fields, const FieldRules& 
       rules.check_boundary(name, field, mesh.block_shape(), end / 2);
   }
   boundaries_.clear();
+  if (poles_) poles_->boundaries.clear();
   for (const GhostPlan::BoundaryPass& pass : plan.boundary_passes()) {
+    std::vector<BoundaryLaunch>& launches =
+        poles_ && pass.at_poles ? poles_->boundaries : boundaries_;
     for (const Field& field : pack.fields()) {
-      boundaries_.push_back(
+      launches.push_back(
           {rules.boundary(pass.condition, field), fields.pack(stream, field), pass.patches});
     }
   }
@@ -67,6 +75,14 @@ void GhostFill::prepare(const Stream& stream, Fields& fields, const FieldRules& 
                        direct_.reserve(stream, plan.direct(), variables_per_transfer(pack));
                        prolonged_.reserve(stream, plan.prolonged(), variables_per_transfer(pack));
                      });
+  if (poles_) {
+    Transport::connect(mesh.communicator(), {poles_->across.transport(), poles_->means.transport()},
+                       [&, &poles = *poles_] {
+                         poles.across.reserve(stream, plan.across_poles(),
+                                              variables_per_transfer(pack));
+                         poles.means.reserve(stream, plan.axis(), variables_per_transfer(pack));
+                       });
+  }
   plan_ = &plan;
   pack_ = pack.partition(0, mesh.blocks());  // which holds on to no set
   plan_revision_ = plan.revision();
@@ -81,7 +97,7 @@ void GhostFill::start(const Stream& stream, const BoundaryTime& time) {
   in_flight_ = true;
   start_phase(stream, first_mailbox(), scope_.synchronizes ? plan_->shared() : plan_->direct());
   plan_->inner().run(stream, pack_);
-  if (scope_.reach == Reach::faces) apply_boundaries(stream);
+  if (scope_.reach == Reach::faces) apply(stream, boundaries_);
 }
 
 void GhostFill::start_phase(const Stream& stream, Mailbox& mailbox, const TransferPlan& plan) {
@@ -92,31 +108,38 @@ void GhostFill::start_phase(const Stream& stream, Mailbox& mailbox, const Transf
 Task<> GhostFill::complete(const Stream& stream) {
   // A rank of fine blocks alone sends in the first phase, and receives nothing.
   co_await direct_.post();
-  if (scope_.reach == Reach::all) apply_boundaries(stream);
+  if (scope_.reach == Reach::all) apply(stream, boundaries_);
+  if (poles_) co_await cross_poles(stream, *poles_);
   if (pack_.mesh().tree(internal).has_interfaces()) {
     start_phase(stream, prolonged_, plan_->prolonged());
     co_await prolonged_.finish(stream, pack_);
     for (const VariableRange& faces : preserving_divergence_)
       plan_->refined().preserve_divergence(stream, pack_, faces);
     // Where an interface meets an end of the domain, corner ghosts come from prolonged ones.
-    if (scope_.reach == Reach::all) apply_boundaries(stream);
+    if (scope_.reach == Reach::all) apply(stream, boundaries_);
+    if (scope_.reach == Reach::all && poles_) co_await cross_poles(stream, *poles_);
   }
   co_await direct_.close(stream);
   in_flight_ = false;
 }
 
 Task<> GhostFill::finish(const Stream& stream) {
-  if (scope_.synchronizes) {
-    co_await shared_.finish(stream, pack_);
-    start_phase(stream, direct_, plan_->direct());
-  }
+  if (scope_.synchronizes) co_await shared_.finish(stream, pack_);
+  if (poles_) co_await poles_->means.run(stream, pack_);
+  if (scope_.synchronizes) start_phase(stream, direct_, plan_->direct());
   for (int message = 0; message < std::ssize(messages()); ++message)
     co_await receive(stream, message);
   co_await complete(stream);
 }
 
-void GhostFill::apply_boundaries(const Stream& stream) const {
-  for (const BoundaryLaunch& launch : boundaries_)
+Task<> GhostFill::cross_poles(const Stream& stream, AtPoles& poles) {
+  start_phase(stream, poles.across, plan_->across_poles());
+  co_await poles.across.finish(stream, pack_);
+  apply(stream, poles.boundaries);
+}
+
+void GhostFill::apply(const Stream& stream, const std::vector<BoundaryLaunch>& boundaries) const {
+  for (const BoundaryLaunch& launch : boundaries)
     launch.launcher(stream, launch.field, launch.patches, transfers_.time);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include <meshpack/exchange/field_rules.hpp>
@@ -37,20 +38,19 @@ class PackTransfers {
 };
 
 /// The steps of filling one pack's ghosts: `start`, `receive` for each message in any order, and
-/// `complete`. A fill that synchronizes has only `start` and `finish`. Between remeshes they
-/// allocate nothing and never wait for the device on one rank.
+/// `complete`. A fill that synchronizes, or sets the axis, has only `start` and `finish`. Between
+/// remeshes they allocate nothing and never wait for the device on one rank.
 class GhostFill {
  public:
   /// Collective.
-  GhostFill(const GhostScope& scope, Network& network)
-      : scope_(scope), shared_(network), direct_(network), prolonged_(network) {}
+  GhostFill(const GhostScope& scope, Network& network, const MeshSpec& spec);
 
   /// Gets ready for a pack and a plan, unless it is ready.
   void prepare(const Stream& stream, Fields& fields, const FieldRules& rules, const GhostPlan& plan,
                const Pack& pack);
 
   /// Starts the first phase's messages and does its local work. With `Reach::faces`, that finishes
-  /// the blocks whose neighbours are all on their level and rank.
+  /// the blocks whose neighbours are all on their level and rank, and which touch no pole.
   void start(const Stream& stream, const BoundaryTime& time);
   /// The first phase's incoming messages.
   const std::vector<TransferPlan::Message>& messages() const { return plan_->direct().receives(); }
@@ -73,15 +73,22 @@ class GhostFill {
     Pack field;
     BoundaryPatches patches;
   };
+  struct AtPoles {
+    Mailbox across;
+    AxisMeans means;
+    std::vector<BoundaryLaunch> boundaries{};
+  };
 
   Mailbox& first_mailbox() { return scope_.synchronizes ? shared_ : direct_; }
   void start_phase(const Stream& stream, Mailbox& mailbox, const TransferPlan& plan);
-  void apply_boundaries(const Stream& stream) const;
+  void apply(const Stream& stream, const std::vector<BoundaryLaunch>& boundaries) const;
+  Task<> cross_poles(const Stream& stream, AtPoles& poles);
 
   GhostScope scope_;
   Mailbox shared_;
   Mailbox direct_;
   Mailbox prolonged_;
+  std::optional<AtPoles> poles_;
   const GhostPlan* plan_ = nullptr;
   int plan_revision_ = -1;
   int rules_revision_ = -1;

@@ -23,15 +23,27 @@ bool touches_an_end(const Around& block) {
   return touches;
 }
 
-/// The ghosts that a condition sets at one end of a block. With edges and corners the axes take
-/// turns, and each covers all that the neighbours and the earlier axes have filled.
-Box boundary_box(const BlockShape& shape, const Around& block, int axis, int outward, int component,
+constexpr int turn_of_poles = 3;
+
+/// With edges and corners the ends take turns: by axis, but the poles last.
+int turn_of(const MeshSpec& spec, int axis, int outward, Reach reach) {
+  return is_pole(spec, axis, outward > 0) ? turn_of_poles : reach == Reach::all ? axis : 0;
+}
+
+/// The ghosts that a condition sets at one end of a block. With edges and corners, it covers all
+/// that the neighbours and the earlier turns have filled.
+Box boundary_box(const Mesh& mesh, const Around& block, int axis, int outward, int component,
                  const GhostScope& scope) {
+  const BlockShape& shape = mesh.block_shape();
+  const int turn = turn_of(mesh.spec(), axis, outward, scope.reach);
+  const auto is_filled = [&](int other, int side) {
+    return !is_at_end(block, other, side) || turn_of(mesh.spec(), other, side, scope.reach) < turn;
+  };
   Box box = shape.region(outward * static_cast<Axis>(axis));
   for (int other = 0; other < 3 && scope.reach == Reach::all; ++other) {
     if (other == axis) continue;
-    if (other < axis || !is_at_end(block, other, -1)) box.lower[other] -= shape.ghosts[other];
-    if (other < axis || !is_at_end(block, other, 1)) box.upper[other] += shape.ghosts[other];
+    if (is_filled(other, -1)) box.lower[other] -= shape.ghosts[other];
+    if (is_filled(other, 1)) box.upper[other] += shape.ghosts[other];
   }
   const Index3 between = stagger(shape, scope.centering, component);
   box.upper += between;
@@ -58,6 +70,52 @@ std::vector<Box> parts_not_prolonged(const BlockShape& shape, const Around& bloc
   });
   std::erase_if(parts, [](const Box& part) { return part.size() == 0; });
   return parts;
+}
+
+/// Calls `visit(component, box)` for all that a fill sets beyond one end of a block.
+template <class Visit>
+void for_each_beyond(const Mesh& mesh, const Around& block, int axis, int outward,
+                     const GhostScope& scope, const SharedSet* set, const Visit& visit) {
+  for (int component = 0; component < placements(scope.centering); ++component) {
+    const Box box = boundary_box(mesh, block, axis, outward, component, scope);
+    if (!set || set->members[block.id]) {
+      visit(component, box);
+      continue;
+    }
+    const Index3 between = stagger(mesh.block_shape(), scope.centering, component);
+    for (const Box& part : parts_not_prolonged(mesh.block_shape(), block, axis, between, box))
+      visit(component, part);
+  }
+}
+
+/// Fills a box beyond the pole on each block of a ring, from the blocks half a turn on. It goes
+/// layer by layer, so that plain copies make a mirror image.
+void add_across_pole(TransferList& list, const Mesh& mesh, const Ring& ring, Centering centering,
+                     int component, const Box& box) {
+  const PoleAxes axes(mesh.spec());
+  const BlockShape& shape = mesh.block_shape();
+  const int pole = (ring.upper ? shape.interior().upper : shape.interior().lower)[axes.normal];
+  const int mirror = 2 * pole - 1 + stagger(shape, centering, component)[axes.normal];
+  const auto count = static_cast<int>(ring.ids.size());
+  const int width = shape.cells[axes.azimuth];
+  Box part = box;
+  int& first = part.lower[axes.azimuth];
+  int& last = part.upper[axes.azimuth];
+  for (; first < box.upper[axes.azimuth]; first = last) {
+    // In cells along φ from the start of the block that is filled.
+    const int across = first - shape.ghosts[axes.azimuth] + count * width / 2 + count * width;
+    last = min(first + width - across % width, box.upper[axes.azimuth]);
+    Index3 shift{};
+    shift[axes.azimuth] = shape.ghosts[axes.azimuth] + across % width - first;
+    for (int layer = box.lower[axes.normal]; layer < box.upper[axes.normal]; ++layer) {
+      part.lower[axes.normal] = layer;
+      part.upper[axes.normal] = layer + 1;
+      shift[axes.normal] = mirror - 2 * layer;
+      for (int to = 0; to < count; ++to)
+        list.add_shifted(ring.ids[(to + across / width) % count], ring.ids[to], part, component,
+                         shift);
+    }
+  }
 }
 
 /// The ghosts in one direction, worked out once for all blocks.
@@ -139,8 +197,25 @@ void GhostPlan::rebuild(const Stream& stream, const Mesh& mesh, const GhostScope
   direct_.upload(stream);
   prolonged_.upload(stream);
   plan_boundaries(stream, mesh, scope, set);
+  if (has_poles(mesh.spec())) plan_poles(stream, mesh, scope, set);
   if (scope.centering == Centering::face && scope.depth == Depth::all)
     plan_refined_boxes(stream, mesh, set);
+}
+
+void GhostPlan::plan_poles(const Stream& stream, const Mesh& mesh, const GhostScope& scope,
+                           const SharedSet* set) {
+  std::vector<Ring> rings = rings_of(mesh);
+  std::erase_if(rings, [&](const Ring& ring) { return set && !set->with_coarser[ring.ids[0]]; });
+  TransferList& list = across_poles_.draft(mesh, mesh);
+  for (const Ring& ring : rings) {
+    // Its blocks have like neighbours, and so the same boxes.
+    for_each_beyond(mesh, mesh.topology(internal).around(ring.ids[0]), PoleAxes(mesh.spec()).normal,
+                    ring.upper ? 1 : -1, scope, set, [&](int component, const Box& box) {
+                      add_across_pole(list, mesh, ring, scope.centering, component, box);
+                    });
+  }
+  across_poles_.upload(stream);
+  if (scope.sets_axis()) axis_.rebuild(stream, mesh, scope.centering, rings);
 }
 
 void GhostPlan::plan_refined_boxes(const Stream& stream, const Mesh& mesh, const SharedSet* set) {
@@ -159,14 +234,13 @@ void GhostPlan::plan_refined_boxes(const Stream& stream, const Mesh& mesh, const
 void GhostPlan::plan_boundaries(const Stream& stream, const Mesh& mesh, const GhostScope& scope,
                                 const SharedSet* set) {
   const MeshSpec& spec = mesh.spec();
-  const BlockShape& shape = mesh.block_shape();
   std::map<std::pair<int, std::string>, std::vector<BoundaryPatch>> passes;  // by turn and name
   std::vector<std::pair<int, std::vector<BoundaryPatch>*>> ends;
   for (int end = 0; end < 6; ++end) {
     const int axis = end / 2;
     if (!spec.active(axis) || spec.periodic(axis)) continue;
-    ends.emplace_back(
-        end, &passes[{scope.reach == Reach::all ? axis : 0, spec.boundaries[axis][end % 2]}]);
+    const int turn = turn_of(spec, axis, end % 2 == 0 ? -1 : 1, scope.reach);
+    ends.emplace_back(end, &passes[{turn, spec.boundaries[axis][end % 2]}]);
   }
   for (int id = mesh.first_id(); mesh.owns(id) && !ends.empty(); ++id) {
     const Around block = mesh.topology(internal).around(id);
@@ -175,20 +249,12 @@ void GhostPlan::plan_boundaries(const Stream& stream, const Mesh& mesh, const Gh
       const int axis = end / 2;
       const int outward = end % 2 == 0 ? -1 : 1;
       if (!is_at_end(block, axis, outward)) continue;
-      for (int component = 0; component < placements(scope.centering); ++component) {
-        const auto add = [&, &to = *patches](const Box& part) {
-          const BoxPieces pieces(part, cells_per_boundary_patch);
-          for (int n = 0; n < pieces.size(); ++n)
-            to.push_back({id - mesh.first_id(), axis, outward, component, pieces[n]});
-        };
-        const Box box = boundary_box(shape, block, axis, outward, component, scope);
-        if (!set || set->members[id]) {
-          add(box);
-        } else {
-          const Index3 between = stagger(shape, scope.centering, component);
-          std::ranges::for_each(parts_not_prolonged(shape, block, axis, between, box), add);
-        }
-      }
+      const auto add = [&, &to = *patches](int component, const Box& part) {
+        const BoxPieces pieces(part, cells_per_boundary_patch);
+        for (int n = 0; n < pieces.size(); ++n)
+          to.push_back({id - mesh.first_id(), axis, outward, component, pieces[n]});
+      };
+      for_each_beyond(mesh, block, axis, outward, scope, set, add);
     }
   }
   std::erase_if(passes, [](const auto& pass) { return pass.second.empty(); });
@@ -199,7 +265,8 @@ void GhostPlan::plan_boundaries(const Stream& stream, const Mesh& mesh, const Gh
   boundary_passes_.clear();
   const BoundaryPatch* next = boundary_patches_.device();
   for (const auto& [turn, patches] : passes) {
-    boundary_passes_.push_back({turn.second, {next, static_cast<int>(patches.size())}});
+    boundary_passes_.push_back(
+        {turn.second, {next, static_cast<int>(patches.size())}, turn.first == turn_of_poles});
     next += patches.size();
   }
 }
@@ -210,6 +277,8 @@ void GhostPlan::make_visible(const Stream& stream) const {
   direct_.make_visible(stream);
   inner_.make_visible(stream);
   prolonged_.make_visible(stream);
+  across_poles_.make_visible(stream);
+  axis_.make_visible(stream);
   boundary_patches_.make_visible(stream);
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <meshpack/exchange/axis_elements.hpp>
 #include <meshpack/exchange/boundary.hpp>
 #include <meshpack/exchange/element_holders.hpp>
 #include <meshpack/exchange/element_operators.hpp>
@@ -21,12 +22,20 @@ struct GhostScope {
   bool synchronizes = false;  ///< whether shared elements first take their owners' values
   int set = -1;               ///< the Exchanger's number for a set of blocks, or all blocks
 
+  /// Whether the faces or edges in the axis at a pole get their means.
+  bool sets_axis() const { return synchronizes || depth == Depth::none; }
+
   friend auto operator<=>(const GhostScope&, const GhostScope&) = default;
 };
 
 /// No ghosts, but the elements that blocks share.
 inline GhostScope shared_elements(Centering centering) {
   return {Reach::all, false, centering, Depth::none, true};
+}
+
+/// Only those in the axis at a pole.
+inline GhostScope axis_elements(Centering centering) {
+  return {Reach::all, true, centering, Depth::none, false};
 }
 
 /// The ghosts of a scope, and all else that a wide prolongation reads around coarse blocks.
@@ -43,6 +52,7 @@ class GhostPlan {
   struct BoundaryPass {
     std::string condition;
     BoundaryPatches patches;
+    bool at_poles;  ///< if so, it is the last, and follows the transfers `across_poles`
   };
 
   /// With a set, it fills the members, and of the coarser blocks beside them what their slopes
@@ -63,12 +73,18 @@ class GhostPlan {
   const TransferPlan& prolonged() const { return prolonged_; }
   /// The ghosts of a face field that the second phase fills.
   const RefinedBoxes& refined() const { return refined_; }
+  /// After the other boundaries, since it copies the ghosts that they and both phases have set.
+  const TransferPlan& across_poles() const { return across_poles_; }
+  /// After the shared elements.
+  const AxisPlan& axis() const { return axis_; }
   /// In the order in which they must run.
   const std::vector<BoundaryPass>& boundary_passes() const { return boundary_passes_; }
 
  private:
   void plan_boundaries(const Stream& stream, const Mesh& mesh, const GhostScope& scope,
                        const SharedSet* set);
+  void plan_poles(const Stream& stream, const Mesh& mesh, const GhostScope& scope,
+                  const SharedSet* set);
   void plan_refined_boxes(const Stream& stream, const Mesh& mesh, const SharedSet* set);
 
   int revision_ = 0;
@@ -78,6 +94,8 @@ class GhostPlan {
   InnerFill inner_;
   TransferPlan prolonged_;
   RefinedBoxes refined_;
+  TransferPlan across_poles_;
+  AxisPlan axis_;
   Table<BoundaryPatch> boundary_patches_{"boundary patches"};
   std::vector<BoundaryPass> boundary_passes_;
 };

@@ -1,3 +1,4 @@
+#include <meshpack/exchange/exchanger.hpp>
 #include <meshpack/exchange/potential.hpp>
 #include <meshpack/field/staggered.hpp>
 
@@ -27,6 +28,12 @@ void set_to_curl_of_samples(const Stream& stream, GhostExchange& ghosts, const F
   ghosts.synchronize(stream, edges);
   const SetToCurl set{edges, fields.pack(stream, faces), uniform};
   for_each_element(stream, "meshpack: curl of a potential", set.faces, set);
+  if (has_poles(fields.mesh().spec())) {
+    GhostFill& axis =
+        ghosts.exchanger(internal).ghost_fill(stream, set.faces, axis_elements(Centering::face));
+    axis.start(stream, {});
+    sync_wait(axis.finish(stream));
+  }
   fields.remove(potential);
 }
 

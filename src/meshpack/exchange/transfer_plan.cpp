@@ -61,6 +61,11 @@ void TransferList::add_elements(const PlacedBlock& from, const PlacedBlock& to, 
          from, to, box, component);
 }
 
+void TransferList::add_shifted(int from, int to, const Box& box, int component,
+                               const Index3& shift) {
+  append(TransferKind::copy, {from, {}}, {to, {}}, box, component, shift);
+}
+
 void TransferList::add_flux(const PlacedBlock& from, const PlacedBlock& to, int axis, bool upper) {
   Box layer = footprint(from.key, to.key);
   layer.lower[axis] = upper ? shape_.interior().upper[axis] : shape_.ghosts[axis] - 1;
@@ -69,7 +74,7 @@ void TransferList::add_flux(const PlacedBlock& from, const PlacedBlock& to, int 
 }
 
 void TransferList::append(TransferKind kind, const PlacedBlock& from, const PlacedBlock& to,
-                          const Box& box, int axis) {
+                          const Box& box, int axis, const Index3& shift) {
   const bool sending = source_->owns(from.id);
   const bool receiving = destination_->owns(to.id);
   if ((!sending && !receiving) || box.size() == 0) return;
@@ -81,7 +86,8 @@ void TransferList::append(TransferKind kind, const PlacedBlock& from, const Plac
 
   const Index3 to_scale = from.key.level > to.key.level ? refinement_ : Index3{1, 1, 1};
   const Index3 from_scale = from.key.level < to.key.level ? refinement_ : Index3{1, 1, 1};
-  const Index3 origin = corner_distance(from.key, to.key) + times(from_scale, shape_.ghosts);
+  const Index3 origin =
+      corner_distance(from.key, to.key) + times(from_scale, shape_.ghosts) + shift;
   const auto append_piece = [&](const Box& piece) {
     Index3 corner = origin + times(to_scale, piece.lower - shape_.ghosts);
     if (kind == TransferKind::flux && piece.lower[axis] < shape_.ghosts[axis]) corner[axis] += 2;

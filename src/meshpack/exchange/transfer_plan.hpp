@@ -31,6 +31,8 @@ class TransferList {
   void add(const PlacedBlock& from, const PlacedBlock& to, const Box& box);
   /// The same for one component's faces, edges or nodes, all of which `from` holds.
   void add_elements(const PlacedBlock& from, const PlacedBlock& to, const Box& box, int component);
+  /// Copies into such a box from a block of the same level, whose indices are greater by `shift`.
+  void add_shifted(int from, int to, const Box& box, int component, const Index3& shift);
   /// Puts the mean flux through a finer neighbour's face into the first ghost layer beyond a face
   /// of `to`.
   void add_flux(const PlacedBlock& from, const PlacedBlock& to, int axis, bool upper);
@@ -46,7 +48,7 @@ class TransferList {
   Index3 corner_distance(const BlockKey& from, const BlockKey& to) const;
   Box footprint(const BlockKey& finer, const BlockKey& to) const;
   void append(TransferKind kind, const PlacedBlock& from, const PlacedBlock& to, const Box& box,
-              int axis);
+              int axis, const Index3& shift = {});
 
   const Mesh* source_ = nullptr;
   const Mesh* destination_ = nullptr;

@@ -6,6 +6,7 @@
 
 #include <meshpack/mesh/axis_columns.hpp>
 #include <meshpack/mesh/axis_tables.hpp>
+#include <meshpack/mesh/poles.hpp>
 
 namespace meshpack::detail {
 namespace {
@@ -162,10 +163,10 @@ void set_sizes(AxisRow& row, const MeshSpec& spec, int axis, const AxisLine& lin
   row[column::width] = cell.width;
   row[column::is_cylindrical] = spec.coordinates == Coordinates::cylindrical ? 1 : 0;
   row[column::inverse_width] = spec.active(axis) ? 1 / cell.width : 0;
-  // Each cell around the axis has an edge in it. Unless those agree, a curl has a divergence; so
-  // the axis is a wire that conducts perfectly, and its edges count for nothing.
-  const bool is_wire =
-      cell.face_scales[0] == 0 && axis + 1 == azimuth_of(spec.coordinates) && spec.active(axis + 1);
+  // Each cell around the axis has an edge in it. Unless those agree, a curl has a divergence. They
+  // do at a pole; any other axis is a wire that conducts perfectly, whose edges count for nothing.
+  const bool is_wire = cell.face_scales[0] == 0 && axis + 1 == azimuth_of(spec.coordinates) &&
+                       spec.active(axis + 1) && !is_pole(spec, axis, cell.lower > 0);
   for (int n = 0; n < 3; ++n) {
     const double on_face = line.factor(cell.face_scales[0], n);
     row[column::edge + n] = n == axis ? cell.length : is_wire ? 0 : on_face;

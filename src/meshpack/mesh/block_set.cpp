@@ -3,9 +3,26 @@
 #include <meshpack/comm/turn.hpp>
 #include <meshpack/exec/table.hpp>
 #include <meshpack/mesh/block_set.hpp>
+#include <meshpack/mesh/poles.hpp>
 #include <meshpack/mesh/refinement.hpp>
 
 namespace meshpack {
+namespace {
+
+/// Joins the ranks' blocks, and adds the rest of their rings, whose ghosts they need. Collective.
+detail::BitString gather_whole_rings(const Mesh& mesh, detail::BitString own) {
+  detail::BitString all = mesh.gather(detail::internal, own);
+  if (!detail::has_poles(mesh.spec())) return all;
+  for (const detail::Ring& ring : detail::rings_of(mesh)) {
+    if (std::ranges::none_of(ring.ids, [&](int id) { return all[id]; })) continue;
+    for (const int id : ring.ids) {
+      if (mesh.owns(id)) own.set(id - mesh.first_id());
+    }
+  }
+  return mesh.gather(detail::internal, own);
+}
+
+}  // namespace
 
 struct BlockSet::Data {
   Mesh mesh;
@@ -77,11 +94,12 @@ std::shared_ptr<const detail::SharedSet> BlockSet::shared(detail::Internal) cons
   // Tasks may share a set, so whether it is gathered is certain only during a turn.
   const Turn turn(mesh().communicator());
   if (data_->shared) return data_->shared;
-  BitString members = mesh().gather(internal, data_->chosen);
-  BitString with_coarser = data_->chosen;
+  BitString members = gather_whole_rings(mesh(), data_->chosen);
+  BitString with_coarser(mesh().blocks());
   const std::vector<Index3> directions = directions_within(Reach::all, mesh().block_shape());
   for (int block = 0; block < mesh().blocks(); ++block) {
     const Topology::Neighbors around = mesh().topology(internal).around(mesh().first_id() + block);
+    if (members[around.id]) with_coarser.set(block);
     for (const Index3& direction : directions) {
       if (around.contact(direction) != Contact::finer) continue;
       around.for_each(direction, [&](int finer, const BlockKey&) {
@@ -90,7 +108,7 @@ std::shared_ptr<const detail::SharedSet> BlockSet::shared(detail::Internal) cons
     }
   }
   data_->shared = std::make_shared<SharedSet>(
-      SharedSet{mesh(), std::move(members), mesh().gather(internal, with_coarser)});
+      SharedSet{mesh(), std::move(members), gather_whole_rings(mesh(), with_coarser)});
   return data_->shared;
 }
 

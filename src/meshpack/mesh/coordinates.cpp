@@ -57,9 +57,19 @@ void validate_pole(const MeshSpec& spec, int axis, int side) {
                                         : axis == 1 && spec.upper[1] == std::numbers::pi_v<Real>),
       "the boundary 'polar' belongs at R = 0 of a cylindrical mesh, and at θ = 0 and π of a "
       "spherical one");
-  require(!spec.active(azimuth),
-          "the boundary 'polar' cannot yet serve a mesh with more than one cell along φ; take "
-          "'reflecting', or leave a cone out");
+  if (!spec.active(azimuth)) return;
+  const auto require_of_azimuth = [&](bool condition, CoordinatesFault member, const char* need) {
+    require_along(azimuth, condition, member,
+                  fmt::format("φ must {}, so that the boundary 'polar' finds a cell across the "
+                              "axis; or take 'reflecting' there",
+                              need));
+  };
+  const double turns = (spec.upper[azimuth] - spec.lower[azimuth]) / (2 * std::numbers::pi);
+  require_of_azimuth(std::abs(turns - 1) < 1e-6, CoordinatesFault::bounds, "span 2π");
+  require_of_azimuth(spec.periodic(azimuth), CoordinatesFault::lower_boundary, "be periodic");
+  require_of_azimuth(spec.cells[azimuth] % 2 == 0, CoordinatesFault::cells,
+                     "have an even count of cells");
+  require_of_azimuth(!spec.stretched(azimuth), CoordinatesFault::ratio, "have equal cells");
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <meshpack/mesh/invariants.hpp>
+#include <meshpack/mesh/poles.hpp>
 
 namespace meshpack::detail {
 namespace {
@@ -24,6 +25,16 @@ void check_balance(const Mesh& mesh) {
                 fmt::format("touches the one with id {} ({}), against the 2:1 balance", other->id,
                             key_text(tree.key(other->id))));
     }
+  }
+}
+
+void check_rings(const Mesh& mesh) {
+  const Index3 next = 1 * static_cast<Axis>(azimuth_of(mesh.spec().coordinates));
+  for (int id = mesh.first_id(); mesh.owns(id); ++id) {
+    if (touches_pole(mesh.spec(), mesh.key(id)) &&
+        mesh.topology(internal).around(id).contact(next) != Contact::same_level)
+      broken_at(mesh.tree(internal), id,
+                "touches a pole, and the next one along φ has another level");
   }
 }
 
@@ -82,6 +93,7 @@ void check_invariants(const Mesh& mesh) {
     check_owners(mesh);
     check_balance(mesh);
     check_topology(mesh);
+    check_rings(mesh);
   });
   check_agreement(mesh);
 }

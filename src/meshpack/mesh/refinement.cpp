@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <meshpack/mesh/poles.hpp>
 #include <meshpack/mesh/refinement.hpp>
 
 namespace meshpack::detail {
@@ -24,21 +25,25 @@ void for_each_outward(const BlockTree& tree, const BlockKey& key, const Visit& v
 }
 
 /// These blocks, and all that must split with them.
-Nodes with_balance(const Topology& topology, std::vector<int> pending) {
+Nodes with_balance(const MeshSpec& spec, const Topology& topology, std::vector<int> pending) {
   const BlockTree& tree = topology.tree();
   Nodes splits;
   BitString found(pending.empty() ? 0 : tree.size());
   for (const int id : pending) found.set(id);
+  const auto add = [&](int id, const BlockKey&) {
+    if (!found[id]) pending.push_back(id);
+    found.set(id);
+  };
   while (!pending.empty()) {
     const Topology::Neighbors block = topology.around(pending.back());
     pending.pop_back();
     splits.push_back(tree.find(block.key));
+    if (touches_pole(spec, block.key))  // the next of its ring, which passes it on
+      block.for_each(1 * static_cast<Axis>(azimuth_of(spec.coordinates)), add);
     if (block.key.level == 0) continue;
     for_each_outward(tree, block.key, [&](const Index3& direction) {
       block.for_each(direction, [&](int other, const BlockKey& key) {
-        if (key.level >= block.key.level || found[other]) return;
-        found.set(other);
-        pending.push_back(other);
+        if (key.level < block.key.level) add(other, key);
       });
     });
   }
@@ -46,7 +51,8 @@ Nodes with_balance(const Topology& topology, std::vector<int> pending) {
   return splits;
 }
 
-/// Decides which families merge. That depends only on the finer families that touch one.
+/// Decides which families merge. That depends only on the finer families that touch one, and at a
+/// pole on the others of its ring.
 class MergeJudge {
  public:
   MergeJudge(const Mesh& mesh, const BitString& willing, const Nodes& splits)
@@ -65,12 +71,25 @@ class MergeJudge {
     const int first = id - tree_.sibling_number(key);
     if (!willing_[id] || first < 0 || first + tree_.siblings() > tree_.size()) return false;
     if (!is_family(first, key.level)) return false;
-    if (!judged_[first] && may_merge(first)) merging_.set(first);
-    judged_.set(first);
+    if (!judged_[first]) judge(first);
     return merging_[first];
   }
 
  private:
+  void judge(int first) {
+    const BlockKey parent = topology_.key(first).parent();
+    if (!touches_pole(spec_, parent)) return note(first, may_merge(first));
+    const std::vector<int> ring = ids_round_axis(spec_, tree_, parent);
+    const bool allowed = std::ranges::all_of(
+        ring, [&](int one) { return is_family(one, parent.level + 1) && may_merge(one); });
+    for (const int one : ring) note(one, allowed);
+  }
+
+  void note(int first, bool allowed) {
+    judged_.set(first);
+    if (allowed) merging_.set(first);
+  }
+
   /// Whether the run from `first` on is of willing siblings on that level.
   bool is_family(int first, int level) const {
     const int last = first + tree_.siblings() - 1;
@@ -141,7 +160,7 @@ Nodes splits_for(const Mesh& mesh, std::span<const Tag> wishes) {
         (!spec.regions.empty() && region_wants_finer(spec, keys[block])))
       ids.push_back(mesh.first_id() + block);
   }
-  return with_balance(mesh.topology(internal), std::move(ids));
+  return with_balance(spec, mesh.topology(internal), std::move(ids));
 }
 
 Nodes merges_for(const Mesh& mesh, const BitString& willing, const Nodes& splits) {
@@ -178,7 +197,7 @@ BlockTree refined_tree(const MeshSpec& spec,
       ++id;
     });
     if (ids.empty()) return tree;
-    tree = TreeChange(tree, with_balance(Topology(tree, 0, 0), std::move(ids))).tree();
+    tree = TreeChange(tree, with_balance(spec, Topology(tree, 0, 0), std::move(ids))).tree();
   }
 }
 

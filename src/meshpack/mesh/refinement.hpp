@@ -23,12 +23,13 @@ using Nodes = std::vector<BlockTree::Node>;
 bool overlaps(const MeshSpec& spec, const BlockKey& key, const Vec<3>& lower, const Vec<3>& upper);
 
 /// The blocks that must split for this rank's: those that wish to and are below `max_level`, those
-/// that a region wants finer, and any that the 2:1 balance then needs. There may be no `wishes`.
+/// that a region wants finer, and any that the 2:1 balance and the rings at poles then need. There
+/// may be no `wishes`.
 Nodes splits_for(const Mesh& mesh, std::span<const Tag> wishes);
 
 /// The parents of the families that merge, of those whose first block is this rank's. All siblings
-/// must be `willing`, which has a bit for each id, and the regions and the balance must allow it,
-/// given all ranks' `splits`.
+/// must be `willing`, which has a bit for each id, and the regions, the balance and the rings must
+/// allow it, given all ranks' `splits`.
 Nodes merges_for(const Mesh& mesh, const BitString& willing, const Nodes& splits);
 
 /// Adds every rank's `own` to `nodes`, which are each there once, in order. Collective.

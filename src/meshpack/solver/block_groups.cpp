@@ -3,6 +3,7 @@
 
 #include <meshpack/exchange/inner_blocks.hpp>
 #include <meshpack/field/field_store.hpp>
+#include <meshpack/mesh/poles.hpp>
 #include <meshpack/solver/block_groups.hpp>
 
 namespace meshpack::detail {
@@ -10,6 +11,7 @@ namespace {
 
 GhostNeeds needs_of(const Mesh& mesh, int id, const std::vector<TransferPlan::Message>& messages) {
   const Topology::Neighbors block = mesh.topology(internal).around(id);
+  if (touches_pole(mesh.spec(), block.key)) return {.levels = true};
   GhostNeeds needs;
   for (int face = 0; face < 6; ++face) {
     const Index3 direction = (face % 2 == 0 ? -1 : 1) * static_cast<Axis>(face / 2);
@@ -44,13 +46,14 @@ std::vector<BlockGroup> group_blocks(Fields& fields, const Field& field,
                                      Reach reach, int pack_size) {
   const Mesh& mesh = fields.mesh();
   const bool alone = mesh.blocks() == mesh.total_blocks();  // so there is nothing to overlap
-  const bool has_interfaces = mesh.tree(internal).has_interfaces();
+  const bool has_late_ghosts = mesh.tree(internal).has_interfaces() || has_poles(mesh.spec());
   const std::vector<Slot>& slots = fields.store(internal)[field].slots;
   std::map<GhostNeeds, std::vector<int>> by_needs;
   for (int block = 0; block < mesh.blocks(); ++block) {
     if (!slots[block]) continue;
     const int id = mesh.first_id() + block;
-    GhostNeeds needs{.levels = reach == Reach::all ? !is_inner(mesh, id) : alone && has_interfaces};
+    GhostNeeds needs{.levels =
+                         reach == Reach::all ? !is_inner(mesh, id) : alone && has_late_ghosts};
     if (reach == Reach::faces && !alone) absorb(needs, needs_of(mesh, id, messages));
     // MPI may move nothing while a CPU computes, so a rank that began a long launch with its sends
     // unfinished would hold up its peers.

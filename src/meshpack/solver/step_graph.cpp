@@ -212,11 +212,24 @@ StepGraph::Nodes StepGraph::add_march(const Stream& stream, const Stage& stage,
 StepGraph::Work StepGraph::transport(const Stream& stream, const Stage& stage,
                                      const CareList& only) {
   GhostFill* const edges = &exchanger_.ghost_fill(stream, stage.faces.edges, shared_edges);
+  GhostFill* const axis =
+      has_poles(stage.out.mesh().spec())
+          ? &exchanger_.ghost_fill(stream, stage.faces.out, axis_elements(Centering::face))
+          : nullptr;
   return [=, this](const Stream& on) -> Task<> {
     if (coupling_.constrain_edges) coupling_.constrain_edges(on, stage.faces.edges);
     edges->start(on, {});
     co_await edges->finish(on);
-    kernels_.complete(on, stage, {.only = only, .takes_edges = true, .advances_faces = true});
+    if (!axis) {
+      kernels_.complete(on, stage, {.only = only, .takes_edges = true, .advances_faces = true});
+      co_return;
+    }
+    // The cells at a pole need their faces in the axis, which come from the new ones across it. And
+    // an edge that is redone there changes a whole ring, whether its blocks need care or not.
+    kernels_.complete(on, stage, {.takes_edges = true, .advances_faces = true, .concludes = false});
+    axis->start(on, {});
+    co_await axis->finish(on);
+    kernels_.complete(on, stage, {});
   };
 }
 
