@@ -45,11 +45,15 @@ class Peer:
         return "".join(f"<{name}>\n" + "".join(f"{key} = {value}\n" for key, value in keys.items())
                        for name, keys in blocks.items())
 
-    def rate(self, program: str, cells: int, block: int, cycles: int,
-             more: Deck | None = None) -> float:
-        """In zone-cycles a second, on one thread."""
+    def output(self, program: str, cells: int, block: int, cycles: int, more: Deck) -> str:
+        """Of a run on one thread."""
         with tempfile.TemporaryDirectory() as folder:
             deck = Path(folder) / "wave.in"
-            deck.write_text(self.deck(program, cells, block, cycles, more or {}))
-            output = execute([self.binary, "-i", deck], threads=1)
+            deck.write_text(self.deck(program, cells, block, cycles, more))
+            return execute([self.binary, "-i", deck], threads=1)
+
+    def rate(self, program: str, cells: int, block: int, cycles: int,
+             more: Deck | None = None) -> float:
+        """In zone-cycles a second."""
+        output = self.output(program, cells, block, cycles, more or {})
         return float(find(r"^zone-cycles/cpu_second = (\S+)", output))

@@ -45,6 +45,12 @@ def find(pattern: str, output: str) -> str:
     return matches[-1]
 
 
+def figures_in(output: str) -> dict[str, float]:
+    """Those of the lines `name = number`."""
+    lines = re.findall(r"^(.*) = ([-+.\de]+)$", output, re.MULTILINE)
+    return {name: float(number) for name, number in lines}
+
+
 @dataclass(frozen=True)
 class Summary:
     """The closing lines of a run."""

@@ -11,6 +11,7 @@ import features
 from adaptive import adaptive
 from block_sizes import sweep
 from curved import curved
+from elliptic import elliptic
 from methods import methods
 from peers import Peer, athena_keys, athenak_keys
 from physics import peer_gas, physics
@@ -23,7 +24,7 @@ LAUNCHER = "mpirun --allow-run-as-root --oversubscribe --bind-to core:overload-a
 OWN_PROGRAMS = ("own_scheme", "stencils", "packs", "sums", "remesh",
                 "streams", "tasks", "particles", "dump")
 SECTIONS = ("hydro", "mhd", "methods", "physics", "scaling", "replay", "adaptive", "sparse",
-            "wave", "curved", "reduced", *OWN_PROGRAMS)
+            "wave", "curved", "elliptic", "reduced", *OWN_PROGRAMS)
 
 
 def whole_path(text: str) -> Path:
@@ -53,7 +54,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--athenak-cloud", type=whole_path, metavar="PATH",
                         help="one with the problem shock_cloud, for `physics`")
     parser.add_argument("--launcher", default=LAUNCHER, metavar="COMMAND",
-                        help="how `scaling` starts ranks (default: %(default)s)")
+                        help="how `scaling` and `elliptic` start ranks (default: %(default)s)")
     arguments = parser.parse_intermixed_args()
     for section in arguments.sections:
         if section not in SECTIONS:
@@ -82,6 +83,7 @@ def sections(arguments: argparse.Namespace, on_gpu: bool) -> dict[str, Callable[
             "physics": partial(physics, *own_problems),
             "curved": partial(curved, arguments.athena_spherical
                               and Peer("Athena++", arguments.athena_spherical, athena_keys)),
+            "elliptic": partial(elliptic, athenak, arguments.launcher),
             "scaling": partial(scaling, arguments.launcher),
             "replay": features.replay, "adaptive": adaptive, "sparse": features.sparse,
             "wave": wave, "reduced": reduced,

@@ -11,8 +11,8 @@ from declarations import Declaration, public_declarations
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parents[1] / "src"
 PUBLIC_HEADERS = ("core", "exec", "blas", "comm", "algorithm", "task", "mesh", "field",
-                  "exchange", "particle", "adapt", "solver", "stiff", "analysis", "deck", "file",
-                  "picture", "io", "driver", "fluid", "fluid_laws")
+                  "exchange", "particle", "adapt", "solver", "elliptic", "stiff", "analysis",
+                  "deck", "file", "picture", "io", "driver", "fluid", "fluid_laws")
 NOTICE = "<!-- Written by ./dev docs from the headers. -->"
 
 INTRODUCTION = """# API reference

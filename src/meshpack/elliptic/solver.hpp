@@ -11,7 +11,7 @@ namespace meshpack {
 
 /// Solves elliptic equations at second order on the leaves of any mesh, with bits that depend on
 /// neither ranks nor threads. It follows the mesh through every remesh, and keeps nothing from one
-/// solve to the next but plans and memory. `ghosts` must outlive it. See docs/elliptic.md.
+/// solve to the next but plans and memory. `ghosts` must outlive its solves. See docs/elliptic.md.
 class EllipticSolver {
  public:
   /// By default, u is zero at every end that is not periodic.
