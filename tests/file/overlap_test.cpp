@@ -1,11 +1,15 @@
 // Rows that are written while the next are made.
 #include <meshpack/core/config.hpp>
 
-#if MESHPACK_HAS_HDF5
+#if MESHPACK_HAS_HDF5 && defined(__linux__)
 
+#include <atomic>
+#include <cerrno>
 #include <csignal>
 
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <meshpack/file/file_reader.hpp>
 #include <meshpack/file/logged_writers.hpp>
@@ -13,6 +17,16 @@
 #include "support/meshes.hpp"
 #include "support/messages.hpp"
 #include "support/shared_folder.hpp"
+
+static std::atomic<bool> next_flush_fails = false;
+
+// This takes the place of the C library's. Like that, it tells of a failure only once.
+int test_fsync(int descriptor) __asm__("fsync");
+int test_fsync(int descriptor) {
+  if (!next_flush_fails.exchange(false)) return static_cast<int>(syscall(SYS_fsync, descriptor));
+  errno = EIO;
+  return -1;
+}
 
 namespace meshpack::test {
 namespace {
@@ -83,6 +97,17 @@ TEST_F(OverlappedWrites, AWriteThatFailsInTheBackgroundReachesAllRanks) {
     EXPECT_EQ(folder.read("a.h5"), "earlier");
   }
   std::signal(SIGXFSZ, usual_handler);
+}
+
+TEST_F(OverlappedWrites, AFlushThatFailsInTheBackgroundReachesAllRanks) {
+  detail::FileContents contents;
+  contents.add_part("n", std::vector<std::int64_t>(world.rank() == 0 ? 3'000'000 : 1));
+  for (const bool collective : {false, true}) {
+    next_flush_fails = world.rank() == 0;
+    EXPECT_THAT([&] { write_file(world, folder / "a.h5", contents, collective); },
+                testing::ThrowsMessage<Error>(mentions("a.h5", "Input/output error")));
+    EXPECT_THAT(folder.names(), testing::IsEmpty());
+  }
 }
 
 }  // namespace

@@ -191,7 +191,7 @@ class FileWriter {
         attempt([&] {
           write_rows(*handle, part.dataset, first_rows_[n][ranks_.rank()] + first, count, rows,
                      collective);
-          if (room_ && count == part.dataset.rows_per_batch()) pending_->start_flush();
+          if (ranks_.rank() == 0) pending_->count(count * part.dataset.row_bytes());
         });
         if (failure_ && !collective) *failure_ += "; the disk may be full";  // MPI hides errno
       }
@@ -279,7 +279,7 @@ class FileWriter {
       background_->write({static_cast<const std::byte*>(rows), static_cast<std::size_t>(bytes)},
                          offset_of_rows(handle) + first * dataset.row_bytes());
     }
-    if (count == dataset.rows_per_batch()) pending_->start_flush();
+    pending_->count(bytes);
   }
 
   template <class Start>

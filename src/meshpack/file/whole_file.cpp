@@ -82,8 +82,12 @@ PendingWrites::~PendingWrites() {
   close(descriptor_);
 }
 
-void PendingWrites::start_flush() {
-  if (!flusher_.running()) flusher_.start([this] { flush_here(); });
+void PendingWrites::count(std::int64_t bytes) {
+  constexpr std::int64_t worth_a_flush = 16 << 20;
+  unflushed_ += bytes;
+  if (unflushed_ < worth_a_flush || flusher_.running()) return;
+  unflushed_ = 0;
+  flusher_.start([this] { flush_here(); });
 }
 
 void PendingWrites::flush() {

@@ -50,9 +50,9 @@ class PendingWrites {
   PendingWrites(const PendingWrites&) = delete;
   PendingWrites& operator=(const PendingWrites&) = delete;
 
-  /// Has a thread flush those so far, unless it is still at earlier ones, so that the last flush
-  /// finds less to wait for. Only a true flush gets a disk to empty its own cache.
-  void start_flush();
+  /// Counts bytes that were written. When they are many, a thread flushes them, so that the last
+  /// flush finds less to wait for: nothing but a true flush gets a disk to empty its own cache.
+  void count(std::int64_t bytes);
   /// Waits for that thread. These three throw the bare reason if they find that a write has failed.
   void wait() { flusher_.wait(); }
   /// Waits until all are on the disk.
@@ -62,6 +62,7 @@ class PendingWrites {
   void flush_here() const;
 
   int descriptor_;
+  std::int64_t unflushed_ = 0;
   BackgroundJob flusher_;
 };
 
