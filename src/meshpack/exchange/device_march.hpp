@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <meshpack/exchange/staged_tables.hpp>
 #include <meshpack/exchange/sweep.hpp>
 #include <meshpack/exchange/tile_shape.hpp>
 
@@ -32,7 +33,8 @@ class TileThread {
   }();
   /// Whether a cell's face values along x1 and x2 are found once, at the price of a barrier, or
   /// once for each of its faces.
-  static constexpr bool shares = Plan::reconstructs && (depth > 2 || (depth > 1 && overlap > 0));
+  static constexpr bool shares =
+      Plan::reconstructs && (depth > 2 || (depth > 1 && overlap > 0) || Sweep::form.weighs_cells);
 
   // The arrays in scratch, by their cells or faces in a plane.
   static constexpr int pitch = Width + 2 * halo;
@@ -48,6 +50,11 @@ class TileThread {
   static constexpr bool reuses_cells =
       overlap > 0 && shares&& planes == 1 && edge_values <= cell_values &&
       sizeof(Real) * (cell_values + flux_values + edge_values) > scratch_limit;
+  static constexpr int plane_values = cell_values + flux_values + (reuses_cells ? 0 : edge_values);
+  /// The tables follow, if there is room.
+  using Tables = StagedTables<Sweep::form.columns, Width, Height>;
+  static constexpr bool stages_tables =
+      Tables::size() > 0 && sizeof(Real) * (plane_values + Tables::size()) <= scratch_limit;
 
  public:
   /// A thread for each column and face, with or without an overlap on the upper sides.
@@ -61,7 +68,7 @@ class TileThread {
   static constexpr int threads = threads_for(1);
   static constexpr int fewest_threads = threads_for(0);
   static constexpr std::size_t scratch_bytes =
-      sizeof(Real) * (cell_values + flux_values + (reuses_cells ? 0 : edge_values));
+      sizeof(Real) * (plane_values + (stages_tables ? Tables::size() : 0));
   static constexpr TileShape shape =
       tile_shape(Width, Height, threads, scratch_bytes,
                  Width == 16 ? Sweep::form.registers : Sweep::form.narrow_registers);
@@ -69,6 +76,7 @@ class TileThread {
   /// The order of the work. `each(f)` calls `f(thread)`; a test steps a whole team through it.
   template <class Each, class Barrier>
   MESHPACK_INLINE static void march(const Plan& plan, const Each& each, const Barrier& barrier) {
+    if (stages_tables) barrier();
     for (int k = plan.first_step();; ++k) {
       each([k](TileThread& thread) { thread.load(k); });  // the loads fly while the team gathers
       if (Plan::reads_beside || plan.has_side_fluxes(k - 1)) barrier();
@@ -126,6 +134,7 @@ class TileThread {
     MESHPACK_UNROLL
     for (int round = 0; round < halo_rounds; ++round)
       halo_[round] = halo_cell((round + 1) * team_size - 1 - rank);
+    if constexpr (stages_tables) staged_metric().fill(sweep.out().shape(), rank, team_size);
   }
 
   MESHPACK_INLINE Peak peak() const { return peak_; }
@@ -216,6 +225,26 @@ class TileThread {
   MESHPACK_INLINE Real* for_edges(int array) const {
     return scratch_ + (reuses_cells ? 0 : cell_values + flux_values) + array * columns +
            (column_.j() + overlap) * (Width + 2 * overlap) + column_.i() + overlap;
+  }
+
+  MESHPACK_INLINE TabulatedMetric<Tables> staged_metric() const {
+    return {sweep_.out().geometry(block_), plan_.tile, scratch_ + plane_values};
+  }
+  MESHPACK_INLINE FaceValues<Cached> face_values(int axis, const Cached* cells,
+                                                 const Cell& cell) const {
+    if constexpr (stages_tables) {
+      return sweep_.face_values(axis, cells, cell, staged_metric());
+    } else {
+      return sweep_.face_values(axis, cells, cell);
+    }
+  }
+  template <class Fluxes>
+  MESHPACK_INLINE Peak update(const Cell& cell, const Fluxes& fluxes) const {
+    if constexpr (stages_tables) {
+      return sweep_.update(cell, fluxes, staged_metric());
+    } else {
+      return sweep_.update(cell, fluxes);
+    }
   }
 
   /// The plane that goes into scratch at a step, and whether its halo does.
@@ -312,8 +341,7 @@ class TileThread {
     if (plan_.has_z_values(k)) {
       FaceValues<Cached> sides{z_left_, {}};
       if constexpr (Plan::reconstructs) {
-        const FaceValues<Cached> own =
-            sweep_.face_values(2, line_ + (Plan::behind + 1 - depth), here);
+        const FaceValues<Cached> own = face_values(2, line_ + (Plan::behind + 1 - depth), here);
         sides.upper = own.lower;
         z_left_ = own.upper;
       }
@@ -321,10 +349,11 @@ class TileThread {
         z_flux_ = flux(2, column_, k, sides, [&](int n) { return line_[Plan::behind + n]; });
     }
     if (updates(k - 1)) {
-      peak_ = max(peak_, sweep_.update(here - x3, [&](int axis, int side) {
-        if (axis == 2) return side == 0 ? below : z_flux_;
-        return load_state<Flux>(fluxes(axis, column_) + side * next_face(axis), flux_size(axis));
-      }));
+      peak_ = max(peak_, update(here - x3, [&](int axis, int side) {
+                    if (axis == 2) return side == 0 ? below : z_flux_;
+                    return load_state<Flux>(fluxes(axis, column_) + side * next_face(axis),
+                                            flux_size(axis));
+                  }));
     }
   }
 
@@ -352,7 +381,7 @@ class TileThread {
     Cached cells[2 * depth - 1];
     MESHPACK_UNROLL
     for (int n = 0; n < 2 * depth - 1; ++n) cells[n] = along(axis, spot, k, shift + n + 1 - depth);
-    return sweep_.face_values(axis, cells, cell(spot, k) + shift * static_cast<Axis>(axis));
+    return face_values(axis, cells, cell(spot, k) + shift * static_cast<Axis>(axis));
   }
 
   /// A cell keeps its lower values, and leaves the upper ones where that face's flux will go.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include <meshpack/exec/fast_math.hpp>
 #include <meshpack/field/pack.hpp>
 
@@ -40,49 +42,91 @@ class CartesianMetric {
   Vec<3> inverse_;
 };
 
-/// On any other mesh they come from the block's tables.
-class CurvedMetric {
- public:
-  static constexpr bool curved = true;
+/// Some columns of each of a block's three tables.
+struct Columns {
+  static_assert(column::count < 64);
+  std::uint64_t bits[3];
 
-  MESHPACK_INLINE CurvedMetric(const Pack& pack, int block) : geometry_(pack.geometry(block)) {}
+  /// These and `count` more from `first` on, for the axes up to `last_axis`.
+  constexpr Columns with(int last_axis, int first, int count = 1) const {
+    Columns more = *this;
+    for (int axis = 0; axis <= last_axis; ++axis)
+      more.bits[axis] |= ((std::uint64_t{1} << count) - 1) << first;
+    return more;
+  }
+  MESHPACK_INLINE constexpr bool has(int axis, int column) const {
+    return (bits[axis] >> column & 1) != 0;
+  }
+  /// How many of them precede a column.
+  MESHPACK_INLINE constexpr int before(int axis, int column) const {
+    return Kokkos::popcount(bits[axis] & ((std::uint64_t{1} << column) - 1));
+  }
+};
+
+class TablesInPlace {
+ public:
+  MESHPACK_INLINE explicit TablesInPlace(const BlockGeometry& geometry) : geometry_(geometry) {}
+  MESHPACK_INLINE TablesInPlace(const Pack& pack, int block) : geometry_(pack.geometry(block)) {}
 
   MESHPACK_INLINE Real entry(int axis, int column, int index) const {
     return geometry_.entry(Internal{}, axis, column, index);
   }
 
-  MESHPACK_INLINE Vec<3> inverse_widths(const Index3& index) const {
-    Vec<3> inverse;
-    MESHPACK_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      inverse[axis] = entry(axis, column::inverse_width, index[axis]) *
-                      geometry_.inverse_scale(Internal{}, axis, index);
+ private:
+  const BlockGeometry& geometry_;
+};
+
+/// On any other mesh they come from the block's tables, or from a copy of those.
+template <class Tables>
+class TabulatedMetric : public Tables {
+ public:
+  static constexpr bool curved = true;
+
+  using Tables::entry;
+  using Tables::Tables;
+
+  /// What the update of a cell reads: all but `inverse_distances`.
+  static constexpr Columns columns_of_cells() {
+    using namespace column;
+    Columns read{};
+    for (const int first : {0, int{measure_columns}}) {
+      read = read.with(2, first + lower).with(1, first + upper);
+      read = read.with(0, first + across).with(1, first + across + 1);
     }
-    return inverse;
-  }
-  MESHPACK_INLINE Vec<3> inverse_distances(const Index3& index, int normal) const {
-    Vec<3> inverse;
-    MESHPACK_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      inverse[axis] = (axis == normal ? entry(axis, column::inverse_gap, index[axis])
-                                      : 2 * entry(axis, column::inverse_span, index[axis])) *
-                      geometry_.inverse_scale(Internal{}, axis, index, 1 << normal);
-    }
-    return inverse;
+    read = read.with(2, inverse_width).with(0, inverse_scale).with(1, inverse_scale + 1);
+    return read.with(0, curvature, 2).with(0, is_cylindrical);
   }
 
+  MESHPACK_INLINE Vec<3> inverse_widths(const Index3& index) const {
+    const auto of = [&](int axis) { return entry(axis, column::inverse_width, index[axis]); };
+    return times({of(0), of(1), of(2)}, inverse_scales(index, -1));
+  }
+  MESHPACK_INLINE Vec<3> inverse_distances(const Index3& index, int normal) const {
+    const auto of = [&](int axis) {
+      return axis == normal ? entry(axis, column::inverse_gap, index[axis])
+                            : 2 * entry(axis, column::inverse_span, index[axis]);
+    };
+    return times({of(0), of(1), of(2)}, inverse_scales(index, normal));
+  }
+
+  /// It is exactly zero along an axis whose two faces and fluxes are alike.
   template <class Flux>
   MESHPACK_INLINE auto divergence(const Index3& index, const Flux& flux,
                                   column::Measure measure = column::plain) const {
     const int first = measure * int{column::measure_columns};
     const auto of = [&](int axis, int column) { return entry(axis, first + column, index[axis]); };
-    const auto along = [&](int axis) {
-      return of(axis, column::upper) * flux(axis, 1) - of(axis, column::lower) * flux(axis, 0);
-    };
-    // Nothing grows with x3, so its two faces are alike.
+    // Nothing grows with x3.
     const Real third =
         of(0, column::across + 1) * (of(1, column::across + 1) * of(2, column::lower));
-    return (along(0) + of(0, column::across) * along(1)) + third * (flux(2, 1) - flux(2, 0));
+    auto sum = third * (flux(2, 1) - flux(2, 0));
+    MESHPACK_UNROLL
+    for (int axis = 1; axis >= 0; --axis) {
+      const Real scale = axis == 0 ? 1 : of(0, column::across);
+      const Real growth = of(axis, column::upper) - of(axis, column::lower);
+      add_scaled(sum, scale * of(axis, column::upper), flux(axis, 1) - flux(axis, 0));
+      add_scaled(sum, scale * growth, flux(axis, 0));
+    }
+    return sum;
   }
 
   /// The force on a unit of volume along x1 and x2 as the unit vectors turn, given `stress(a, b)`,
@@ -99,8 +143,26 @@ class CurvedMetric {
   }
 
  private:
-  const BlockGeometry& geometry_;
+  /// At a cell's centroid, or on its lower face across `normal`.
+  MESHPACK_INLINE Vec<3> inverse_scales(const Index3& index, int normal) const {
+    const auto factor = [&](int by, int axis) {
+      const int first = by == normal ? column::inverse_face_scale : column::inverse_scale;
+      return entry(by, first + axis - 1, index[by]);
+    };
+    return {1, factor(0, 1), factor(0, 2) * factor(1, 2)};
+  }
+
+  MESHPACK_INLINE static void add_scaled(Real& sum, Real factor, Real term) {
+    sum = mul_add(factor, term, sum);
+  }
+  template <int N>
+  MESHPACK_INLINE static void add_scaled(Vec<N>& sum, Real factor, const Vec<N>& term) {
+    MESHPACK_UNROLL
+    for (int n = 0; n < N; ++n) add_scaled(sum[n], factor, term[n]);
+  }
 };
+
+using CurvedMetric = TabulatedMetric<TablesInPlace>;
 
 /// Throws an InputError that names `what`, unless kernels for such meshes serve this one.
 void check_meshes(Meshes meshes, const MeshSpec& spec, const std::string& what);

@@ -4,6 +4,7 @@
 
 #include <meshpack/exchange/face_stencil.hpp>
 #include <meshpack/exchange/flux_correction.hpp>
+#include <meshpack/exchange/metric.hpp>
 
 // A *sweep* is the numerics of a flux-form update, and knows nothing of threads. A *march* runs it
 // through a tile along x3: device_march.hpp on a GPU, and host_march.hpp on a CPU. `flux_by_itself`
@@ -73,6 +74,9 @@ struct SweepForm {
   int narrow_registers = registers;
   /// Whether `face_values` looks weights up by the cell's index along the axis.
   bool weighs_cells = false;
+  /// If there are any, a march may hand `face_values` and `update` a last argument: a metric that
+  /// reads these faster.
+  Columns columns{};
 };
 
 using Peak = std::int64_t;

@@ -43,7 +43,7 @@ BoxPieces tiles_to_march(const DeviceLimits& device, const TileShape& shape, con
                     "multiprocessor of this GPU has {} for {}; use several fields",
                     shape.scratch_bytes, shape.threads, device.scratch_bytes, device.threads));
   }
-  for (int length = 32;; length /= 2) {
+  for (int length = longest_march;; length /= 2) {
     const auto tiles = BoxPieces::tiles(interior, {shape.width, shape.height, length});
     if (length == 4 || blocks * tiles.size() >= enough) return tiles;
   }

@@ -14,6 +14,9 @@ namespace meshpack::detail {
 /// that every GPU allows.
 inline constexpr std::size_t scratch_limit = 45 * 1024;
 
+/// The most planes in a tile.
+inline constexpr int longest_march = 32;
+
 /// A tile, and the team that marches it along x3.
 struct TileShape {
   int width;

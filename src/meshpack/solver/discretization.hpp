@@ -26,10 +26,12 @@ template <class Law, class Method, class Metric = CartesianMetric>
 struct Discretization : NewState<Law, Metric> {
   using Base = NewState<Law, Metric>;
   using Base::law;
+  using Base::metric_of;
   using Base::stage;
   using State = typename Law::State;
   using Cached = State;  // the primitives
 
+  static constexpr bool curved = Metric::curved;
   static constexpr bool magnetized = MagnetizedLaw<Law>;
   /// Where the magnetic field starts; past the end if there is none.
   static constexpr int field = magnetic_field_of<Law>();
@@ -39,14 +41,16 @@ struct Discretization : NewState<Law, Metric> {
 
   /// Tuned on an H200. A narrow tile does not repay the spills of a wide stencil.
   static constexpr bool heavy = magnetized || ReadsBeside<Law> || State::size > 6;
-  static constexpr SweepForm form{.depth = Method::radius + 1,
-                                  .reconstructs = true,
-                                  .reads_beside = ReadsBeside<Law>,
-                                  .reads_faces = magnetized,
-                                  .sets_edges = magnetized,
-                                  .registers = heavy ? 168 : 128,
-                                  .narrow_registers = heavy || Method::radius > 1 ? 168 : 128,
-                                  .weighs_cells = Metric::curved && Method::radius > 0};
+  static constexpr SweepForm form{
+      .depth = Method::radius + 1,
+      .reconstructs = true,
+      .reads_beside = ReadsBeside<Law>,
+      .reads_faces = magnetized,
+      .sets_edges = magnetized,
+      .registers = heavy ? 168 : 128,
+      .narrow_registers = heavy || Method::radius > 1 ? 168 : 128,
+      .weighs_cells = Metric::curved && Method::radius > 0,
+      .columns = Metric::curved ? columns_of_stage(Method::radius) : Columns{}};
 
   Method method;
 
@@ -72,9 +76,10 @@ struct Discretization : NewState<Law, Metric> {
     return to_primitive(law, conserved, before(cell));
   }
 
-  MESHPACK_INLINE FaceValues<State> face_values(int axis, const State* cells,
-                                                const Cell& cell) const {
-    FaceValues<State> values = reconstruct(method, cells, cell, axis);
+  template <class... Given>
+  MESHPACK_INLINE FaceValues<State> face_values(int axis, const State* cells, const Cell& cell,
+                                                const Given&... given) const {
+    FaceValues<State> values = reconstruct(method, cells, cell, axis, given...);
     if constexpr (magnetized) {  // a face has its own normal field, so none need be found
       set_normal(values.lower, axis, 0);
       set_normal(values.upper, axis, 0);
@@ -82,21 +87,23 @@ struct Discretization : NewState<Law, Metric> {
     return values;
   }
 
-  template <class Its>
+  template <class Its, class... Given>
   MESHPACK_INLINE auto in_cell(const Its& its, [[maybe_unused]] const Cell& cell,
-                               [[maybe_unused]] int axis) const {
+                               [[maybe_unused]] int axis,
+                               [[maybe_unused]] const Given&... given) const {
     if constexpr (Metric::curved) {
-      return weighted(its, Metric(out(), cell.block), axis, index_along(cell.index, axis));
+      return weighted(its, metric_of(cell, given...), axis, index_along(cell.index, axis));
     } else {
       return its;
     }
   }
 
   /// A cell stays flat if either of its face states would not be admissible.
-  template <class Its>
+  template <class Its, class... Given>
   MESHPACK_INLINE FaceValues<State> reconstruct(const Its& its, const State* cells,
-                                                const Cell& cell, int axis) const {
-    const auto placed = in_cell(its, cell, axis);
+                                                const Cell& cell, int axis,
+                                                const Given&... given) const {
+    const auto placed = in_cell(its, cell, axis, given...);
     FaceValues<State> result;
     MESHPACK_UNROLL
     for (int n = 0; n < State::size; ++n) {
@@ -268,32 +275,32 @@ struct Discretization : NewState<Law, Metric> {
   }
 
   /// Makes the divergence of three numbers that of a momentum, which conserves the angular one.
-  template <class Fluxes>
+  template <class Fluxes, class Sizes>
   MESHPACK_INLINE void turn_momentum(Flux& divergence, const Cell& cell, const State& in,
-                                     const Fluxes& fluxes, const Metric& metric) const {
+                                     const Fluxes& fluxes, const Sizes& metric) const {
     constexpr int first = Law::momentum;
     const Real cylindrical = metric.entry(0, column::is_cylindrical, cell.index[0]);
     const auto chosen = [&](Real if_cylindrical, Real otherwise) {
       return mul_add(cylindrical, if_cylindrical, (1 - cylindrical) * otherwise);
     };
-    const Real torque = metric.divergence(
+    const Vec<2> torques = metric.divergence(
         cell.index,
         [&](int axis, int side) {
-          return chosen(fluxes(axis, side)[first + 1], fluxes(axis, side)[first + 2]);
+          return Vec<2>{fluxes(axis, side)[first + 1], fluxes(axis, side)[first + 2]};
         },
         column::angular);
     const State primitive = cache(in, cell);
     const Vec<2> force =
         metric.turning_force(cell.index, [&](int a, int b) { return law.stress(a, b, primitive); });
     divergence[first] -= force[0];
-    divergence[first + 1] = chosen(torque, divergence[first + 1] - force[1]);
-    divergence[first + 2] = chosen(divergence[first + 2], torque);
+    divergence[first + 1] = chosen(torques[0], divergence[first + 1] - force[1]);
+    divergence[first + 2] = chosen(divergence[first + 2], torques[1]);
   }
 
   /// Stores all of the new state but its magnetic field, and returns it.
-  template <class Fluxes>
+  template <class Fluxes, class Sizes>
   MESHPACK_INLINE State advance(bool sources, const Cell& cell, const State& in, const State& base,
-                                const Fluxes& fluxes, const Metric& metric, Real step,
+                                const Fluxes& fluxes, const Sizes& metric, Real step,
                                 Real* to) const {
     Flux divergence = metric.divergence(cell.index, fluxes);
     if constexpr (Metric::curved && HasMomentum<Law>)
@@ -333,9 +340,9 @@ struct Discretization : NewState<Law, Metric> {
   }
 
   /// Leaves the mass fluxes through a cell's lower faces, and what else its scalars need.
-  template <class Fluxes>
+  template <class Fluxes, class Sizes>
   MESHPACK_INLINE void note_flow(bool sources, const Cell& cell, const State& in, Real base_density,
-                                 const Fluxes& fluxes, const Metric& metric, Real dt,
+                                 const Fluxes& fluxes, const Sizes& metric, Real dt,
                                  const FlowPlaces& to) const {
     const MassFluxes mass = mass_fluxes(fluxes);
     store_state(to.mass_flux, to.stride, mass.lower);
@@ -377,11 +384,11 @@ struct Discretization : NewState<Law, Metric> {
   MESHPACK_INLINE bool has_peak() const { return !magnetized && (stage.measures || stage.care); }
   MESHPACK_INLINE void report(int block, Peak peak) const { stage.report(block, peak); }
 
-  template <class Fluxes>
-  MESHPACK_INLINE Peak update(const Cell& cell, const Fluxes& fluxes) const {
+  template <class Fluxes, class... Given>
+  MESHPACK_INLINE Peak update(const Cell& cell, const Fluxes& fluxes, const Given&... given) const {
     const State in = load(&stage.in.pack()(cell));
     const State base = load_state<State>(&stage.base(cell), this->stride());
-    const Metric metric(out(), cell.block);
+    const auto metric = metric_of(cell, given...);
     Real* const to = &out()(cell);
     if (is_there(stage.backup)) store_state(&stage.backup(cell), this->stride(), base);
     if (stage.flow.scalars > 0) {
@@ -395,7 +402,7 @@ struct Discretization : NewState<Law, Metric> {
     if constexpr (magnetized) {
       return 0;
     } else {
-      return this->template conclude<Scalars::later>(cell, to, state);
+      return this->template conclude<Scalars::later>(cell, to, state, true, {}, given...);
     }
   }
 

@@ -34,14 +34,21 @@ struct NewState {
     return {Internal{}, stage.auxiliary, &stage.control->after[stage.number], cell,
             -1,         Metric::curved};
   }
+  /// That of a cell's block, unless a march has given one of its own.
+  MESHPACK_INLINE Metric metric_of(const Cell& cell) const { return {stage.out, cell.block}; }
+  template <class Given>
+  MESHPACK_INLINE static Given metric_of(const Cell&, const Given& given) {
+    return given;
+  }
   MESHPACK_INLINE bool is_admissible(const State& conserved, const Cell& cell) const {
     return admissible(law, to_primitive(law, conserved, after(cell)), after(cell));
   }
 
   /// The greatest signal speed over cell width, or what the law's own limit amounts to. NaN unless
   /// the state and its speeds are finite.
+  template <class Sizes>
   MESHPACK_INLINE Real crossing_rate(const State& conserved, const Cell& cell,
-                                     const Metric& metric) const {
+                                     const Sizes& metric) const {
     const Context at = after(cell);
     const State primitive = to_primitive(law, conserved, at);
     const Vec<3> inverse = metric.inverse_widths(cell.index);
@@ -73,10 +80,10 @@ struct NewState {
 
   /// Applies floors to the state at `values`, if it `is_new`, and returns the cell's Peak. A rescue
   /// needs the `earlier` state.
-  template <Scalars When, bool Rescuing = false>
+  template <Scalars When, bool Rescuing = false, class... Given>
   MESHPACK_INLINE Peak conclude(const Cell& cell, Real* values, const State& state,
-                                bool is_new = true,
-                                [[maybe_unused]] const State& earlier = {}) const {
+                                bool is_new = true, [[maybe_unused]] const State& earlier = {},
+                                const Given&... given) const {
     State repaired = is_new ? repair(law, state, after(cell)) : state;
     if constexpr (Rescuing) {
       if (is_new && !is_admissible(repaired, cell)) repaired = law.rescue(repaired, earlier);
@@ -86,7 +93,7 @@ struct NewState {
     if (stage.care && (changed || (is_there(stage.marks.pack()) && !is_admissible(repaired, cell))))
       return needs_care;
     if (!stage.measures) return 0;
-    const Real rate = crossing_rate(repaired, cell, Metric(stage.out, cell.block));
+    const Real rate = crossing_rate(repaired, cell, metric_of(cell, given...));
     return bits_of(When == Scalars::done && !stage.care ? rate + probe_scalars(cell) : rate);
   }
 

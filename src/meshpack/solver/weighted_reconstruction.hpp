@@ -16,7 +16,8 @@ MESHPACK_INLINE int index_along(const Index3& index, int axis) {
 /// His modified van Leer limiter, equation 37.
 class WeightedLinear {
  public:
-  MESHPACK_INLINE WeightedLinear(const CurvedMetric& metric, int axis, int index) {
+  template <class Metric>
+  MESHPACK_INLINE WeightedLinear(const Metric& metric, int axis, int index) {
     MESHPACK_UNROLL
     for (int side = 0; side < 2; ++side) {
       scale_[side] = metric.entry(axis, column::slope_scale + side, index);
@@ -27,22 +28,27 @@ class WeightedLinear {
 
   /// What each face has more than the cell.
   MESHPACK_INLINE FaceValues<Real> changes(Real rise_below, Real rise_above) const {
-    const Real below = scale_[0] * rise_below;
-    const Real above = scale_[1] * rise_above;
-    const Real product = below * above;
-    const Real spread = mul_add(above - below, above - below, (limit_[0] + limit_[1]) * product);
-    const Real quotient = fast_divide(product, spread) * (limit_[1] * below + limit_[0] * above);
-    const Real slope = product > least_product ? quotient : 0;
-    return {-down_ * slope, (1 - down_) * slope};
+    const Real rise = limited_rise(rise_below, rise_above);
+    return {-down_ * rise, (1 - down_) * rise};
   }
 
   MESHPACK_INLINE FaceValues<Real> operator()(const Vec<3>& w) const {
-    const FaceValues<Real> change = changes(w[1] - w[0], w[2] - w[1]);
-    return {w[1] + change.lower, w[1] + change.upper};
+    const Real rise = limited_rise(w[1] - w[0], w[2] - w[1]);
+    return {mul_add(-down_, rise, w[1]), mul_add(1 - down_, rise, w[1])};
   }
 
  private:
   static constexpr Real least_product = Kokkos::Experimental::norm_min_v<Real>;
+
+  /// Across the cell.
+  MESHPACK_INLINE Real limited_rise(Real rise_below, Real rise_above) const {
+    const Real below = scale_[0] * rise_below;
+    const Real above = scale_[1] * rise_above;
+    const Real product = below * above;
+    const Real spread = mul_add(above - below, above - below, (limit_[0] + limit_[1]) * product);
+    const Real rise = fast_divide(product, spread) * mul_add(limit_[1], below, limit_[0] * above);
+    return product > least_product ? rise : 0;
+  }
 
   Vec<2> scale_;
   Vec<2> limit_;
@@ -52,7 +58,8 @@ class WeightedLinear {
 /// The fourth-order value on a cell's lower face, less that of the cell below.
 class WeightedFace {
  public:
-  MESHPACK_INLINE WeightedFace(const CurvedMetric& metric, int axis, int index) {
+  template <class Metric>
+  MESHPACK_INLINE WeightedFace(const Metric& metric, int axis, int index) {
     MESHPACK_UNROLL
     for (int n = 0; n < 3; ++n) weights_[n] = metric.entry(axis, column::face_weight + n, index);
   }
@@ -69,7 +76,8 @@ class WeightedFace {
 /// Those faces and his monotone parabola. Extrema are limited as on a uniform mesh.
 class WeightedParabolic {
  public:
-  MESHPACK_INLINE WeightedParabolic(const CurvedMetric& metric, int axis, int index)
+  template <class Metric>
+  MESHPACK_INLINE WeightedParabolic(const Metric& metric, int axis, int index)
       : lower_(metric, axis, index),
         upper_(metric, axis, index + 1),
         ratios_{metric.entry(axis, column::parabola_limit, index),
@@ -93,17 +101,30 @@ class WeightedParabolic {
 };
 
 /// A method as it applies to a cell along an axis.
-MESHPACK_INLINE PiecewiseConstant weighted(PiecewiseConstant method, const CurvedMetric&, int,
-                                           int) {
+template <class Metric>
+MESHPACK_INLINE PiecewiseConstant weighted(PiecewiseConstant method, const Metric&, int, int) {
   return method;
 }
-MESHPACK_INLINE WeightedLinear weighted(PiecewiseLinear, const CurvedMetric& metric, int axis,
+template <class Metric>
+MESHPACK_INLINE WeightedLinear weighted(PiecewiseLinear, const Metric& metric, int axis,
                                         int index) {
   return {metric, axis, index};
 }
-MESHPACK_INLINE WeightedParabolic weighted(PiecewiseParabolic, const CurvedMetric& metric, int axis,
+template <class Metric>
+MESHPACK_INLINE WeightedParabolic weighted(PiecewiseParabolic, const Metric& metric, int axis,
                                            int index) {
   return {metric, axis, index};
+}
+
+/// What a stage reads of the tables, with the method of this radius.
+constexpr Columns columns_of_stage(int radius) {
+  const Columns of_cells = CurvedMetric::columns_of_cells();
+  if (radius == 0) return of_cells;
+  if (radius == 2)
+    return of_cells.with(2, column::face_weight, 3).with(2, column::parabola_limit, 2);
+  return of_cells.with(2, column::slope_scale, 2)
+      .with(2, column::slope_limit, 2)
+      .with(2, column::face_reach);
 }
 
 /// The first of the BuiltInMethods, which have such weights.
