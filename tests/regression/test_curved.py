@@ -97,6 +97,17 @@ def test_energy_is_conserved_in_a_potential_across_levels(run, system):
     assert_allclose(energy, energy[0], rtol=0, atol=1e-14 * history["tot-E"][0])
 
 
+def test_a_uniform_pull_is_exact_beside_finer_blocks_on_stretched_axes(run):
+    end = run("blast_spherical", {
+        **domain("cartesian", (0, 1, "outflow"), (0, 1, "outflow"), (0, 1, "outflow")),
+        **mesh([12, 12], [4, 4]), **within("mesh", x1rat=1.1, x2rat=0.9),
+        **region((0.4, 0.41), (0.6, 0.61)), **within("hydro", grav_acc1=1, grav_acc2=-2),
+        "problem/blast/pressure_ratio": 1, "time/nlim": 1}).snapshot()
+    assert set(end.levels) == {0, 1}
+    assert_allclose(end["prim_velocity_1"], end.time, rtol=1e-11)
+    assert_allclose(end["prim_velocity_2"], -2 * end.time, rtol=1e-11)
+
+
 @pytest.mark.parametrize("deck, system, center", [("blast_cylindrical", CYLINDRICAL, (1, 0, 0)),
                                                   ("blast_spherical", SPHERICAL, (0, 0, 1))])
 def test_a_blast_off_the_origin_stays_round(run, deck, system, center):

@@ -83,7 +83,9 @@ struct GivenFaces {
 };
 
 /// A face has the mean of its two cells. Beside finer blocks, the ghost makes that the mean of the
-/// fine faces' own, so that both sides agree on the energy of the mass that crosses.
+/// fine faces' own, so that both sides agree on the energy of the mass that crosses. On a curved or
+/// stretched mesh, both interpolate the fine cells' values to the middle between the coarse
+/// centroids.
 template <class Function>
 struct AddPotential {
   Function function;
@@ -108,13 +110,21 @@ struct AddPotential {
     Real sum = 0;
     for (int n = 0; n < (meets_finer ? 9 : 1); ++n) {
       Vec<3> place = block.centroid(cell.index + int{meets_finer} * inward);
+      const Vec<3> middle = Real(0.5) * (place + block.centroid(cell.index));
+      Real weight = !meets_finer ? 1 : n == 0 ? -1 : Real(0.25);
       for (int axis = 0; axis < 3 && n > 0; ++axis) {
         if (!potential.shape().active(axis)) continue;
         // The two halves of the cell, or those on both sides of the face.
-        const int half = ((n - 1) >> axis & 1) + inward[axis];
-        place[axis] = block.half_centroid(axis, potential.shape(), cell.index[axis], half);
+        const auto half = [&](int upper) {
+          return block.half_centroid(axis, potential.shape(), cell.index[axis],
+                                     upper + inward[axis]);
+        };
+        const int upper = (n - 1) >> axis & 1;
+        place[axis] = half(upper);
+        const Real other = half(1 - upper);
+        if (!block.uniform()) weight *= 2 * (middle[axis] - other) / (place[axis] - other);
       }
-      sum += (!meets_finer ? 1 : n == 0 ? -1 : Real(0.25)) * at(place);
+      sum += weight * at(place);
     }
     potential(cell) += sum;
   }

@@ -37,7 +37,43 @@ struct InterfaceFlux {
     };
     const Index3 a = to_sibling(1);
     const Index3 b = to_sibling(2);
-    return on_face({}) - Real(0.25) * ((on_face({}) + on_face(a + b)) + (on_face(a) + on_face(b)));
+    if constexpr (Numerics::curved) {
+      return on_face({}) - coarse_potential(cell, a + b - next_along(shape, axis));
+    } else {
+      return on_face({}) -
+             Real(0.25) * ((on_face({}) + on_face(a + b)) + (on_face(a) + on_face(b)));
+    }
+  }
+
+  /// Where cells differ, that mean would belong to another place than the coarse cell expects. This
+  /// interpolates to the middle between the coarse centroids, in the box of cells that `reach`
+  /// spans.
+  MESHPACK_INLINE State coarse_potential(const Cell& cell, const Index3& reach) const {
+    const BlockGeometry& block = numerics.out().geometry(cell);
+    const auto of_parent = [&](int axis, int index) {
+      return block.entry(Internal{}, axis, column::centroid,
+                         parent_row(numerics.out().shape(), axis, index));
+    };
+    const Vec<3> near = block.centroid(cell.index);
+    const Vec<3> far = block.centroid(cell.index + reach);
+    Vec<3> shares{};  // of the far cells
+    MESHPACK_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (reach[axis] == 0) continue;
+      const int index = cell.index[axis];
+      const Real middle = (of_parent(axis, index) + of_parent(axis, index + reach[axis])) / 2;
+      shares[axis] = (middle - near[axis]) / (far[axis] - near[axis]);
+    }
+    State sum{};
+    for (int n = 0; n < 8; ++n) {
+      const Index3 corner{n & 1, n >> 1 & 1, n >> 2};
+      const auto weight = [&](int axis) {
+        return corner[axis] != 0 ? shares[axis] : 1 - shares[axis];
+      };
+      sum += (weight(0) * weight(1) * weight(2)) *
+             numerics.law.potential(numerics.before(cell + times(corner, reach)));
+    }
+    return sum;
   }
 };
 

@@ -53,7 +53,7 @@ concept HasElectricField = requires(const Law& law, StateOf<Law> w, const At&...
 ///
 /// With `bool has_source() const`, which must not depend on the cell, a source that is switched off
 /// is not called. One that trades with a potential conserves across levels too, given this, which
-/// is what a unit of the first component has on a face beside its state:
+/// is what a unit of the first component has on a face, or in a cell, beside its state:
 ///
 ///     State potential(const Context&) const;
 ///
