@@ -7,18 +7,21 @@
 #include <meshpack/mesh/invariants.hpp>
 #include <meshpack/solver.hpp>
 
+#include "support/stepped_march.hpp"
+
 namespace meshpack::test {
 namespace {
 
-/// A density that moves along x1 at `drift + expansion * x1`.
+/// A density that moves along x1 at `drift + expansion * x1`, and along the others at `sideways`.
 struct Expanding {
   using State = Vec<1>;
   static constexpr Meshes meshes = Meshes::curved;
   Real drift;
   Real expansion;
+  Real sideways = 0;
 
   KOKKOS_FUNCTION Real max_speed(int axis, State, const Context& at) const {
-    return axis == 0 ? drift + expansion * at.position()[0] : 0;
+    return axis == 0 ? drift + expansion * at.position()[0] : sideways;
   }
   KOKKOS_FUNCTION State flux(int axis, State left, State, const Context& at) const {
     return max_speed(axis, left, at) * left;
@@ -164,6 +167,48 @@ TEST_F(CurvedMeshes, StretchedCellsKeepTheSecondOrderAcrossLevels) {
   };
   EXPECT_GT(std::log2(error(64) / error(128)), 1.85);
 }
+
+#ifndef KOKKOS_ENABLE_CUDA
+/// With a GPU's march, which copies the tables into its scratch, stepped on the host.
+struct SteppedExpanding
+    : detail::KernelsOf<Expanding, detail::WeightedMethods, detail::CurvedMetric> {
+  explicit SteppedExpanding(const Expanding& its_law) : KernelsOf(its_law), law(its_law) {}
+  Expanding law;
+
+  template <class Method>
+  using Sweep = detail::Discretization<Expanding, Method, detail::CurvedMetric>;
+
+  void march(const Stream&, const detail::Stage& stage,
+             const detail::BlockList& list) const override {
+    if (stage.reconstruction == Reconstruction::plm)
+      return step_march<16, 8>(Sweep<detail::PiecewiseLinear>{{law, stage}, {}}, list);
+    step_march<4, 4>(Sweep<detail::PiecewiseParabolic>{{law, stage}, {}}, list);
+  }
+};
+
+TEST_F(CurvedMeshes, TheTileKernelGivesTheBitsOfTheHostKernel) {
+  const Expanding law{1, 0.5, 0.7};
+  for (int trial = 0; trial < 8; ++trial) {
+    MeshSpec spec = random_curved_spec(random, trial % 2);
+    if (trial == 0) {
+      spec = {.cells = {19, 11, 7},
+              .coordinates = Coordinates::spherical_polar,
+              .ratios = {1.1, 0.9, 1.2}};
+    }
+    Fields fields(Mesh(world, spec));
+    GhostExchange ghosts(fields);
+    const Field host = fields.add(stream, "host");
+    const Field tiled = fields.add(stream, "tiled");
+    for (const Field& field : {host, tiled}) set_interior(fields, field, rough);
+    const SolverOptions options{
+        .scheme = {spec.ghosts > 2 ? Reconstruction::ppm : Reconstruction::plm}};
+    EXPECT_EQ(Solver(stream, ghosts, host, law, options).advance(stream, 0, 1e-5),
+              Solver(stream, ghosts, tiled, options, std::make_shared<SteppedExpanding>(law))
+                  .advance(stream, 0, 1e-5));
+    EXPECT_TRUE(all_values(fields, host) == all_values(fields, tiled)) << "trial " << trial;
+  }
+}
+#endif
 
 TEST_F(CurvedMeshes, DivergencesRemeshesAndAnalysesConserve) {
   for (int trial = 0; trial < 12; ++trial) {

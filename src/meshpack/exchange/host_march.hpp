@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include <meshpack/exchange/staged_tables.hpp>
 #include <meshpack/exchange/sweep.hpp>
 
 // A sweep on a CPU. A thread marches a tile along x3 through planes of scratch that stay in its
@@ -291,21 +292,27 @@ class HostMarch {
                                                                   const PlaneRun run,
                                                                   const Surroundings around,
                                                                   Cells lower, Cells upper) {
-    const auto find = [&](int n, const Cell& place) {
+    const auto find = [&](int n, const Cell& place, const auto&... metric) {
       Cached cells[2 * depth - 1];
       MESHPACK_UNROLL
       for (int cell = 0; cell < 2 * depth - 1; ++cell) cells[cell] = around.line[cell + 1][n];
-      const FaceValues<Cached> own = sweep.face_values(Normal, cells, place);
+      const FaceValues<Cached> own = sweep.face_values(Normal, cells, place, metric...);
       lower.set(n, own.lower);
       upper.set(n, own.upper);
     };
+    using RowMetric = TabulatedMetric<TablesOfRow<Sweep::form.columns>>;
     if constexpr (Sweep::form.weighs_cells && Normal < 2) {  // a row's weights need no gather
       for (Index3 first = run.box.lower; first[1] < run.box.upper[1]; ++first[1]) {
         const int start = run.layout.place(first);
         const int length = run.box.extent()[0];
+        const RowMetric metric(sweep.out(), {run.block, first});
         MESHPACK_VECTORIZE
-        for (int i = 0; i < length; ++i) find(start + i, Cell{run.block, first} + i * x1);
+        for (int i = 0; i < length; ++i) find(start + i, Cell{run.block, first} + i * x1, metric);
       }
+    } else if constexpr (Sweep::form.weighs_cells) {
+      const RowMetric metric(sweep.out(), {run.block, run.box.lower});
+      MESHPACK_VECTORIZE
+      for (int n = run.first; n < run.end; ++n) find(n, run.cell(n), metric);
     } else {
       MESHPACK_VECTORIZE
       for (int n = run.first; n < run.end; ++n) find(n, run.cell(n));

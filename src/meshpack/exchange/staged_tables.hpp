@@ -1,7 +1,11 @@
 #pragma once
 
+#include <utility>
+
 #include <meshpack/exchange/metric.hpp>
 #include <meshpack/exchange/tile_shape.hpp>
+
+// Copies of the entries that a march reads most, from which a TabulatedMetric can be made.
 
 namespace meshpack::detail {
 
@@ -54,6 +58,40 @@ class StagedTables {
   TablesInPlace in_place_;
   Index3 before_;
   Real* scratch_;
+};
+
+/// For a CPU's loop along x1: what some columns have for its place along x2 and x3, and for the
+/// next. In place the loop's stores might change those, so all that follows from them would be
+/// found again for each cell.
+template <Columns Staged>
+class TablesOfRow {
+ public:
+  MESHPACK_INLINE TablesOfRow(const Pack& pack, const Cell& first)
+      : in_place_(pack, first.block), first_(first.index) {
+    copy(std::make_integer_sequence<int, column::count>{});
+  }
+
+  MESHPACK_INLINE Real entry(int axis, int column, int index) const {
+    const Columns staged = Staged;
+    if (axis == 0 || !staged.has(axis, column)) return in_place_.entry(axis, column, index);
+    return values_[axis - 1][column][index - first_[axis]];
+  }
+
+ private:
+  template <int... Column>
+  MESHPACK_INLINE void copy(std::integer_sequence<int, Column...>) {
+    ((copy(1, Column), copy(2, Column)), ...);
+  }
+  MESHPACK_INLINE void copy(int axis, int column) {
+    const Columns staged = Staged;
+    if (!staged.has(axis, column)) return;
+    values_[axis - 1][column][0] = in_place_.entry(axis, column, first_[axis]);
+    values_[axis - 1][column][1] = in_place_.entry(axis, column, first_[axis] + 1);
+  }
+
+  TablesInPlace in_place_;
+  Index3 first_;
+  Real values_[2][column::count][2];
 };
 
 }  // namespace meshpack::detail

@@ -75,6 +75,9 @@ struct Law {
 
   MESHPACK_INLINE bool admissible(const State& w) const { return w[0] > 0 && gas.pressure(w) > 0; }
 
+  MESHPACK_INLINE bool has_repair() const {
+    return floors.density > 0 || floors.pressure > 0 || floors.pressure_per_density > 0;
+  }
   /// Leaves a state above the floors exactly as it is, and a NaN a NaN.
   MESHPACK_INLINE State repair(State u) const {
     if (floors.density > 0) u[0] = max(floors.density, u[0]);

@@ -52,7 +52,8 @@ concept HasElectricField = requires(const Law& law, StateOf<Law> w, const At&...
 ///     State source(State primitive, const MassFluxes&, const Context&) const;
 ///
 /// With `bool has_source() const`, which must not depend on the cell, a source that is switched off
-/// is not called. One that trades with a potential conserves across levels too, given this, which
+/// is not called; `bool has_repair() const` likewise spares a CPU the search for cells to repair.
+/// A source that trades with a potential conserves across levels too, given this, which
 /// is what a unit of the first component has on a face, or in a cell, beside its state:
 ///
 ///     State potential(const Context&) const;

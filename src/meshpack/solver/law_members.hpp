@@ -213,6 +213,17 @@ MESHPACK_INLINE State diffusive_flux(const Law& law, int axis,
 }
 
 template <class Law>
+MESHPACK_INLINE bool has_repair([[maybe_unused]] const Law& law) {
+  if constexpr (Repairs<Law> && requires {
+                  { law.has_repair() } -> std::same_as<bool>;
+                }) {
+    return law.has_repair();
+  } else {
+    return Repairs<Law>;
+  }
+}
+
+template <class Law>
 concept SwitchesSource = Sources<Law> && requires(const Law& law) { law.has_source(); };
 
 /// Such a law, once it is known which way.

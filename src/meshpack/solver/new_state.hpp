@@ -104,7 +104,7 @@ struct NewState {
                                     bool is_new = true) const {
     const auto state = [row, step = stride()](int i) { return load_state<State>(row + i, step); };
     std::int64_t changes = 0;
-    if (Repairs<Law> && is_new) {
+    if (has_repair(law) && is_new) {
       for (int i = 0; i < length; ++i)
         changes += !same_bits(state(i), repair(law, state(i), after(first + i * x1)));
     }
