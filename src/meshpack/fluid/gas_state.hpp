@@ -19,6 +19,7 @@ struct DiffusionPass {
   TiedWalls walls;
   NeighborhoodPack in;
   Pack ohmic_field;  ///< on edges, if there is a resistivity
+  Pack scales;       ///< at the centroids, on a curved or stretched mesh
   Rate rate;
 };
 
@@ -32,8 +33,6 @@ class MediumKernels {
   virtual Criterion pressure_criterion(const Field& cons, const Thresholds& thresholds) const = 0;
   /// For interior cells that hold primitives and fractions, in the places of `cons`.
   virtual void to_conserved(const Stream& stream, const Pack& cells) const = 0;
-  virtual void diffuse(const Stream& stream, GhostExchange& ghosts,
-                       const DiffusionPass& pass) const = 0;
   /// The greatest with which the temperature spreads. Collective.
   virtual Real thermal_diffusivity(const Stream& stream, const Pack& cons,
                                    const Diffusivities& of) const = 0;
@@ -41,6 +40,7 @@ class MediumKernels {
 
 struct ChosenKernels {
   std::shared_ptr<const MediumKernels> medium;
+  std::function<void(const Stream&, GhostExchange&, const DiffusionPass&)> diffuse;
   /// Declares the law, once the set-up is complete.
   std::function<void(const GasState&)> evolve;
 };

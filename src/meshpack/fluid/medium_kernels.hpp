@@ -89,14 +89,6 @@ class KernelsOfMedium : public MediumKernels {
     for_each_cell(stream, "meshpack: conserved variables", cells, ConvertCell<Gas>{gas_, cells});
   }
 
-  void diffuse(const Stream& stream, GhostExchange& ghosts,
-               const DiffusionPass& pass) const override {
-    for_each_tile<State, FaceGradients<State>>(
-        stream, "meshpack: diffusion", ghosts, pass.in, pass.rate.pack(), DiffusingCell<Gas>{gas_},
-        DiffusiveFlux<Gas>{pass.of, pass.walls, pass.in.pack(), pass.ohmic_field},
-        StoreDiffusion<Gas>{pass.rate, pass.ohmic_field, pass.of.ohmic > 0});
-  }
-
   Real thermal_diffusivity([[maybe_unused]] const Stream& stream, [[maybe_unused]] const Pack& cons,
                            [[maybe_unused]] const Diffusivities& of) const override {
     if constexpr (Gas::has_energy) {

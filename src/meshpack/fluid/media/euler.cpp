@@ -2,4 +2,6 @@
 
 namespace meshpack::fluid::detail {
 template std::shared_ptr<const MediumKernels> medium_kernels(const Euler&);
-}
+template void diffuse<Meshes::uniform>(const Euler&, const Stream&, GhostExchange&,
+                                       const DiffusionPass&);
+}  // namespace meshpack::fluid::detail

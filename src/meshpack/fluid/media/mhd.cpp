@@ -2,4 +2,6 @@
 
 namespace meshpack::fluid::detail {
 template std::shared_ptr<const MediumKernels> medium_kernels(const Mhd&);
-}
+template void diffuse<Meshes::uniform>(const Mhd&, const Stream&, GhostExchange&,
+                                       const DiffusionPass&);
+}  // namespace meshpack::fluid::detail
