@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "chart.hpp"
+
 namespace hydro {
 
 /// Where the tracers start.
@@ -30,6 +32,26 @@ TracerBox read_tracer_box(mp::Deck& deck, const mp::MeshSpec& domain) {
   return box;
 }
 
+/// The coordinate below which lies a share of the box's volume.
+KOKKOS_INLINE_FUNCTION Real with_volume_below(mp::Coordinates coordinates, const TracerBox& box,
+                                              int axis, double share) {
+  const Real lower = box.lower[axis];
+  const Real upper = box.upper[axis];
+  const bool spherical = coordinates == mp::Coordinates::spherical_polar;
+  const auto between = [&](double a, double b) { return a + share * (b - a); };
+  if (axis == 0 && coordinates != mp::Coordinates::cartesian) {
+    const double power = spherical ? 3 : 2;
+    const Real radius =
+        Kokkos::pow(between(Kokkos::pow(lower, power), Kokkos::pow(upper, power)), 1 / power);
+    return Kokkos::clamp(radius, lower, upper);
+  }
+  if (axis == 1 && spherical) {
+    const Real angle = Kokkos::acos(between(Kokkos::cos(lower), Kokkos::cos(upper)));
+    return Kokkos::clamp(angle, lower, upper);
+  }
+  return lower + share * (upper - lower);
+}
+
 /// An additive recurrence covers the box more evenly than random points would, for any count. In d
 /// dimensions, its strides are the inverse powers of the root of x^(d+1) = x + 1.
 void scatter_tracers(const mp::Simulation& sim, mp::ParticleSet& tracers, std::int64_t count,
@@ -42,12 +64,13 @@ void scatter_tracers(const mp::Simulation& sim, mp::ParticleSet& tracers, std::i
   for (int axis = 0; axis < 3; ++axis) {
     if (domain.active(axis)) strides[axis] = stride /= root;
   }
+  const mp::Coordinates coordinates = domain.coordinates;
   tracers.add(
       sim.stream(), count, KOKKOS_LAMBDA(mp::Particle p, std::int64_t n) {
-        mp::Vec<3> x = box.lower;
+        mp::Vec<3> x{};
         for (int axis = 0; axis < 3; ++axis) {
           const double turns = 0.5 + static_cast<double>(n) * strides[axis];
-          x[axis] += (turns - Kokkos::floor(turns)) * (box.upper[axis] - box.lower[axis]);
+          x[axis] = with_volume_below(coordinates, box, axis, turns - Kokkos::floor(turns));
         }
         p.move_to(x);
       });
@@ -62,18 +85,22 @@ void push_tracers(const Gas& gas, mp::ParticleSet& tracers, const TracerAttribut
   const auto converter = gas.converter();
   const mp::Interpolator<4> motion(pack);  // the density and the momenta
   const mp::Interpolator<1> energy(pack, converter.has_energy() ? 4 : 0);
+  const Chart chart(sim.domain());
   mp::for_each_particle(
       stream, "push tracers", tracers.pack(stream), KOKKOS_LAMBDA(mp::Particle p) {
-        const mp::Vec<3> before = p.load<3>(a.velocity);
-        const mp::Vec<4> u = motion(p.block(), p.position() + dt * before);
-        const mp::Vec<3> after = (1 / u[0]) * mp::Vec<3>{u[1], u[2], u[3]};
-        p.move_to(p.position() + dt / 2 * (before + after));
+        const mp::Vec<3> start = chart.point(p.position());
+        const mp::Vec<3> before = chart.rate(p.position(), p.load<3>(a.velocity));
+        const mp::Vec<3> guess = chart.in_reach(pack, p, chart.position(start + dt * before, p));
+        const mp::Vec<4> u = motion(p.block(), guess);
+        const mp::Vec<3> after = chart.rate(guess, (1 / u[0]) * mp::Vec<3>{u[1], u[2], u[3]});
+        p.move_to(chart.position(start + dt / 2 * (before + after), p));
 
-        const mp::Vec<4> there = motion(p);
-        const Primitive w =
-            converter.primitive({there[0], {there[1], there[2], there[3]}, energy(p)[0]});
+        const mp::Vec<3> x = chart.in_reach(pack, p, p.position());
+        const mp::Vec<4> there = motion(p.block(), x);
+        const Primitive w = converter.primitive(
+            {there[0], {there[1], there[2], there[3]}, energy(p.block(), x)[0]});
         p(a.density) = w.density;
-        p.store(a.velocity, w.velocity);
+        p.store(a.velocity, chart.carried(w.velocity, x, p.position()));
         p(a.pressure) = w.pressure;
       });
 }

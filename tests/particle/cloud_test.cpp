@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "particle/dust.hpp"
+#include "support/curved.hpp"
 
 namespace meshpack::test {
 namespace {
@@ -224,6 +225,113 @@ TEST(Interpolator, WeighsTheCellsAroundAParticle) {
         ASSERT_NEAR(grain.mass, expected, 1e-12) << seed << ", cloud " << static_cast<int>(cloud);
       }
     }
+  }
+}
+
+TEST(CurvedParticles, AreFoundReadLinearFieldsAndDepositAllTheirMass) {
+  std::mt19937 random(20);
+  const Vec<3> slope{1, -2, 3};
+  for (int trial = 0; trial < 12; ++trial) {
+    SCOPED_TRACE(trial);
+    Dust dust(Communicator::world(), random_curved_spec(random, trial % 3));
+    const Field moments = add_moments(dust);
+    const Field linear = dust.fields.add(dust.stream, "linear", {.components = 2});
+    dust.scatter(600, {-4, -4, -4}, {7, 7, 7});
+    dust.remesh(trial);
+    const Mesh mesh = dust.fields.mesh();
+    const Vec<3> lower = mesh.spec().lower;
+    dust.scatter(1, lower, lower);
+    const BlockGeometry last = mesh.geometry(mesh.total_blocks() - 1);
+    const Index3 first = mesh.block_shape().ghosts;
+    const Vec<3> corner{last.face(0, first[0]), last.face(1, first[1]), last.face(2, first[2])};
+    dust.scatter(1, corner, corner);
+
+    double mass = 0;
+    for (const Grain& grain : dust.grains()) mass += grain.mass;
+    for (const Cloud cloud : clouds) {
+      deposit_moments(dust, moments, {.cloud = cloud});
+      EXPECT_NEAR(integral(dust.fields, moments), mass, 1e-13 * mass);
+    }
+
+    HostField host(dust.fields, linear);
+    host.for_each(mesh.block_shape().padded(),
+                  [&](int block, Index3 index, const BlockGeometry& g) {
+                    host(block, index, 1) = dot(slope, g.centroid(index));
+                  });
+    host.upload();
+    sample<Cloud::in_cell>(dust, linear);
+    ASSERT_EQ(dust.set.total(dust.stream), 602);
+    for (const Grain& grain : dust.grains()) {
+      const BlockGeometry block = mesh.geometry(grain.block_id);
+      Vec<3> x = block.centroid(grain.index);
+      for (const Axis axis : mesh.block_shape().active_axes()) {
+        x[axis] = grain.x[axis];
+        ASSERT_LE(block.face(axis, grain.index[axis]), x[axis]);
+        ASSERT_LT(x[axis], block.face(axis, grain.index[axis] + 1));
+      }
+      ASSERT_NEAR(grain.mass, dot(slope, x), 1e-12);
+    }
+  }
+}
+
+MeshSpec ball_spec() {
+  return {
+      .cells = {8, 8, 1},
+      .block_cells = {4, 4, 1},
+      .upper = {1, std::numbers::pi, 2 * std::numbers::pi},
+      .boundaries = {{{"reflecting", "reflecting"}, {"polar", "polar"}, {"outflow", "outflow"}}},
+      .coordinates = Coordinates::spherical_polar,
+      .ratios = {1.2, 0.9, 1}};
+}
+
+TEST(CurvedParticles, KeepTheirPlacesAndVelocitiesInSpaceAcrossThePoles) {
+  MeshSpec flat = ball_spec();  // where nothing moves them
+  flat.coordinates = Coordinates::cartesian;
+  flat.lower[1] = -20;
+  flat.upper[1] = 20;
+  flat.boundaries[1].fill("outflow");
+  Dust given(Communicator::world(), flat);
+  Dust dust(Communicator::world(), ball_spec());
+  for (Dust* each : {&given, &dust}) each->scatter(200, {0.1, -12, 0}, {0.9, 12, 6});
+  std::vector<Grain> starts = given.grains();
+  std::ranges::sort(starts, {}, &Grain::id);
+  ASSERT_EQ(dust.set.total(dust.stream), 200);
+  const auto in_space = [](const Grain& grain, const Vec<3>& unit) {
+    constexpr Coordinates system = Coordinates::spherical_polar;
+    return Vec<2>{dot(to_cartesian(system, grain.x), unit),
+                  dot(grain.velocity, to_local(system, grain.x, unit))};
+  };
+  for (const Grain& grain : dust.grains()) {
+    ASSERT_TRUE(grain.x[1] >= 0 && grain.x[1] <= std::numbers::pi);
+    const Vec<2> change = in_space(grain, {1, 2, 3}) - in_space(starts[grain.id], {1, 2, 3});
+    ASSERT_LT(dot(change, change), 1e-26);
+  }
+}
+
+/// On a lattice that has the same volume for each particle.
+void fill_ball_evenly(Dust& dust, int side) {
+  const DustAttributes a = dust.attributes;
+  dust.set.add(
+      dust.stream, side * side, KOKKOS_LAMBDA(Particle p, std::int64_t n) {
+        const std::int64_t row = n / side;
+        p.move_to({Kokkos::cbrt((n % side + Real(0.5)) / side),
+                   Kokkos::acos(1 - 2 * (row + Real(0.5)) / side), 0});
+        p(a.mass) = Real(1) / (side * side);
+      });
+}
+
+TEST(CurvedParticles, SpreadEvenlyGiveAnEvenDensityUpToTheAxis) {
+  MeshSpec spec = ball_spec();
+  spec.cells = {4, 4, 1};
+  spec.ratios = {0.8, 1.1, 1};
+  Dust dust(Communicator::world(), spec);
+  const Field field = add_moments(dust);
+  fill_ball_evenly(dust, 300);
+  for (const Cloud cloud : {Cloud::in_cell, Cloud::triangular}) {
+    deposit_moments(dust, field, {.cloud = cloud});
+    const std::vector<Real> values = all_values(dust.fields, field);
+    for (std::size_t n = 0; n < values.size(); n += 4)
+      ASSERT_NEAR(values[n] * 4 * std::numbers::pi / 3, 1, 5e-3) << n;
   }
 }
 

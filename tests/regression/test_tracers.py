@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from checks import assert_same_bits
 from phdf import datasets
 from runner import HISTORY_EVERY_CYCLE, box, checkpoints, mesh, within
+from test_curved_diffusion import VELOCITY, Domain, evolve, frame, places
 
 GAS = {**mesh([32, 32], [8, 8]), **within("parthenon/mesh", numlevel=3, derefine_count=5),
        **box(-0.2, 0.2, "reflecting", 2), **HISTORY_EVERY_CYCLE, **checkpoints(dn=20),
@@ -140,3 +141,42 @@ def test_the_description_for_paraview_fits_the_datasets(run):
 @pytest.mark.parametrize("key, value", [("count", -1), ("cost", -1), ("x1min", -9), ("x2max", 9)])
 def test_a_bad_key_is_named(run, key, value):
     assert f"tracers/{key}" in run("blast", {**BLAST, f"tracers/{key}": value}, status=2).stderr
+
+
+def in_space(snapshot):
+    return by_id(snapshot)["cartesian-position"]
+
+
+def test_tracers_orbit_with_a_disc_on_any_ranks(run):
+    case = {**mesh([32, 24], [16, 12]), "mesh/x1rat": 4 ** (1 / 32), "time/tlim": 1,
+            **within("tracers", count=500, x1min=0.8, x1max=1.5, x2min=1.5, x2max=1.64)}
+    result = run("disk", case)
+    start, end = by_id(result.snapshot("00000")), by_id(result.snapshot())
+    r, theta, phi = start["position"].T
+    assert_allclose(np.histogram(r**3, 4, (0.8**3, 1.5**3))[0], 125, atol=3)
+    assert_allclose(end["position"][:, :2], start["position"][:, :2], atol=2e-3)
+    assert_allclose(end["position"][:, 2] - phi, start["velocity"][:, 2] / (r * np.sin(theta)),
+                    rtol=5e-3)
+    assert_allclose(start["cartesian-position"].T, r * [np.sin(theta) * np.cos(phi),
+                                                        np.sin(theta) * np.sin(phi), np.cos(theta)],
+                    atol=1e-14)
+    geometry = ElementTree.parse(f"{result.snapshot().path}.tracers.xdmf").find(".//Geometry")
+    assert geometry[0].text.endswith("/cartesian-position")
+    assert_same_tracers(run("disk", case, ranks=3), result)
+
+
+def test_tracers_in_a_wind_go_straight_through_curved_cells(gas):
+    def error(level):
+        domain = Domain("spherical_polar", ((8, 1, 2, 1.05, "extrapolate_2"),
+                                            (8, 0.5, 1.5, 1, "extrapolate_2"),
+                                            (8, 0, 1, 1, "extrapolate_2"))).on_level(level)
+        wind = np.array([0.3, -0.2, 0.1])
+        local = np.einsum("ab...,b->a...", frame(domain.system, places(domain))[1], wind)
+        result = evolve(gas, domain, dict(zip(VELOCITY, local)), {
+            "hydro/riemann": "hllc", "time/tlim": 0.3, "time/cfl": 0.3,
+            **within("tracers", count=100, x1min=1.3, x1max=1.7, x2min=0.8, x2max=1.2, x3min=0.3,
+                     x3max=0.7)})
+        start, end = map(in_space, result.snapshots())
+        return np.abs(end - start - 0.3 * wind).mean()
+
+    assert error(1) < 1e-4 and np.log2(error(0) / error(1)) > 1.8

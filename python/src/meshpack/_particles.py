@@ -18,7 +18,8 @@ class Particles(NamedArrays):
         self._source = source
         self._group = f"Particles/{species}"
         with source.open() as file:
-            names = [name for name in file[self._group] if name != "block-counts"]
+            # The datasets that are not attributes have a hyphen.
+            names = [name for name in file[self._group] if "-" not in name]
         super().__init__(source.path, names)
 
     def __getitem__(self, name: str) -> Array:

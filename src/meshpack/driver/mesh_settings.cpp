@@ -119,8 +119,6 @@ void check_program_serves(const Deck& deck, const MeshSpec& spec, const Declarat
   deck.require(key, program.accepts_any_mesh,
                "this program runs only on uniform Cartesian meshes, since it does not call "
                "Simulation::accept_any_mesh");
-  deck.require(key, program.particles.empty(),
-               "particles cannot yet move on a curved or stretched mesh");
   for (const Evolution& evolution : program.evolutions) {
     try {
       kernels_on(spec, evolution.field, evolution.kernels, evolution.scheme);

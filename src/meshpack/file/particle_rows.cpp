@@ -107,6 +107,22 @@ class AttributeRows {
   std::vector<Stored> rows_;
 };
 
+template <class Stored>
+DatasetPart::Source in_cartesian(const DatasetPart::Source& positions, Coordinates coordinates) {
+  return [=, rows = std::vector<Stored>()](std::int64_t first,
+                                           std::int64_t count) mutable -> const void* {
+    const auto* row = static_cast<const Stored*>(positions(first, count));
+    rows.clear();
+    for (std::int64_t n = 0; n < count; ++n, row += 3) {
+      const Vec<3> x{static_cast<Real>(row[0]), static_cast<Real>(row[1]),
+                     static_cast<Real>(row[2])};
+      for (const Real value : to_cartesian(coordinates, x).values)
+        rows.push_back(static_cast<Stored>(value));
+    }
+    return rows.data();
+  };
+}
+
 }  // namespace
 
 void add_particles(FileContents& file, const Stream& stream, const Fields& fields,
@@ -137,6 +153,19 @@ void add_particles(FileContents& file, const Stream& stream, const Fields& field
         add(AttributeRows<Real>(stream, *set, attribute, arrays.reals));
       }
     }
+  }
+}
+
+void add_cartesian_positions(FileContents& file, const Snapshot& snapshot,
+                             Coordinates coordinates) {
+  for (const ParticleSet* set : snapshot.particles) {
+    const std::string name = particle_dataset_name(set->species(), "position");
+    DatasetPart part = *std::ranges::find_if(
+        file.parts, [&](const DatasetPart& each) { return each.dataset.name == name; });
+    part.dataset.name = particle_dataset_name(set->species(), cartesian_position);
+    part.source = snapshot.single_precision ? in_cartesian<float>(part.source, coordinates)
+                                            : in_cartesian<double>(part.source, coordinates);
+    file.parts.push_back(std::move(part));
   }
 }
 

@@ -18,9 +18,14 @@ inline std::string particle_dataset_name(const Species& species, const std::stri
   return "Particles/" + species.name() + "/" + attribute;
 }
 
+/// The x, y and z of a curved mesh's particles, for XDMF. No attribute can have this name.
+inline constexpr const char* cartesian_position = "cartesian-position";
+
 /// Adds the snapshot's sets, which must not change until the file is written. Collective.
 void add_particles(FileContents& file, const Stream& stream, const Fields& fields,
                    const Snapshot& snapshot, ValueWatch& watch);
+/// Adds that dataset for each of them, after `add_particles`.
+void add_cartesian_positions(FileContents& file, const Snapshot& snapshot, Coordinates coordinates);
 /// What a checkpoint needs beyond that.
 void add_next_id(FileContents& file, ParticleSet& set);
 

@@ -18,8 +18,11 @@ void detail::write_logged(const Stream& stream, Fields& fields, const Snapshot& 
   BlockRows rows(stream, fields);
   FileContents file = phdf_contents(rows, snapshot, IntegerFields::as_integers);
   add_particles(file, stream, fields, snapshot, rows.watch());
-  if (snapshot.xdmf && fields.mesh().spec().coordinates != Coordinates::cartesian)
+  const Coordinates coordinates = fields.mesh().spec().coordinates;
+  if (snapshot.xdmf && coordinates != Coordinates::cartesian) {
     add_grid_nodes(file, fields.mesh(), snapshot.compression_level);
+    add_cartesian_positions(file, snapshot, coordinates);
+  }
   write_file(ranks, path, file, snapshot.collective);
   rows.watch().report(ranks, path.filename().string(), log);
   if (!snapshot.xdmf) return;
@@ -30,7 +33,7 @@ void detail::write_logged(const Stream& stream, Fields& fields, const Snapshot& 
   for (ParticleSet* set : snapshot.particles) {
     const std::int64_t count = set->total(stream);
     ranks.agree([&] {
-      if (ranks.rank() == 0) write_xdmf(path, set->species(), count, snapshot);
+      if (ranks.rank() == 0) write_xdmf(path, set->species(), count, coordinates, snapshot);
     });
   }
 }

@@ -271,19 +271,21 @@ void write_xdmf(const std::filesystem::path& snapshot_path, const Mesh& mesh,
 }
 
 void write_xdmf(const std::filesystem::path& snapshot_path, const Species& species,
-                std::int64_t count, const Snapshot& snapshot) {
+                std::int64_t count, Coordinates coordinates, const Snapshot& snapshot) {
   std::string text = fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Xdmf Version=\"3.0\">\n<Domain>\n"
       "<Grid Name=\"{}\" GridType=\"Uniform\">\n<Time Value=\"{}\"/>\n"
       "<Topology TopologyType=\"Polyvertex\" NumberOfElements=\"{}\" NodesPerElement=\"1\"/>\n",
       species.name(), snapshot.time, count);
   for (const auto& [name, is_integer, column, components] : species.attributes(internal)) {
+    const bool is_converted = name == "position" && coordinates != Coordinates::cartesian;
     const std::string item = fmt::format(
         "<DataItem Dimensions=\"{}{}\" NumberType=\"{}\" Precision=\"{}\" "
         "Format=\"HDF\">{}:/{}</DataItem>",
         count, components > 1 ? fmt::format(" {}", components) : "", is_integer ? "Int" : "Float",
         !is_integer && snapshot.single_precision ? 4 : 8,
-        xml_text(snapshot_path.filename().string()), particle_dataset_name(species, name));
+        xml_text(snapshot_path.filename().string()),
+        particle_dataset_name(species, is_converted ? cartesian_position : name));
     const char* const type = components == 1 ? "Scalar" : components == 3 ? "Vector" : "Matrix";
     text +=
         name == "position"

@@ -16,6 +16,6 @@ void write_xdmf(const std::filesystem::path& snapshot_path, const Mesh& mesh,
                 const Snapshot& snapshot);
 /// One grid of points for the `count` particles of a species, as `SNAPSHOT.SPECIES.xdmf`.
 void write_xdmf(const std::filesystem::path& snapshot_path, const Species& species,
-                std::int64_t count, const Snapshot& snapshot);
+                std::int64_t count, Coordinates coordinates, const Snapshot& snapshot);
 
 }  // namespace meshpack::detail

@@ -1,3 +1,5 @@
+#include <type_traits>
+
 #include <fmt/core.h>
 
 #include <meshpack/field/loops.hpp>
@@ -22,7 +24,55 @@ MESHPACK_INLINE Vec<3> shares_along(Cloud cloud, Real d) {
   return {(distance - d) / 2, 1 - distance, (distance + d) / 2};
 }
 
+/// Those shares for the particles of a cell on a uniform mesh.
+class EvenShares {
+ public:
+  MESHPACK_INLINE EvenShares(const Pack& pack, const Cell& cell)
+      : center_(pack.position(cell)), inverse_spacing_(pack.geometry(cell).inverse_spacing) {}
+
+  MESHPACK_INLINE Vec<3> operator()(Cloud cloud, int axis, Real x) const {
+    return shares_along(cloud, (x - center_[axis]) * inverse_spacing_[axis]);
+  }
+
+ private:
+  Vec<3> center_;
+  Vec<3> inverse_spacing_;
+};
+
+/// On any other mesh a particle's place is measured in volume, and a neighbour takes in proportion
+/// to its own. Particles that fill two cells evenly then give as much one way as the other, and so
+/// an even density, even beside an axis.
+class SharesByVolume {
+ public:
+  MESHPACK_INLINE SharesByVolume(const Pack& pack, const Cell& cell)
+      : block_(pack.geometry(cell)), index_(cell.index) {}
+
+  MESHPACK_INLINE Vec<3> operator()(Cloud cloud, int axis, Real x) const {
+    if (cloud == Cloud::nearest_point) return {0, 1, 0};
+    const Real* const faces = column_of(block_, axis, column::face) + index_[axis];
+    const Real* const volumes = column_of(block_, axis, column::volume) + index_[axis];
+    const Vec<3> even =
+        shares_along(cloud, volume_between(axis, faces[0], x) / volumes[0] - Real(0.5));
+    const Real below = even[0] * 2 * volumes[-1] / (volumes[-1] + volumes[0]);
+    const Real above = even[2] * 2 * volumes[1] / (volumes[1] + volumes[0]);
+    return {below, 1 - below - above, above};
+  }
+
+ private:
+  /// What an axis gives to it.
+  MESHPACK_INLINE Real volume_between(int axis, Real a, Real b) const {
+    if (!scales(block_.coordinates, axis, axis + 1)) return b - a;
+    if (axis == 1) return 2 * Kokkos::sin((a + b) / 2) * Kokkos::sin((b - a) / 2);
+    const bool spherical = block_.coordinates == Coordinates::spherical_polar;
+    return (b - a) * (spherical ? (a * a + a * b + b * b) / 3 : (a + b) / 2);
+  }
+
+  const BlockGeometry& block_;
+  Index3 index_;
+};
+
 /// One component's amounts, and what they give to the cells around them.
+template <class SharesInCell>
 struct Donors {
   Pack pack;
   ParticlePack particles;
@@ -32,16 +82,15 @@ struct Donors {
 
   /// Of some of one cell's particles.
   MESHPACK_INLINE Shares sum(const ParticleRange& range, const Cell& cell) const {
-    const Vec<3> center = pack.position(cell);
-    const Vec<3> inverse_spacing = pack.geometry(cell.block).inverse_spacing;
+    const SharesInCell shares(pack, cell);
     Shares total{};
     for (int n = range.begin; n < range.end; ++n) {
-      const Vec<3> place = times(particles[n].position() - center, inverse_spacing);
+      const Vec<3> x = particles[n].position();
       Vec<3, Vec<3>> weights;
       MESHPACK_UNROLL
       for (int axis = 0; axis < 3; ++axis)
         weights[axis] =
-            shares_along(pack.shape().active(axis) ? cloud : Cloud::nearest_point, place[axis]);
+            shares(pack.shape().active(axis) ? cloud : Cloud::nearest_point, axis, x[axis]);
       MESHPACK_UNROLL
       for (int m = 0; m < Shares::size; ++m)
         total[m] += amounts[n] * weights[2][m / 9] * weights[1][m / 3 % 3] * weights[0][m % 3];
@@ -50,8 +99,9 @@ struct Donors {
   }
 };
 
+template <class SharesInCell>
 struct SumChunks {
-  Donors donors;
+  Donors<SharesInCell> donors;
 
   KOKKOS_FUNCTION void operator()(std::int64_t n) const {
     // A chunk that starts in a stretch of its own length holds that stretch's last particle.
@@ -65,8 +115,9 @@ struct SumChunks {
 };
 
 /// Deposits the particles of cells that are so far apart that their clouds do not overlap.
+template <class SharesInCell>
 struct DepositColor {
-  Donors donors;
+  Donors<SharesInCell> donors;
   int component;
   Box offsets;  // of the cells that a cloud may touch
   Index3 first;
@@ -83,16 +134,38 @@ struct DepositColor {
     for (int start = begin; start < rest.begin; start += chunk_length)
       total += donors.chunk_sums[start / chunk_length];
 
-    const Real inverse_volume = 1 / donors.pack.geometry(cell.block).cell_volume();
+    const BlockGeometry& block = donors.pack.geometry(cell);
+    const Real own_inverse_volume = 1 / block.cell_volume(cell.index);
     Real* const density = &donors.pack(cell, component);
     MESHPACK_UNROLL
     for (int m = 0; m < Shares::size; ++m) {
       const Index3 offset = all_directions()[m];
-      if (offsets.contains(offset))
-        density[dot(offset, donors.pack.strides())] += total[m] * inverse_volume;
+      if (!offsets.contains(offset)) continue;
+      density[dot(offset, donors.pack.strides())] +=
+          std::is_same_v<SharesInCell, EvenShares>
+              ? total[m] * own_inverse_volume
+              : total[m] / block.cell_volume(cell.index + offset);
     }
   }
 };
+
+/// Adds one component to the cells at these offsets from each particle's.
+template <class SharesInCell>
+void deposit_component(const Stream& stream, const Donors<SharesInCell>& donors, int component,
+                       const Box& offsets) {
+  launch(stream, "meshpack::sum crowded cells", donors.particles.size() / chunk_length,
+         SumChunks<SharesInCell>{donors});
+  const Box interior = donors.pack.shape().interior();
+  const Box colors{interior.lower, interior.lower + offsets.extent()};
+  for (int color = 0; color < colors.size(); ++color) {
+    Box lattice;
+    for (int axis = 0; axis < 3; ++axis)
+      lattice.upper[axis] =
+          divide_up(interior.upper[axis] - colors[color][axis], offsets.extent()[axis]);
+    launch(stream, "meshpack::deposit", donors.pack.blocks() * lattice.size(),
+           DepositColor<SharesInCell>{donors, component, offsets, colors[color], {lattice}});
+  }
+}
 
 struct ClearDensities {
   Pack pack;
@@ -117,12 +190,13 @@ struct CountSpill {
 };
 
 /// A spill lies in the lowest of the finer cells that its cell may cover. Beyond an end that is not
-/// periodic, it moves to its mirror image.
+/// periodic, it moves to its mirror image; beyond a pole, also by half a turn.
 struct MakeSpill {
   Pack pack;
   CellNumbers numbers;
   Litters litters;
   Vec<3, DomainAxis> axes;
+  bool has_levels;
   Vec<FieldProperties::most_vectors, int> vectors;
   int vector_count;
   Vec<3, std::uint64_t> odd;  ///< the components whose parity is -1
@@ -133,14 +207,21 @@ struct MakeSpill {
     const BlockGeometry& geometry = pack.geometry(cell.block);
     spill.integer(spill_level, n) = geometry.level;
     for (int v = 0; v < pack.variables(); ++v)
-      spill.real(spill_amount + v, n) = pack(cell, v) * geometry.cell_volume();
+      spill.real(spill_amount + v, n) = pack(cell, v) * geometry.cell_volume(cell.index);
+    bool crosses_pole = false;
     for (int axis = 0; axis < 3; ++axis) {
-      Real x = geometry.center(axis, cell.index[axis]);
+      const Real x = geometry.center(axis, cell.index[axis]);
       const int outward = (x > axes[axis].upper) - (x < axes[axis].lower);
       const End end = outward > 0 ? axes[axis].above : axes[axis].below;
-      if (end != End::periodic) x = geometry.center(axis, cell.index[axis] - outward);
-      spill.real(axis, n) = x - geometry.spacing[axis] / 4;
-      if (outward == 0 || end != End::reflecting) continue;
+      const int index = cell.index[axis] - (end == End::periodic ? 0 : outward);
+      const bool turns = crosses_pole;
+      spill.real(axis, n) =
+          (has_levels && axes[axis].active ? geometry.half_centroid(axis, pack.shape(), index, 0)
+                                           : geometry.center(axis, index)) +
+          (turns ? half_turn : 0);
+      crosses_pole = outward != 0 && end == End::polar;
+      const bool mirrored = crosses_pole || (outward != 0 && end == End::reflecting);
+      if (mirrored == turns) continue;
       for (int v = 0; v < vector_count; ++v) spill.real(spill_amount + vectors[v] + axis, n) *= -1;
       for (int v = 0; v < min(pack.variables(), 64); ++v) {
         if (odd[axis] >> v & 1) spill.real(spill_amount + v, n) *= -1;
@@ -161,13 +242,15 @@ struct AbsorbSpill {
     for (int n = range.begin; n < range.end; ++n) {
       if ((arrays.integer(spill_level, n) < geometry.level) != coarser) continue;
       for (int v = 0; v < pack.variables(); ++v)
-        pack(cell, v) += share * arrays.real(spill_amount + v, n) / geometry.cell_volume();
+        pack(cell, v) +=
+            share * arrays.real(spill_amount + v, n) / geometry.cell_volume(cell.index);
     }
   }
 
   KOKKOS_FUNCTION void operator()(const Cell& cell) const {
     const BlockShape& shape = pack.shape();
     Cell lowest_sibling = cell;
+    int split_axes = 0;
     Real share = 1;
     bool near_surface = false;
     MESHPACK_UNROLL
@@ -176,11 +259,16 @@ struct AbsorbSpill {
       const int index = cell.index[axis] - shape.ghosts[axis];
       near_surface = near_surface || index < 2 || index >= shape.cells[axis] - 2;
       lowest_sibling.index[axis] -= index % 2;
+      split_axes |= 1 << axis;
       share /= 2;
     }
     if (!near_surface) return;
     absorb(cell, cell, false, 1);
-    if (pack.geometry(cell.block).level > 0) absorb(cell, lowest_sibling, true, share);
+    const BlockGeometry& block = pack.geometry(cell);
+    if (block.level == 0) return;
+    if (!block.uniform())
+      share = share_of_parent(block, shape, cell.index, column::volume, split_axes);
+    absorb(cell, lowest_sibling, true, share);
   }
 };
 
@@ -223,19 +311,17 @@ void Depositor::finish(const Stream& stream, const Field& field, const DepositOp
   const Box region{interior.lower - reach, interior.upper + reach};
   for_each_cell(stream, "meshpack::clear densities", pack, region,
                 ClearDensities{pack, options.add ? interior : Box{}});
-  const Box colors{interior.lower, interior.lower + offsets.extent()};
   for (int component = 0; component < field.components(); ++component) {
     const Real* const amounts = amounts_.data() + std::int64_t{particles.size()} * component;
-    const Donors donors{pack, particles, amounts, chunk_sums_.data(), options.cloud};
-    launch(stream, "meshpack::sum crowded cells", particles.size() / chunk_length,
-           SumChunks{donors});
-    for (int color = 0; color < colors.size(); ++color) {
-      Box lattice;
-      for (int axis = 0; axis < 3; ++axis)
-        lattice.upper[axis] =
-            divide_up(interior.upper[axis] - colors[color][axis], offsets.extent()[axis]);
-      launch(stream, "meshpack::deposit", pack.blocks() * lattice.size(),
-             DepositColor{donors, component, offsets, colors[color], {lattice}});
+    const auto deposit = [&]<class SharesInCell>(std::type_identity<SharesInCell>) {
+      const Donors<SharesInCell> donors{pack, particles, amounts, chunk_sums_.data(),
+                                        options.cloud};
+      deposit_component(stream, donors, component, offsets);
+    };
+    if (pack.mesh().spec().uniform()) {
+      deposit(std::type_identity<EvenShares>{});
+    } else {
+      deposit(std::type_identity<SharesByVolume>{});
     }
   }
   if (spills) collect_spill(stream, field, pack, region);
@@ -253,7 +339,9 @@ void Depositor::collect_spill(const Stream& stream, const Field& field, const Pa
 
   for_each_cell(stream, "meshpack::count spill", pack, region,
                 CountSpill{pack, {region}, spill.litter_sizes(stream, region)});
-  MakeSpill make{pack, {region}, spill.conceive_litters(stream), domain_axes(pack.mesh().spec())};
+  const MeshSpec& spec = pack.mesh().spec();
+  MakeSpill make{
+      pack, {region}, spill.conceive_litters(stream), domain_axes(spec), spec.max_level > 0};
   for (const int first : field.properties().vectors) make.vectors[make.vector_count++] = first;
   const std::vector<Index3>& parity = field.properties().parity;
   for (int n = 0; n < std::ssize(parity); ++n) {

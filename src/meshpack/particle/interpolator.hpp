@@ -40,8 +40,7 @@ class Interpolator {
       weights[axis][0] = 1;
       if (!shape.active(axis)) continue;
       const int last = shape.padded().upper[axis] - width;
-      const Real unbounded = (x[axis] - geometry.middle[axis]) * geometry.inverse_spacing[axis] -
-                             (geometry.first_face[axis] + Real(0.5) * (width - 1));
+      const Real unbounded = place_along(geometry, axis, last, x[axis]);
       const Real place = min(max(unbounded, Real(0)), Real(last + 1));  // a NaN becomes 0
       const int lowest = min(static_cast<int>(place), last);
       weights[axis] = detail::cloud_weights<Shape>(place - lowest);
@@ -75,6 +74,20 @@ class Interpolator {
   }
 
  private:
+  /// The index of the lowest cell that a cloud touches, plus its phase.
+  MESHPACK_INLINE static Real place_along(const BlockGeometry& block, int axis, int last, Real x) {
+    if (block.uniform()) {
+      return (x - block.middle[axis]) * block.inverse_spacing[axis] -
+             (block.first_face[axis] + Real(0.5) * (static_cast<int>(Shape) - 1));
+    }
+    // Where the cloud moves on by a cell.
+    const int column = Shape == Cloud::in_cell ? detail::column::centroid : detail::column::face;
+    const Real* const knots =
+        detail::column_of(block, axis, column) + int{Shape == Cloud::triangular};
+    const int lowest = detail::count_up_to(knots + 1, last, x);
+    return lowest + (x - knots[lowest]) / (knots[lowest + 1] - knots[lowest]);
+  }
+
   Pack pack_;
   int first_;
 };

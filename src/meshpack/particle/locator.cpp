@@ -1,15 +1,36 @@
+#include <cmath>
+
 #include <meshpack/particle/locator.hpp>
 
 namespace meshpack::detail {
 namespace {
 
 End end_named(const std::string& name) {
+  if (name == "polar") return End::polar;
   return name == "periodic" ? End::periodic : name == "reflecting" ? End::reflecting : End::open;
 }
 
-std::vector<int> nodes_of(const Mesh& mesh) {
-  const Index3 roots = mesh.spec().root_blocks();
+/// The lower end of the block at a position along an axis, as the tables of the mesh have it.
+Real block_start(const MeshSpec& spec, int axis, int level, std::int64_t position) {
+  const double share = static_cast<double>(position) / std::ldexp(spec.root_blocks()[axis], level);
+  return static_cast<Real>(spec.position(axis, share));
+}
+
+/// The members of a Locator that have these names.
+struct FlatTree {
+  std::vector<int> nodes;
+  std::vector<Real> cuts;
+};
+
+FlatTree flat_tree_of(const Mesh& mesh) {
+  const MeshSpec& spec = mesh.spec();
+  const Index3 roots = spec.root_blocks();
+  const bool has_cuts = !spec.uniform();
   std::vector<int> nodes(Box{{}, roots}.size());
+  std::vector<Real> cuts;
+  for (int axis = 0; axis < 3 && has_cuts; ++axis) {
+    for (int root = 0; root < roots[axis]; ++root) cuts.push_back(block_start(spec, axis, 0, root));
+  }
   int id = 0;
   mesh.tree(internal).walk(0, mesh.total_blocks(), [&](const BlockKey& key) {
     const auto& [level, position] = key;
@@ -19,13 +40,15 @@ std::vector<int> nodes_of(const Mesh& mesh) {
       if (nodes[node] >= 0) {
         nodes[node] = ~static_cast<int>(nodes.size());
         nodes.resize(nodes.size() + 8);
+        for (int axis = 0; axis < 3 && has_cuts; ++axis)
+          cuts.push_back(block_start(spec, axis, level - bit, position[axis] >> bit | 1));
       }
       node = ~nodes[node];
       for (int axis = 0; axis < 3; ++axis) node += (position[axis] >> bit & 1) << axis;
     }
     nodes[node] = id++;
   });
-  return nodes;
+  return {std::move(nodes), std::move(cuts)};
 }
 
 }  // namespace
@@ -39,18 +62,22 @@ Vec<3, DomainAxis> domain_axes(const MeshSpec& spec) {
   return axes;
 }
 
-Locator LocatorTables::locator(const Stream& stream, const Mesh& mesh) {
+Locator LocatorTables::locator(const Stream& stream, Fields& fields) {
+  const Mesh& mesh = fields.mesh();
+  const MeshSpec& spec = mesh.spec();
+  const bool uniform = spec.uniform();
   const int ranks = mesh.communicator().size();
   if (mesh_ == mesh) {
     table_.make_visible(stream);
+    if (!uniform) cuts_.make_visible(stream);
   } else {
-    std::vector<int> entries = nodes_of(mesh);
+    auto [entries, cuts] = flat_tree_of(mesh);
     for (int rank = 1; rank <= ranks; ++rank)
       entries.push_back(mesh.partition(internal).first(rank) - 1);
     table_.assign(stream, entries);
+    if (!uniform) cuts_.assign(stream, cuts);
     mesh_ = mesh;
   }
-  const MeshSpec& spec = mesh.spec();
   Vec<3> inverse_spacing{};
   for (int axis = 0; axis < 3; ++axis)
     inverse_spacing[axis] = spec.cells[axis] / (spec.upper[axis] - spec.lower[axis]);
@@ -60,7 +87,10 @@ Locator LocatorTables::locator(const Stream& stream, const Mesh& mesh) {
           .shape = mesh.block_shape(),
           .nodes = table_.device(),
           .last_ids = table_.device() + (table_.size() - ranks),
-          .ranks = ranks};
+          .ranks = ranks,
+          .cuts = uniform ? nullptr : cuts_.device(),
+          .own_blocks = uniform ? Pack() : fields.pack(stream, std::span<const Field>()),
+          .first_id = mesh.first_id()};
 }
 
 }  // namespace meshpack::detail

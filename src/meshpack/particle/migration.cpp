@@ -24,7 +24,7 @@ struct LocateParticles {
   Locator locator;
   const int* vectors;
   int vector_count;
-  int first_id, blocks;
+  int blocks;
   int nowhere;  // the bin after the last cell
   int first;
   int* bins;
@@ -43,17 +43,20 @@ struct LocateParticles {
       Kokkos::atomic_max(tally + tally_fault, std::int64_t{INT64_MAX - id});
       return nowhere;
     }
+    bool turns = false;
     MESHPACK_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const Real before = x[axis];
+      if (turns) x[axis] += half_turn;
       const DomainAxis::Fate fate = locator.axes[axis].confine(x[axis]);
-      if (fate == DomainAxis::Fate::lost) return drop();
+      if (fate.lost) return drop();
       if (x[axis] != before) arrays.real(axis, n) = x[axis];
-      if (fate != DomainAxis::Fate::mirrored) continue;
-      for (int v = 0; v < vector_count; ++v) arrays.real(vectors[v] + axis, n) *= -1;
+      for (int v = 0; v < vector_count && fate.mirrored != turns; ++v)
+        arrays.real(vectors[v] + axis, n) *= -1;
+      turns = fate.turned;
     }
     const Cell cell = locator.find(x);
-    const int block = cell.block - first_id;
+    const int block = cell.block - locator.first_id;
     if (block >= 0 && block < blocks)
       return CellNumbers{locator.shape.interior()}(Cell{block, cell.index});
     const int owner = locator.owner(cell.block);
@@ -214,9 +217,9 @@ void ParticleStore::locate(const Stream& stream, int first, int count) {
   if (count == 0) return;
   if (vectors_on_device_.size() != vectors_.size()) vectors_on_device_.assign(stream, vectors_);
   launch(stream, "meshpack::locate particles", count,
-         LocateParticles{arrays_, locator_.locator(stream, mesh), vectors_on_device_.device(),
-                         static_cast<int>(vectors_.size()), mesh.first_id(), mesh.blocks(), cells,
-                         first, memory_.bins.data(), tally_.data()});
+         LocateParticles{arrays_, locator_.locator(stream, fields_), vectors_on_device_.device(),
+                         static_cast<int>(vectors_.size()), mesh.blocks(), cells, first,
+                         memory_.bins.data(), tally_.data()});
 }
 
 void ParticleStore::exchange(const Stream& stream, int count,

@@ -8,6 +8,7 @@
 #include <meshpack/exec/launch.hpp>
 #include <meshpack/field/cell.hpp>
 #include <meshpack/field/pack_lease.hpp>
+#include <meshpack/mesh/block_geometry.hpp>
 #include <meshpack/particle/species.hpp>
 
 namespace meshpack {
@@ -29,6 +30,17 @@ MESHPACK_INLINE int count_below(const T* sorted, int size, T value) {
     }
   }
   return count;
+}
+
+/// Likewise, with those that equal it.
+MESHPACK_INLINE int count_up_to(const Real* sorted, int size, Real value) {
+  return count_below(sorted, size,
+                     Kokkos::nextafter(value, Kokkos::Experimental::infinity_v<Real>));
+}
+
+/// A column of the table for an axis of a curved or stretched mesh.
+MESHPACK_INLINE const Real* column_of(const BlockGeometry& block, int axis, int column) {
+  return block.tables.values[axis] + std::ptrdiff_t{column} * block.tables.rows[axis];
 }
 
 /// Numbers the cells of the same region on each block: by block, and then with x1 fastest.

@@ -36,8 +36,6 @@ ParticleStore::ParticleStore(Fields& fields, std::string name, const ParticleCol
       arrays_{.real_columns = columns.reals, .integer_columns = columns.integers},
       vectors_(columns.vectors),
       network_(fields.mesh().communicator(), options) {
-  if (!fields.mesh().spec().uniform())
-    throw InputError("particles cannot yet move on a curved or stretched mesh");
   if (checks_requested()) name_for_checks_ = DeviceName(name_);
   arrays_.name = name_for_checks_.get();
 }

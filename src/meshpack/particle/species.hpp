@@ -45,7 +45,8 @@ class Species {
 
   Attribute<Real> add_real(const std::string& name, int components = 1);
   Attribute<std::int64_t> add_integer(const std::string& name, int components = 1);
-  /// Three real components, of which a reflecting boundary flips the normal one.
+  /// Three real components, of which a reflecting boundary flips the normal one. They are along the
+  /// unit vectors of the particle's place, and turn with those when it crosses a `polar` end.
   Attribute<Real> add_vector(const std::string& name);
 
   const std::string& name() const;
