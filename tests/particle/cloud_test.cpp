@@ -335,6 +335,28 @@ TEST(CurvedParticles, SpreadEvenlyGiveAnEvenDensityUpToTheAxis) {
   }
 }
 
+TEST(CurvedParticles, GiveTheirShareAndTheirMomentumToTheCellAcrossTheAxis) {
+  Dust dust(
+      Communicator::world(),
+      {.cells = {4, 8, 1},
+       .block_cells = {4, 4, 1},
+       .upper = {1, 2 * std::numbers::pi, 1},
+       .boundaries = {{{"polar", "outflow"}, {"periodic", "periodic"}, {"outflow", "outflow"}}},
+       .coordinates = Coordinates::cylindrical});
+  const Field field = add_moments(dust);
+  const Vec<3> x{0, std::numbers::pi / 8, 0.5};
+  dust.scatter(1, x, x);
+  const Grain grain = dust.grains().front();
+  deposit_moments(dust, field, {});
+  const std::vector<Real> values = all_values(dust.fields, field);
+  const Real half = grain.mass / 2 / (std::numbers::pi / 16 / 8);
+  for (int n = 0; n < 4; ++n) {  // in the first cell of each block
+    const Real expected = half * (n == 0 ? 1 : grain.velocity[n - 1]);
+    EXPECT_NEAR(values[n], expected, 1e-12);
+    EXPECT_NEAR(values[4 * 16 + n], n == 1 || n == 2 ? -expected : expected, 1e-12);
+  }
+}
+
 /// A vortex about the origin, whose angular velocity falls with the radius.
 Real angular_velocity(const Vec<3>& x) { return 2 / (1 + x[0] * x[0] + x[1] * x[1]); }
 

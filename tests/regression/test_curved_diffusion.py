@@ -111,7 +111,9 @@ PUFFS = {
                                      (12, -0.9, 0.9, 1, "outflow"))), (1.4, 0, 0), ASKEW),
     "r-theta-phi": (Domain(SPHERICAL, ((12, 0.7, 2.5, 1.02, "outflow"),
                                        (12, 0.3, 1.5, 1.02, "outflow"),
-                                       (12, -0.8, 0.8, 1, "outflow"))), (1.25, 0, 1), ASKEW)}
+                                       (12, -0.8, 0.8, 1, "outflow"))), (1.25, 0, 1), ASKEW),
+    "pole": (Domain(SPHERICAL, ((12, 0.7, 2.5, 1.02, "outflow"), (8, 0, 0.7, 1, "polar", "outflow"),
+                                (8, 0, 2 * np.pi, 1, "periodic"))), (0.08, 0.04, 1.6), ASKEW)}
 
 
 def puff_error(gas, name, process, level, keys):
@@ -142,17 +144,20 @@ def puff_error(gas, name, process, level, keys):
 
 @pytest.mark.parametrize("process", PROCESSES)
 @pytest.mark.parametrize("name, integrator", [("R-z", "unsplit"), ("r-theta", "unsplit"),
-                                              ("R-phi-z", "rkl2"), ("r-theta-phi", "rkl2")])
+                                              ("R-phi-z", "rkl2"), ("r-theta-phi", "rkl2"),
+                                              ("pole", "rkl2")])
 def test_a_puff_spreads_to_second_order(gas, name, integrator, process):
-    coarse, fine = (puff_error(gas, name, process, level, {"diffusion/integrator": integrator})
-                    for level in (0, 1))
-    assert order((coarse, fine)) > 1.8 and fine < 0.1
+    ratio = 200 if name == "pole" else 20
+    keys = within("diffusion", integrator=integrator, rkl2_max_dt_ratio=ratio)
+    coarse, fine = (puff_error(gas, name, process, level, keys) for level in (0, 1))
+    # The cells around a pole are of first order, and on these meshes they are many.
+    assert order((coarse, fine)) > (1.6 if name == "pole" else 1.8) and fine < 0.1
 
 
 BALL = Domain(SPHERICAL, ((8, 0, 1, 1.1, "reflecting"), (8, 0, np.pi, 1, "polar"), ROUND))
 CAN = Domain(CYLINDRICAL, ((8, 0, 1, 1.1, "polar", "reflecting"), ROUND,
                            (8, 0, 1, 0.9, "reflecting")))
-TUBE = Domain(CYLINDRICAL, ((8, 0.3, 1, 1.1, "reflecting"), (8, 0, 2, 1, "periodic"),
+TUBE = Domain(CYLINDRICAL, ((8, 0, 1, 1.1, "polar", "reflecting"), (8, 0, 2 * np.pi, 1, "periodic"),
                             (4, 0, 1, 0.9, "periodic")))
 SHELL = Domain(SPHERICAL, ((8, 0.5, 1, 1.1, "reflecting"), (8, 0.4, 2, 0.9, "reflecting"),
                            (4, 0, 1, 1, "periodic")))
@@ -192,13 +197,19 @@ def test_energy_and_angular_momentum_are_conserved_across_levels(gas, domain, in
     assert_steady(result.history()["tot-E"])
 
 
-@pytest.mark.parametrize("domain", [BALL, CAN])
+@pytest.mark.parametrize("domain", [BALL, CAN, TUBE])
 @pytest.mark.parametrize("process", PROCESSES)
 def test_noise_fades_at_the_longest_step(gas, domain, process):
+    def rough_potential(x):
+        """It is periodic, and zero on the walls and the axis."""
+        periodic = [axis[4] == "periodic" for axis in domain.axes]
+        return 1e-3 * np.prod([np.cos(6 * np.pi * y / upper) if wraps
+                               else np.sin(6 * np.pi * y / upper) for y, wraps, (_, _, upper, *_)
+                               in zip(x, periodic, domain.axes)], axis=0) * np.ones((3, 1, 1, 1))
+
     state = {"viscosity": {name: noise(domain, n) for n, name in enumerate(VELOCITY)},
              "conduction": {"pressure": 2 + noise(domain, 0)},
-             "resistivity": {**face_field(domain, lambda x: 0 * np.array(x)),
-                             FIELD[2 if domain is BALL else 1]: noise(domain, 0)}}[process]
+             "resistivity": face_field(domain, rough_potential)}[process]
     result = evolve(gas, domain, {"pressure": 10, **state}, {
         **PROCESSES[process], **within("time", cfl=1, integrator="rk1", nlim=300, tlim=9)})
     start, end = (max(np.ptp(snapshot["prim_" + name]) for name in state)

@@ -165,18 +165,17 @@ def test_tracers_orbit_with_a_disc_on_any_ranks(run):
     assert_same_tracers(run("disk", case, ranks=3), result)
 
 
-def test_tracers_in_a_wind_go_straight_through_curved_cells(gas):
+def test_tracers_in_a_wind_go_straight_across_the_pole(gas):
     def error(level):
-        domain = Domain("spherical_polar", ((8, 1, 2, 1.05, "extrapolate_2"),
-                                            (8, 0.5, 1.5, 1, "extrapolate_2"),
-                                            (8, 0, 1, 1, "extrapolate_2"))).on_level(level)
+        domain = Domain("spherical_polar", ((4, 1, 2, 1.05, "extrapolate_2"),
+                                            (4, 0, 0.6, 1, "polar", "extrapolate_2"),
+                                            (16, 0, 2 * np.pi, 1, "periodic"))).on_level(level)
         wind = np.array([0.3, -0.2, 0.1])
         local = np.einsum("ab...,b->a...", frame(domain.system, places(domain))[1], wind)
         result = evolve(gas, domain, dict(zip(VELOCITY, local)), {
             "hydro/riemann": "hllc", "time/tlim": 0.3, "time/cfl": 0.3,
-            **within("tracers", count=100, x1min=1.3, x1max=1.7, x2min=0.8, x2max=1.2, x3min=0.3,
-                     x3max=0.7)})
+            **within("tracers", count=100, x1min=1.3, x1max=1.7, x2max=0.1)})
         start, end = map(in_space, result.snapshots())
         return np.abs(end - start - 0.3 * wind).mean()
 
-    assert error(1) < 1e-4 and np.log2(error(0) / error(1)) > 1.8
+    assert error(1) < 1e-3 and np.log2(error(0) / error(1)) > 1.6

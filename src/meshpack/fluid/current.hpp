@@ -16,8 +16,9 @@ MESHPACK_INLINE Real current_on_edge(const Pack& faces, const Pack& scales, cons
   const int phi = azimuth_of(block);
   if (vanishes_between(scale(behind(b), a), scale(cell, a)) ||
       vanishes_between(scale(behind(a), b), scale(cell, b))) {
-    // An edge in the axis has the ring of cells around it, unless each of those has its own.
-    if (b != phi || faces.shape().active(phi)) return 0;
+    // Along the axis, this is the ring's circulation over its area once the ring has taken its
+    // mean.
+    if (b != phi || block.edge_length(edge, cell.index) == 0) return 0;
     const bool is_lower_end = cell.index[a] == faces.shape().ghosts[a];
     const Cell inside = is_lower_end ? cell : behind(a);
     return (is_lower_end ? 2 : -2) * faces(inside, phi) / scale(inside, phi);

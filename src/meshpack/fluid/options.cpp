@@ -205,13 +205,6 @@ void check_mesh(Simulation& sim, const Options& options) {
   require_uniform(sim, "hydro/riemann", options.riemann.starts_with("lhll"));
   require_uniform(sim, "hydro/reconstruction",
                   options.scheme.reconstruction == Reconstruction::wenoz);
-  // The current along the axis would need the whole ring of cells around it.
-  const MeshSpec& domain = sim.domain();
-  const int azimuth = coordinates == Coordinates::spherical_polar ? 2 : 1;
-  const bool crosses_axis = domain.active(azimuth) && domain.active(azimuth - 1) &&
-                            std::ranges::count(domain.boundaries[azimuth - 1], "polar") > 0;
-  deck.require("diffusion/resistivity", !crosses_axis || options.diffusion.of.ohmic == 0,
-               "cannot yet be used with the boundary 'polar' and more than one cell along φ");
   if (options.has_own_eos && !sim.domain().uniform())
     throw InputError(
         "an equation of state of your own cannot yet run on a curved or stretched mesh");
