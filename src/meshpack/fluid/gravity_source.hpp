@@ -20,14 +20,15 @@ struct GravitySource {
   MESHPACK_INLINE Vec<4> rates(const State& w, const MassFluxes& mass, const Context& at) const {
     Vec<3> below = uniform;
     Vec<3> above = uniform;
+    FaceValues<Vec<3>> drop{};  // of the potential, across each face
     if (has_potential) {
       const Real own = at.auxiliary(0);
       MESHPACK_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
-        below[axis] +=
-            at.inverse_distance(axis, 0) * (at.auxiliary(0, -1 * static_cast<Axis>(axis)) - own);
-        above[axis] +=
-            at.inverse_distance(axis, 1) * (own - at.auxiliary(0, 1 * static_cast<Axis>(axis)));
+        drop.lower[axis] = at.auxiliary(0, -1 * static_cast<Axis>(axis)) - own;
+        below[axis] += at.inverse_distance(axis, 0) * drop.lower[axis];
+        drop.upper[axis] = own - at.auxiliary(0, 1 * static_cast<Axis>(axis));
+        above[axis] += at.inverse_distance(axis, 1) * drop.upper[axis];
       }
     }
     Vec<4> gain;
@@ -35,15 +36,10 @@ struct GravitySource {
     MESHPACK_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       gain[axis] = Real(0.5) * w[0] * (below[axis] + above[axis]);
-      // The volume between two centroids, over the cell's.
-      const auto share = [&](int side) {
-        if constexpr (!Curved) return Real(1);
-        const Real area = at.area_per_volume(axis, side);
-        const Real quotient = fast_divide(area, at.inverse_distance(axis, side));
-        return area > 0 ? quotient : 0;
-      };
-      work[axis] = Real(0.5) * (share(0) * mass.lower[axis] * below[axis] +
-                                share(1) * mass.upper[axis] * above[axis]);
+      // On a curved or stretched mesh, all pull along an active axis is in the potential.
+      const Real lower = Curved ? at.area_per_volume(axis, 0) * drop.lower[axis] : below[axis];
+      const Real upper = Curved ? at.area_per_volume(axis, 1) * drop.upper[axis] : above[axis];
+      work[axis] = Real(0.5) * (mass.lower[axis] * lower + mass.upper[axis] * upper);
     }
     if (has_fluxless) {
       MESHPACK_UNROLL
