@@ -93,7 +93,8 @@ struct SumTable {
 
   /// Each new digit takes the word of one that drops out. No terms may be added meanwhile.
   MESHPACK_INLINE void raise(std::int64_t sum, int top) const {
-    if (top <= Kokkos::atomic_load(tops + sum)) return;
+    // A GPU's threads would queue for the few tops of a profile. A cached one can only be too low.
+    if ((!device_is_host && top <= tops[sum]) || top <= Kokkos::atomic_load(tops + sum)) return;
     const auto old = static_cast<int>(Kokkos::atomic_fetch_max(tops + sum, std::int64_t{top}));
     for (int digit = max(old, top - sum_words) + 1; old > 0 && digit <= top; ++digit) {
       for (int copy = 0; copy < copies; ++copy)
@@ -208,16 +209,16 @@ struct RaiseSums {
   }
 };
 
-/// Each result takes the place of its top.
 struct RoundSums {
   SumTable table;
+  double* results;
 
   MESHPACK_INLINE void operator()(std::int64_t sum) const {
     const int top = max(static_cast<int>(table.tops[sum]), 1);
     SumWords words;
     MESHPACK_UNROLL
     for (int n = 0; n < sum_words; ++n) words[n] = *table.word(0, sum, top - n);
-    table.tops[sum] = Kokkos::bit_cast<std::int64_t>(FixedPoint(top, table.bits).value(words));
+    results[sum] = FixedPoint(top, table.bits).value(words);
   }
 };
 
@@ -304,13 +305,11 @@ std::vector<std::vector<double>> sum_into_bins(CellRows& rows, const Binning& bi
 
   std::vector<std::vector<double>> results(series.size());
   ranks.agree([&] {
-    launch(stream, "meshpack: round bins", sums, RoundSums{table});
-    for (std::size_t n = 0; n < results.size(); ++n) {
-      results[n].resize(binning.bins);
-      copy_bytes(stream, results[n].data(), table.tops + n * binning.bins,
-                 binning.bins * sizeof(double));
-    }
+    const auto rounded = rows.memory.pinned<double>(stream, sums);
+    launch(stream, "meshpack: round bins", sums, RoundSums{table, rounded.data()});
     stream.wait();
+    for (std::size_t n = 0; n < results.size(); ++n)
+      results[n].assign(rounded.data() + n * binning.bins, rounded.data() + (n + 1) * binning.bins);
   });
   return results;
 }
