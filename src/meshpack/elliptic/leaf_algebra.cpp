@@ -1,6 +1,7 @@
 #include <cmath>
 
-#include <meshpack/elliptic/leaf_kernels.hpp>
+#include <meshpack/elliptic/leaf_cells.hpp>
+#include <meshpack/elliptic/leaves.hpp>
 #include <meshpack/elliptic/row_loop.hpp>
 #include <meshpack/exec/fast_math.hpp>
 
@@ -22,7 +23,7 @@ struct AddVector {
   Real factor;
   const Real* y;
 
-  MESHPACK_INLINE Vec<2> operator()(const Cell& cell) const {
+  MESHPACK_INLINE Vec<3> operator()(const Cell& cell) const {
     const Real volume = cells.volume(cell);
     const int n = cells(cell);
     const Real value = to[n] += factor * (y ? y[n] : volume);
@@ -37,9 +38,9 @@ struct VectorProducts {
   const Real* z;
   bool of_densities;
 
-  MESHPACK_INLINE Vec<2> operator()(const Cell& cell) const {
+  MESHPACK_INLINE Vec<3> operator()(const Cell& cell) const {
     const int n = cells(cell);
-    return (of_densities ? fast_divide(x[n], cells.volume(cell)) : x[n]) * Vec<2>{y[n], z[n]};
+    return (of_densities ? fast_divide(x[n], cells.volume(cell)) : x[n]) * Vec<3>{y[n], z[n]};
   }
 };
 
@@ -51,12 +52,12 @@ struct LeafResidual {
   const Real* f;
   Real* to;
 
-  MESHPACK_INLINE Vec<2> operator()(const Cell& cell) const {
+  MESHPACK_INLINE Vec<3> operator()(const Cell& cell) const {
     const int n = cells(cell);
     const Real left = RowOperator<Stored>(grid, u, cells.row(cell))(cells.index(cell)[0]);
     const Real value = f ? f[n] - left : left;
     const Real volume = cells.volume(cell);
-    const Vec<2> terms{value * fast_divide(value, volume), volume * u[n]};
+    const Vec<3> terms{value * fast_divide(value, volume), volume * u[n]};
     if (to) to[n] = value;
     return terms;
   }
@@ -70,21 +71,23 @@ void Leaves::combine(Real* to, const Real* x, Real factor, const Real* y) const 
 }
 
 Moments Leaves::add(Real* to, Real factor, const Real* y) const {
-  const Vec<2> sums =
-      sum("meshpack: elliptic update", AddVector{{pack_, level_.grid().layout}, to, factor, y});
+  const Vec<3> sums = strips_.sum("meshpack: elliptic update",
+                                  AddVector{{pack_, level_.grid().layout}, to, factor, y});
   return {sums[0], std::sqrt(sums[1])};
 }
 
 Vec<2> Leaves::products(const Real* x, const Real* y, const Real* z, bool of_densities) const {
-  return sum("meshpack: elliptic products",
-             VectorProducts{{pack_, level_.grid().layout}, x, y, z, of_densities});
+  const Vec<3> sums =
+      strips_.sum("meshpack: elliptic products",
+                  VectorProducts{{pack_, level_.grid().layout}, x, y, z, of_densities});
+  return {sums[0], sums[1]};
 }
 
 Leaves::Residual Leaves::residual(const Real* u, const Real* f, Real* to) const {
   level_.fill(stream_, u);
-  const Vec<2> sums = with_kernel<LeafResidual>(
-      [&](const auto& body) { return sum("meshpack: elliptic residual", body); }, level_.grid(),
-      LeafCells{pack_, level_.grid().layout}, u, f, to);
+  const Vec<3> sums = with_kernel<LeafResidual>(
+      [&](const auto& body) { return strips_.sum("meshpack: elliptic residual", body); },
+      level_.grid(), LeafCells{pack_, level_.grid().layout}, u, f, to);
   return {std::sqrt(sums[0]), sums[1]};
 }
 

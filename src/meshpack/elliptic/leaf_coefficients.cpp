@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
-#include <meshpack/elliptic/leaf_kernels.hpp>
+#include <meshpack/elliptic/leaf_cells.hpp>
+#include <meshpack/elliptic/leaves.hpp>
+#include <meshpack/field/loops.hpp>
 
 namespace meshpack::detail::mg {
 namespace {
@@ -62,7 +64,7 @@ struct SetLeafCoefficients {
 bool Leaves::check_coefficients(const EllipticTerm& a, const EllipticTerm& b) const {
   Vec<3> counts = CountCoefficients{{{}, -1, a.constant}, {{}, -1, b.constant}}({});
   if (a.field || b.field)
-    counts = sum("meshpack: elliptic checks", CountCoefficients{pack_of(a), pack_of(b)});
+    counts = strips_.sum("meshpack: elliptic checks", CountCoefficients{pack_of(a), pack_of(b)});
   for (int n = 0; n < 2; ++n) {
     const EllipticTerm& term = n == 0 ? a : b;
     if (counts[n] == 0) continue;

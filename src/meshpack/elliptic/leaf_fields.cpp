@@ -1,7 +1,9 @@
 #include <cmath>
 
-#include <meshpack/elliptic/leaf_kernels.hpp>
+#include <meshpack/elliptic/leaf_cells.hpp>
+#include <meshpack/elliptic/leaves.hpp>
 #include <meshpack/exec/fast_math.hpp>
+#include <meshpack/field/loops.hpp>
 
 namespace meshpack::detail::mg {
 namespace {
@@ -36,34 +38,53 @@ struct LoadSource {
 };
 
 struct StoreVector {
-  Grid grid;
   LeafCells cells;
   const Real* from;
   Real offset;
   TermPack to;
-  bool sets_ghosts;
-  TermPack b;
 
   MESHPACK_INLINE void operator()(const Cell& cell) const {
-    const Real own = from[cells(cell)];
-    const Row row = cells.row(cell);
-    const int i = cells.index(cell)[0];
-    const Patch& patch = grid.patches[row.patch];
+    to.pack.store(cell, Vec<1>{from[cells(cell)] - offset}, to.variable);
+  }
+};
+
+/// At both ends of a line of cells, for the first of which it is called.
+template <Axis Normal>
+struct StoreGhosts {
+  Grid grid;
+  StoreVector store;
+  TermPack b;
+
+  MESHPACK_INLINE void operator()(const Cell& first) const {
+    const LeafCells& cells = store.cells;
+    const Patch& patch = grid.patches[first.block];
     MESHPACK_UNROLL
-    for (int face = 0; face < 6; ++face) {
-      if (!sets_ghosts || !grid.active(face / 2) || !row.touches(grid, face, i)) continue;
-      const Real beside = RowValues(grid, from, row).beside(face, i);
+    for (int side = 0; side < 2; ++side) {
+      const int face = 2 * int{Normal} + side;
+      const Cell cell = first + side * (grid.cells[Normal] - 1) * Normal;
+      const RowValues values(grid, store.from, cells.row(cell));
+      const Real own = values(cells.index(cell)[0]);
+      const Real beside = values.beside(face, cells.index(cell)[0]);
       Real ghost = patch.closeness[face] == 1
                        ? beside
                        : own + cells.closeness(cell, patch, face) * (beside - own);
       if (patch.beyond[face] == Beyond::neumann && b(cell) > 0)
         ghost += beside / (b(cell) * cells.inverse_gap(cell, face));
-      to.pack.store(cell + (2 * (face % 2) - 1) * static_cast<Axis>(face / 2),
-                    Vec<1>{ghost - offset}, to.variable);
+      store.to.pack.store(cell + (2 * side - 1) * Normal, Vec<1>{ghost - store.offset},
+                          store.to.variable);
     }
-    to.pack.store(cell, Vec<1>{own - offset}, to.variable);
   }
 };
+
+template <Axis Normal>
+void store_ghosts(const Stream& stream, const Grid& grid, const StoreVector& store,
+                  const TermPack& b) {
+  if (!grid.active(Normal)) return;
+  Box layer = store.cells.pack.shape().interior();
+  layer.upper[Normal] = layer.lower[Normal] + 1;
+  for_each_cell(stream, "meshpack: elliptic ghosts", store.cells.pack, layer,
+                StoreGhosts<Normal>{grid, store, b});
+}
 
 }  // namespace
 
@@ -79,8 +100,8 @@ void Leaves::load(const EllipticTerm& term, Real* to) const {
 
 Moments Leaves::load_source(const EllipticTerm& term, Real* to) {
   const Grid& grid = level_.grid();
-  const Vec<3> sums =
-      sum("meshpack: elliptic source", LoadSource{grid, {pack_, grid.layout}, pack_of(term), to});
+  const Vec<3> sums = strips_.sum("meshpack: elliptic source",
+                                  LoadSource{grid, {pack_, grid.layout}, pack_of(term), to});
   volume_ = sums[2];
   return {sums[0], std::sqrt(sums[1])};
 }
@@ -88,14 +109,13 @@ Moments Leaves::load_source(const EllipticTerm& term, Real* to) {
 void Leaves::store(const Real* from, Real offset, const EllipticTerm& term,
                    const EllipticTerm* b) const {
   const Grid& grid = level_.grid();
-  for_each_cell(stream_, "meshpack: elliptic store", pack_,
-                StoreVector{grid,
-                            {pack_, grid.layout},
-                            from,
-                            offset,
-                            pack_of(term),
-                            b != nullptr,
-                            pack_of(b ? *b : term)});
+  const StoreVector store{{pack_, grid.layout}, from, offset, pack_of(term)};
+  if (b) {  // first, since b may be the same field
+    store_ghosts<x1>(stream_, grid, store, pack_of(*b));
+    store_ghosts<x2>(stream_, grid, store, pack_of(*b));
+    store_ghosts<x3>(stream_, grid, store, pack_of(*b));
+  }
+  for_each_cell(stream_, "meshpack: elliptic store", pack_, store);
 }
 
 }  // namespace meshpack::detail::mg

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <meshpack/elliptic/level.hpp>
-#include <meshpack/exec/memory_pool.hpp>
+#include <meshpack/elliptic/strips.hpp>
 #include <meshpack/field/fields.hpp>
 
 namespace meshpack::detail::mg {
@@ -24,7 +24,7 @@ struct Moments {
 };
 
 /// Vectors on the finest level, whose patches are the mesh's blocks, during one solve. Its calls
-/// are collective, and those that return sums block. Every sum is exact.
+/// are collective, and those that return sums block. No sum depends on the ranks.
 class Leaves {
  public:
   /// `any` is a field that the rest resemble.
@@ -33,7 +33,7 @@ class Leaves {
         fields_(fields),
         pack_(fields.pack(stream, any)),
         level_(level),
-        memory_(memory) {}
+        strips_(stream, memory, pack_) {}
 
   // Between fields and vectors.
 
@@ -68,14 +68,12 @@ class Leaves {
 
  private:
   TermPack pack_of(const EllipticTerm& term) const;
-  template <class Body>
-  auto sum(const char* label, const Body& body) const;
 
   Stream stream_;
   Fields& fields_;
   Pack pack_;
   Level& level_;
-  MemoryPool& memory_;
+  Strips strips_;
   Real volume_ = 0;
 };
 

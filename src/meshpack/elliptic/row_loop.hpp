@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 
@@ -8,6 +9,9 @@
 
 namespace meshpack::detail::mg {
 
+inline const int XS = std::getenv("XS") ? std::atoi(std::getenv("XS")) : 19;
+inline const int XP = std::getenv("XP") ? std::atoi(std::getenv("XP")) : 8;
+inline const int XL = std::getenv("XL") ? std::atoi(std::getenv("XL")) : 16;
 /// Divides any int that is not negative by a product and a shift (Granlund and Montgomery 1994).
 class Divisor {
  public:
@@ -35,15 +39,19 @@ template <class Body>
 struct RowLoop {
   Divisor width;
   Divisor height;
-  Divisor depth;
+  Divisor layers;
+  int planes;  // of a layer
+  int depth;
   Body body;
 
   MESHPACK_FLATTEN KOKKOS_FUNCTION void operator()(std::int64_t index) const {
     int n = static_cast<int>(index);
     const int first = device_is_host ? 0 : width.divide(n);
     const int j = height.divide(n);
-    const int k = depth.divide(n);
-    body(Row{n, j, k}, first, device_is_host ? width.value() : first + 1);
+    const int lowest = planes * layers.divide(n);
+    MESHPACK_NO_UNROLL
+    for (int k = lowest; k < min(lowest + planes, depth); ++k)
+      body(Row{n, j, k}, first, device_is_host ? width.value() : first + 1);
   }
 };
 
@@ -52,9 +60,15 @@ struct RowLoop {
 template <class Body>
 void for_each_row(const Stream& stream, const char* label, int count, const Index3& extent,
                   const Body& body) {
-  const std::int64_t rows = std::int64_t{count} * extent[1] * extent[2];
-  launch(stream, label, device_is_host ? rows : rows * extent[0],
-         RowLoop<Body>{Divisor(extent[0]), Divisor(extent[1]), Divisor(extent[2]), body});
+  // Where a GPU has threads to spare, each goes through some planes, and finds the last in its
+  // cache.
+  const std::int64_t indices = std::int64_t{count} * Box{{}, extent}.size();
+  const int planes =
+      device_is_host ? 1 : static_cast<int>(std::clamp<std::int64_t>(indices >> XS, 1, XP));
+  const int layers = divide_up(extent[2], planes);
+  launch(stream, label, std::int64_t{count} * layers * extent[1] * (device_is_host ? 1 : extent[0]),
+         RowLoop<Body>{Divisor(extent[0]), Divisor(extent[1]), Divisor(layers), planes, extent[2],
+                       body});
 }
 
 /// Calls `action` with the kernel that suits a grid's coefficients, made of it and the arguments.

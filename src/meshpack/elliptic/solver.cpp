@@ -57,7 +57,7 @@ class EllipticSolver::State {
   }
 
   std::size_t bytes_reserved() const {
-    return multigrid_.bytes_reserved() + work_.size() * sizeof(Real);
+    return multigrid_.bytes_reserved() + memory_.reserved_bytes() + work_.size() * sizeof(Real);
   }
 
   detail::mg::BoundaryLauncher boundary_values;

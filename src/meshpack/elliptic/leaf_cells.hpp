@@ -1,9 +1,7 @@
 #pragma once
 
-#include <algorithm>
-
-#include <meshpack/elliptic/leaves.hpp>
-#include <meshpack/field/reductions.hpp>
+#include <meshpack/elliptic/grid.hpp>
+#include <meshpack/field/pack.hpp>
 
 namespace meshpack::detail::mg {
 
@@ -46,13 +44,5 @@ struct LeafCells {
            block.entry(Internal{}, axis, column::inverse_gap, row);
   }
 };
-
-template <class Body>
-auto Leaves::sum(const char* label, const Body& body) const {
-  std::invoke_result_t<Body, Cell> totals;
-  CollectiveFuture future = reduce_over_cells(stream_, memory_, label, pack_, body);
-  std::ranges::copy(future.values(), totals.values);
-  return totals;
-}
 
 }  // namespace meshpack::detail::mg
