@@ -25,6 +25,7 @@ PICTURES = {
     "wind": "prim_density log_scale=true",
     "cooling": "prim_density log_scale=true mesh/numlevel=2",
     "wave": "u outlines=true",
+    "implicit": "heat outlines=true",
     "sod": "prim_density",
     "linear_wave": "cons_density",
     "blast": "prim_density outlines=true mesh/numlevel=3",

@@ -63,7 +63,7 @@ struct EllipticOptions {
   /// For the residual's norm over the source's. There is always one iteration, so with infinity
   /// there is exactly one.
   Real tolerance = MESHPACK_SINGLE_PRECISION ? 1e-3 : 1e-8;
-  int most_iterations = 200;
+  int most_iterations = 500;
   int sweeps = 2;  ///< of red-black smoothing, both before and after a coarse correction
 };
 
