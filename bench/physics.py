@@ -16,6 +16,8 @@ COOLING = {"units/code_length_cgs": 3e17, "units/code_mass_cgs": 3e26, "units/co
            "cooling/table_filename": EXAMPLE_DECKS / "cloud_cooling.txt"}
 VISCOUS = {"diffusion/viscosity": "isotropic", "diffusion/mom_diff_coeff_code": 1e-4,
            "diffusion/conduction": "isotropic", "diffusion/thermal_diff_coeff_code": 1e-4}
+SELF_GRAVITY = {"gravity/self_gravity": "true", "gravity/four_pi_G": 0.1}
+OPEN_ENDS = {f"mesh/{end}x{axis}_bc": "outflow" for axis in "123" for end in "io"}
 WAVES = [(a, b, c) for a in range(3) for b in range(-2, 3) for c in range(-2, 3)
          if (a, b, c) > (0, 0, 0) and a * a + b * b + c * c <= 6][-30:]
 DRIVEN = {"job/problem_id": "turbulence", "problem/turbulence/accel_rms": 0.5,
@@ -34,6 +36,8 @@ class Piece:
 PIECES = (Piece("isothermal", {"hydro/eos": "isothermal", "hydro/iso_sound_speed": 1}, 1.1),
           Piece("uniform gravity", {"hydro/grav_acc3": -0.1}, 0.9),
           Piece("a point mass", {"gravity/GM": 0.01, "gravity/softening": 0.1}, 0.9),
+          Piece("self_gravity, periodic", SELF_GRAVITY, 1 / 3),
+          Piece("self_gravity, isolated", {**SELF_GRAVITY, **OPEN_ENDS}, 1 / 3),
           Piece("viscosity and conduction", VISCOUS, 0.6),
           Piece("cooling", COOLING, 0.75),
           Piece("driving by 30 modes", DRIVEN, 0.7),

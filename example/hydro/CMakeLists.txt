@@ -6,7 +6,7 @@ if(NOT TARGET meshpack::meshpack)
   find_package(meshpack REQUIRED)
 endif()
 
-add_executable(hydro hydro.cpp linear_wave.cpp tracers.cpp
-               accretion.cpp cloud.cpp diffusion.cpp instabilities.cpp shocks.cpp turbulence.cpp)
+add_executable(hydro hydro.cpp linear_wave.cpp tracers.cpp accretion.cpp cloud.cpp diffusion.cpp
+               instabilities.cpp self_gravity.cpp shocks.cpp turbulence.cpp)
 target_link_libraries(hydro PRIVATE meshpack::fluid)
 meshpack_tune(hydro)

@@ -20,6 +20,8 @@ void set_up(mp::Simulation& sim) {
                                                    {"disk", set_up_disk},
                                                    {"bondi", set_up_bondi},
                                                    {"torus", set_up_torus},
+                                                   {"jeans", set_up_jeans},
+                                                   {"collapse", set_up_collapse},
                                                    {"from_file", leave_to_the_file}},
                                                   {}, "the problem, and the stem of file names");
   set_up_problem(gas, problem);

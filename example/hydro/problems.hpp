@@ -22,6 +22,8 @@ void set_up_diffusion(const Gas& gas);
 void set_up_disk(const Gas& gas);
 void set_up_bondi(const Gas& gas);
 void set_up_torus(const Gas& gas);
+void set_up_jeans(const Gas& gas);
+void set_up_collapse(const Gas& gas);
 
 /// The library reads the file.
 inline void leave_to_the_file(const Gas&) {}
@@ -30,8 +32,8 @@ inline void leave_to_the_file(const Gas&) {}
 inline void set_up_problem(const Gas& gas, Problem problem) {
   mp::Simulation& sim = gas.simulation();
   bool fits = sim.domain().coordinates == mp::Coordinates::cartesian;
-  for (const Problem anywhere :
-       {set_up_sod, set_up_blast, set_up_disk, set_up_bondi, set_up_torus, leave_to_the_file})
+  for (const Problem anywhere : {set_up_sod, set_up_blast, set_up_disk, set_up_bondi, set_up_torus,
+                                 set_up_collapse, leave_to_the_file})
     fits = fits || problem == anywhere;
   sim.deck().require("job/problem_id", fits, "needs Cartesian coordinates");
   problem(gas);

@@ -10,7 +10,8 @@ if(NOT EXISTS ${PROJECT_SOURCE_DIR}/../hydro/set_up.hpp)
   message(FATAL_ERROR "mhd shares the problems of example/hydro: copy that folder beside this one.")
 endif()
 
-set(shared accretion.cpp cloud.cpp diffusion.cpp instabilities.cpp shocks.cpp turbulence.cpp)
+set(shared accretion.cpp cloud.cpp diffusion.cpp instabilities.cpp self_gravity.cpp shocks.cpp
+           turbulence.cpp)
 list(TRANSFORM shared PREPEND ../hydro/)
 add_executable(mhd mhd.cpp problems.cpp waves.cpp ${shared})
 target_link_libraries(mhd PRIVATE meshpack::fluid)

@@ -21,6 +21,8 @@ void set_up(mp::Simulation& sim) {
                                          {"disk", hydro::set_up_disk},
                                          {"bondi", hydro::set_up_bondi},
                                          {"torus", hydro::set_up_torus},
+                                         {"jeans", hydro::set_up_jeans},
+                                         {"collapse", hydro::set_up_collapse},
                                          {"from_file", hydro::leave_to_the_file}},
                                         {}, "the problem, and the stem of file names");
   hydro::set_up_problem(gas, problem);

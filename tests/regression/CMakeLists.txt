@@ -56,7 +56,7 @@ else()
       cmake_path(GET file STEM stem)
       string(REGEX REPLACE "^test_" "regression." name ${stem})
       set(labels regression)
-      if(stem MATCHES "^test_(curved_diffusion|diffusion|fluid_walls|gravity|isothermal|radiation)$")
+      if(stem MATCHES "^test_(curved_diffusion|diffusion|fluid_walls|gravity|isothermal|radiation|self_gravity)$")
         list(APPEND labels physics) # exact solutions, to which another MPI or Kokkos adds little
       endif()
       meshpack_add_pytest(${name} "${labels}" ${MESHPACK_TEST_PYTHON} ${file})

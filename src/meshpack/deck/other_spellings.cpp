@@ -72,6 +72,8 @@ constexpr OtherKey other_keys[] = {
     {of_athenak, source_blocks, "const_accel const_accel_val const_accel_dir", "hydro/grav_acc1",
      "or grav_acc2 or grav_acc3: the acceleration along that axis"},
     {of_athena, "problem", "gm", "gravity/GM"},
+    {of_both_athenas, "problem", "four_pi_g", "gravity/four_pi_G"},
+    {of_both_athenas, "gravity", "threshold", "gravity/tolerance", "it is relative to the source"},
     {of_both_athenas, "units", "length_cgs", "units/code_length_cgs"},
     {of_both_athenas, "units", "mass_cgs", "units/code_mass_cgs"},
     {of_both_athenas, "units", "time_cgs", "units/code_time_cgs"},

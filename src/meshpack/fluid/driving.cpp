@@ -2,7 +2,9 @@
 #include <cmath>
 
 #include <meshpack/algorithm.hpp>
+#include <meshpack/fluid/columns.hpp>
 #include <meshpack/fluid/gas_state.hpp>
+#include <meshpack/fluid/kick.hpp>
 #include <meshpack/fluid/mode_sum.hpp>
 
 namespace meshpack::fluid::detail {
@@ -33,24 +35,6 @@ struct Acceleration {
   MESHPACK_INLINE Vec<3> operator()(const Cell& cell) const { return scale * (sum(cell) - mean); }
 };
 
-/// It leaves the thermal energy as it is.
-struct Kick {
-  Acceleration acceleration;
-  Pack cons;
-  bool has_energy;
-  Real dt;
-
-  MESHPACK_INLINE void operator()(const Cell& cell) const {
-    const Vec<4> u = cons.load<4>(cell);
-    const Real energy = has_energy ? cons(cell, 4) : 0;
-    const Vec<3> change = dt * acceleration(cell);
-    const Vec<3> before{u[1], u[2], u[3]};
-    const Vec<3> after = before + u[0] * change;
-    cons.store(cell, after, 1);
-    if (has_energy) cons(cell, 4) = mul_add(0.5, dot(change, before + after), energy);
-  }
-};
-
 /// Snapshots are declared before there are any tables, so they find them here.
 struct LatestAcceleration {
   DeviceView<Acceleration*> latest;
@@ -78,7 +62,7 @@ class Driving {
     forcing_.advance(amplitudes_, sim.cycle(), dt);
     const Pack cons = sim.pack(gas_.cons);
     for_each_cell(sim.stream(), "meshpack: driving", cons,
-                  Kick{acceleration(cons), cons, !gas_.options.isothermal(), dt});
+                  Kick<Acceleration>{acceleration(cons), cons, !gas_.options.isothermal(), dt});
   }
 
   void publish(const DeviceView<Acceleration*>& to) {
@@ -98,10 +82,9 @@ class Driving {
   Acceleration acceleration(const Pack& cons) {
     const Stream& stream = gas_.sim.stream();
     const ModeTables sum = sum_.prepare(stream, cons, amplitudes_);
-    Box first_plane = cons.shape().interior();
-    first_plane.upper[2] = first_plane.lower[2] + 1;
-    CollectiveFuture totals = reduce_over_cells(stream, memory_, "meshpack: moments of the forcing",
-                                                cons, first_plane, ForcingMoments{sum, cons});
+    CollectiveFuture totals =
+        reduce_over_cells(stream, memory_, "meshpack: moments of the forcing", cons,
+                          first_of_columns(cons), ForcingMoments{sum, cons});
     const std::span<const Real> moments = totals.values();
     const Vec<3> mean = Vec<3>{moments[1], moments[2], moments[3]} / moments[0];
     const Vec<3> sides = gas_.sim.domain().upper - gas_.sim.domain().lower;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include <meshpack/fluid/gas.hpp>
@@ -56,6 +58,16 @@ void check_scalar(const GasState& gas, int number) {
   if (number < 0) throw Error(fmt::format("there is no scalar {}", number));
   gas.sim.deck().require("hydro/nscalars", number < gas.options.scalars,
                          fmt::format("this problem needs at least {}", number + 1));
+}
+
+void add_massive_particles(GasState& gas, const MassiveParticles& particles) {
+  gas.sim.deck().require("gravity/self_gravity", gas.options.self_gravity.has_value(),
+                         "must be true for particles with mass");
+  if (!gas.sim.domain().uniform())
+    throw InputError("particles with mass need a uniform Cartesian mesh");
+  if (std::ranges::count(gas.massive_particles, particles.species, &MassiveParticles::species) > 0)
+    throw Error(fmt::format("the particles '{}' have mass already", particles.species.name()));
+  gas.massive_particles.push_back(particles);
 }
 
 std::shared_ptr<GasState> declare_gas(Simulation& sim, Magnetism magnetism, bool has_own_eos,

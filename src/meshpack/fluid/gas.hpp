@@ -18,6 +18,7 @@ std::shared_ptr<GasState> declare_ideal_gas(Simulation& sim, Magnetism magnetism
 
 /// Throws unless the gas has that scalar.
 void check_scalar(const GasState& gas, int number);
+void add_massive_particles(GasState& gas, const MassiveParticles& particles);
 
 }  // namespace detail
 
@@ -45,6 +46,11 @@ class GasOf {
   }
   /// Throws an InputError that names the key which the deck lacks.
   const Units& units() const { return state_->options.units(simulation().deck(), "this problem"); }
+
+  /// That of self-gravity, in the code's units; zero if the deck has none.
+  Real four_pi_g() const {
+    return state_->options.self_gravity ? state_->options.self_gravity->four_pi_g : 0;
+  }
 
   /// Starts from `state(x)`, a Primitive. Its magnetic field is taken on the faces, and must have
   /// no divergence there; so give one that varies by `initialize_vector_potential`.
@@ -103,6 +109,14 @@ class GasOf {
                                     detail::add_potential(stream, to, potential, time);
                                   },
                                   std::invocable<Function, Vec<3>, Real>});
+  }
+
+  /// Lets particles that the Simulation has add their mass to self-gravity, and fall in it and in
+  /// all other gravity. The gas then moves them, so their own rules need no `push`. `velocity` must
+  /// come from `add_vector`. Throws an InputError unless the deck has self-gravity.
+  void add_massive_particles(const Species& species, Attribute<Real> mass,
+                             Attribute<Real> velocity) const {
+    detail::add_massive_particles(*state_, {species, mass, velocity});
   }
 
   /// Adds `source(state, x, time)`, a Conserved, to the rate of change in each stage. A force's

@@ -31,6 +31,8 @@ class MediumKernels {
   /// Declares `prim`, and the history's first columns.
   virtual void add_outputs(Simulation& sim, const Field& cons) const = 0;
   virtual Criterion pressure_criterion(const Field& cons, const Thresholds& thresholds) const = 0;
+  /// Of a cell's greatest width times the root of rho / c^2.
+  virtual Criterion jeans_criterion(const Field& cons, const Thresholds& thresholds) const = 0;
   /// For interior cells that hold primitives and fractions, in the places of `cons`.
   virtual void to_conserved(const Stream& stream, const Pack& cells) const = 0;
   /// The greatest with which the temperature spreads. Collective.
@@ -51,6 +53,18 @@ struct Potential {
   bool changes;
 };
 
+struct ClearPotential {
+  Pack potential;
+
+  MESHPACK_INLINE void operator()(const Cell& cell) const { potential(cell) = 0; }
+};
+
+struct MassiveParticles {
+  Species species;
+  Attribute<Real> mass;
+  Attribute<Real> velocity;
+};
+
 /// What the set-up has said of a gas. The Simulation's hooks keep it alive.
 struct GasState {
   Simulation& sim;
@@ -66,6 +80,7 @@ struct GasState {
   std::vector<std::function<void()>> set_scalars{};
 
   std::vector<Potential> potentials{};
+  std::vector<MassiveParticles> massive_particles{};
   GravitySource gravity{};
   Coupling coupling{};
 };

@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
-#include <meshpack/fluid/gas_state.hpp>
+#include <meshpack/fluid/self_gravity.hpp>
+#include <meshpack/fluid/surroundings.hpp>
 #include <meshpack/fluid/user_kernels.hpp>
 
 namespace meshpack::fluid::detail {
@@ -22,12 +22,6 @@ struct DeckPotential {
   MESHPACK_INLINE Real operator()(const Pack& pack, const Cell& cell) const {
     return (*this)(pack.geometry(cell).centroid(cell.index));
   }
-};
-
-struct ClearPotential {
-  Pack potential;
-
-  MESHPACK_INLINE void operator()(const Cell& cell) const { potential(cell) = 0; }
 };
 
 struct FreeFallStep {
@@ -66,7 +60,8 @@ class StoredPotential {
  public:
   explicit StoredPotential(const GasState& gas)
       : gas_(gas),
-        field_(gas.sim.add_field("potential", {.derived = true})),
+        field_(gas.sim.add_field(gas.options.self_gravity ? "external_potential" : "potential",
+                                 {.derived = true})),
         changes_(std::ranges::any_of(gas.potentials, &Potential::changes)) {}
 
   const Field& field() const { return field_; }
@@ -105,17 +100,20 @@ class StoredPotential {
   std::optional<Real> longest_step_;
 };
 
-Field store_potential(GasState& gas) {
-  Simulation& sim = gas.sim;
-  for (const std::string& block : sim.deck().blocks_starting_with("parthenon/refinement")) {
-    const std::string key = block + "/field";  // whose fill would replace the ghosts
-    if (!sim.deck().has(key)) continue;
-    auto name = sim.deck().get<std::string>(key);
-    for (char& letter : name)
-      letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    sim.deck().require(key, name != "potential",
-                       "cannot be a reason to refine; use a static region");
+/// A criterion would find these stale, and its fill would replace their ghosts.
+void forbid_refining_on_potentials(const Deck& deck) {
+  for (const std::string& block : deck.blocks_starting_with("parthenon/refinement")) {
+    const std::string key = block + "/field";
+    const std::string name = peek_at_name(deck, key);
+    const bool is_of_gravity = name == "potential" || name == "external_potential" ||
+                               name == "potential_depth" || name == "total_density" ||
+                               name.starts_with("gravity_pull");
+    deck.require(key, !is_of_gravity, "cannot be a reason to refine; use a static region");
   }
+}
+
+ExternalPotential store_potential(GasState& gas) {
+  Simulation& sim = gas.sim;
   const auto stored = std::make_shared<StoredPotential>(gas);
   sim.refresh([&sim, stored] { stored->set(sim.stream(), sim.time()); });
   sim.limit_time_step([stored] { return stored->longest_step(); });
@@ -126,7 +124,7 @@ Field store_potential(GasState& gas) {
       stored->set(stream, stage.time);
     };
   }
-  return stored->field();
+  return {stored->field(), [&sim, stored](Real time) { stored->set(sim.stream(), time); }};
 }
 
 }  // namespace
@@ -137,8 +135,11 @@ void add_gravity(GasState& gas) {
   GravitySource& source = gas.gravity;
   source.has_potential = options.point_mass > 0 || !gas.potentials.empty();
   source.is_on = source.has_potential || !(options.uniform == Vec<3>{});
+  const bool attracts_itself = gas.options.self_gravity.has_value();
+  if (source.is_on && (attracts_itself || !sim.domain().uniform())) source.has_potential = true;
+  if (source.has_potential || attracts_itself) forbid_refining_on_potentials(sim.deck());
+  if (attracts_itself && !source.is_on) add_self_gravity(gas, {});
   if (!source.is_on) return;
-  if (!sim.domain().uniform()) source.has_potential = true;
   const Coordinates coordinates = sim.domain().coordinates;
 
   DeckPotential of_deck{options, {}};
@@ -160,7 +161,9 @@ void add_gravity(GasState& gas) {
                                 add_potential(stream, to, of_deck, time);
                               },
                               false});
-    stored = store_potential(gas);
+    const ExternalPotential external = store_potential(gas);
+    if (attracts_itself) return add_self_gravity(gas, external);
+    stored = external.field;
   } else {
     sim.compute("potential", {}, gas.cons, of_deck);
     sim.limit_time_step([&sim, strongest] {

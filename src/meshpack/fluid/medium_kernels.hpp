@@ -34,6 +34,29 @@ struct RelativeGradient {
   }
 };
 
+/// The density over the square of the speed of sound.
+template <class Gas>
+struct Softness {
+  using State = typename Gas::State;
+  Gas gas;
+
+  MESHPACK_INLINE Real operator()(const State& u) const {
+    const State w = gas.to_primitive(u);
+    Real modulus = gas.pressure(w);
+    if constexpr (Gas::has_energy) modulus *= gas.eos.adiabatic_index(w[0], w[4]);
+    return w[0] * fast_divide(w[0], modulus);
+  }
+};
+
+struct WidthTimesRoot {
+  MESHPACK_INLINE Real operator()(const Neighbors& q) const {
+    Real width = 0;
+    MESHPACK_UNROLL
+    for (int axis = 0; axis < 3; ++axis) width = max(width, q.active[axis] * q.spacing[axis]);
+    return width * Kokkos::sqrt(q.center);
+  }
+};
+
 /// Mass, momenta, and the kinetic, total and magnetic energies, as far as the gas has them.
 template <class Gas>
 struct Totals {
@@ -83,6 +106,10 @@ class KernelsOfMedium : public MediumKernels {
 
   Criterion pressure_criterion(const Field& cons, const Thresholds& thresholds) const override {
     return {cons, Pressure<Gas>{gas_}, RelativeGradient{}, thresholds};
+  }
+
+  Criterion jeans_criterion(const Field& cons, const Thresholds& thresholds) const override {
+    return {cons, Softness<Gas>{gas_}, WidthTimesRoot{}, thresholds};
   }
 
   void to_conserved(const Stream& stream, const Pack& cells) const override {

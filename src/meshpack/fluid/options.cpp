@@ -1,5 +1,6 @@
 #include <cmath>
 #include <cstdio>
+#include <numbers>
 
 #include <fmt/core.h>
 
@@ -96,6 +97,31 @@ GravityOptions read_gravity(Deck& deck) {
   gravity.softening =
       read_not_negative(deck, "gravity/softening", 0, "the length in its Plummer potential");
   return gravity;
+}
+
+std::optional<SelfGravityOptions> read_self_gravity(Deck& deck, const Units& units) {
+  const std::string process = "gravity/self_gravity";
+  const bool is_on = deck.get_or(process, false, "whether the gas attracts itself");
+  if (!deck.has(process)) return {};
+  const std::string constant_key = "gravity/four_pi_G";
+  const bool has_units = units.length > 0 && units.mass > 0 && units.time > 0;
+  SelfGravityOptions self{};
+  if (deck.has(constant_key) || (is_on && !has_units)) {
+    self.four_pi_g = read_positive(deck, constant_key, {}, "the block units can give it instead");
+  } else {
+    constexpr double newton = 6.6743e-8;  // in cgs
+    self.four_pi_g = static_cast<Real>(4 * std::numbers::pi * newton * units.density() *
+                                       units.time * units.time);
+  }
+  const std::string tolerance_key = "gravity/tolerance";
+  const Real tolerance = deck.get_or<Real>(
+      tolerance_key, -1, "the residual's norm over the source's; negative for truncation error");
+  deck.require(tolerance_key, tolerance != 0, "cannot be zero");
+  if (tolerance > 0) self.tolerance = tolerance;
+  const std::string order_key = "gravity/multipole_order";
+  self.degree = deck.get_or(order_key, 12, "the highest l at the ends of an isolated mesh");
+  deck.require(order_key, self.degree >= 0 && self.degree <= 32, "must be from 0 to 32");
+  return is_on ? std::optional(self) : std::nullopt;
 }
 
 /// The keys of a process that the deck switches off are checked too, and so raise no warning. If it
@@ -248,6 +274,7 @@ Options read_options(Simulation& sim, Magnetism magnetism, bool has_own_eos) {
   options.given_units = read_units(deck);
   options.floors = read_floors(deck, options);
   options.gravity = read_gravity(deck);
+  options.self_gravity = read_self_gravity(deck, options.given_units);
   options.diffusion = read_diffusion(deck, options);
   options.cooling = read_cooling(deck, options);
   check_mesh(sim, options);

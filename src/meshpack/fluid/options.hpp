@@ -45,6 +45,12 @@ struct GravityOptions {
   Real softening = 0;
 };
 
+struct SelfGravityOptions {
+  Real four_pi_g;
+  std::optional<Real> tolerance;
+  int degree;  ///< of the multipole expansion
+};
+
 struct Options {
   bool magnetized = false;
   bool has_own_eos = false;
@@ -56,6 +62,7 @@ struct Options {
   Floors floors;
   Units given_units{};  ///< not positive where the deck is silent
   GravityOptions gravity;
+  std::optional<SelfGravityOptions> self_gravity;
   DiffusionOptions diffusion;
   std::optional<CoolingOptions> cooling;
 

@@ -1,4 +1,7 @@
 // The criteria of the deck's block `refinement`.
+#include <cmath>
+#include <numbers>
+
 #include <meshpack/fluid/gas_state.hpp>
 #include <meshpack/fluid/user_kernels.hpp>
 
@@ -22,10 +25,10 @@ struct PlaneShear {
 void add_refinement(GasState& gas) {
   Simulation& sim = gas.sim;
   Deck& deck = sim.deck();
-  const std::string type =
-      deck.choose_name("refinement/type",
-                       {"none", "unset", "pressure_gradient", "xyvelocity_gradient", "maxdensity"},
-                       "none", "a criterion for an adaptive mesh");
+  const std::string type = deck.choose_name(
+      "refinement/type",
+      {"none", "unset", "pressure_gradient", "xyvelocity_gradient", "maxdensity", "jeans"}, "none",
+      "a criterion for an adaptive mesh");
   if (type == "pressure_gradient") {
     const Real threshold = read_positive(deck, "refinement/threshold_pressure_gradient", {},
                                          "refine above this, and coarsen below a quarter of it");
@@ -42,6 +45,15 @@ void add_refinement(GasState& gas) {
     const Real low = read_positive(deck, low_key, {}, "coarsen where it is below this throughout");
     deck.require(low_key, low < high, "must be below maxdensity_refine_above");
     sim.add_criterion({gas.cons, 0, OwnValue{}, {high, low}});
+  } else if (type == "jeans") {
+    const Real cells = read_positive(deck, "refinement/cells_per_jeans_length", {},
+                                     "refine below this, and coarsen above 2.5 times it");
+    deck.require("gravity/self_gravity", gas.options.self_gravity.has_value(),
+                 "must be true for refinement/type = jeans");
+    // The Jeans length is 2 pi c over the root of 4 pi G rho.
+    const Real most =
+        2 * std::numbers::pi_v<Real> / (cells * std::sqrt(gas.options.self_gravity->four_pi_g));
+    sim.add_criterion(gas.kernels.medium->jeans_criterion(gas.cons, {most, most / Real(2.5)}));
   }
 }
 
