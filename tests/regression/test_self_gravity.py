@@ -128,6 +128,19 @@ def test_a_mesh_stands_for_its_images_too(gas: Gases, shape: str) -> None:
     assert error_of(end, body(*in_space(coordinates, *end.centers()))[1]) < 0.02
 
 
+def test_the_pull_is_right_across_an_axis(gas: Gases) -> None:
+    grid = shaped("cylindrical", (24, 0, 1.2, "polar", OPEN), (24, 0, 2 * np.pi, *ROUND),
+                  (24, 0, 1.2, WALL, OPEN))
+    x, y, z = in_space("cylindrical", grid.x, grid.y, grid.z)
+    dt = 1e-9
+    end = gas(grid, {"density": ball(0.35, 0.5, 0, 0)(x, y, z)[0] + 1e-6, "pressure": 1e-9},
+              {**ON, "time/tlim": dt}).snapshot()
+    pull = 8 / 105 * 0.35**3 / ((x - 0.5)**2 + y**2 + z**2)**1.5
+    outward = pull * (0.5 * np.cos(grid.y) - grid.x)
+    np.testing.assert_allclose(end.grid("prim_velocity_1")[..., 0] / dt, outward[..., 0],
+                               atol=0.05 * outward[..., 0].max())
+
+
 def test_mass_may_lie_farther_from_the_centre_than_the_boundary(gas: Gases) -> None:
     grid = shaped("cartesian", (64, -2, 2, OPEN, OPEN), *[(32, -1, 1, OPEN, OPEN)] * 2)
     body = together(ball(0.4, -1.3, 0, 0), ball(0.4, 1.3, 0.1, 0))
