@@ -39,7 +39,7 @@ PICTURES = {
     "turbulence": "prim_density",
     "diffusion": "prim_velocity_2",
     "jeans": "potential",
-    "collapse": "prim_density log_scale=true outlines=true mesh/numlevel=3",
+    "collapse": "prim_density log_scale=true outlines=true",
     "disk": "prim_density time/tlim=6.3",
     "bondi": "prim_velocity_1",
     "brio_wu": "prim_density",

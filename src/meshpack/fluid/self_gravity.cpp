@@ -7,15 +7,15 @@
 namespace meshpack::fluid::detail {
 
 struct StoreWholePull {
-  SelfPull self;
-  Pack external;
+  SelfPull<true> self;
+  Gradient<true> external;
   bool has_external;
   Vec<3> uniform;
   Pack out;
 
   MESHPACK_INLINE void operator()(const Cell& cell) const {
     const Vec<3> own = self(cell) + uniform;
-    out.store(cell, has_external ? own - centered_gradient(external, cell) : own);
+    out.store(cell, has_external ? own - external(cell) : own);
   }
 };
 
@@ -100,11 +100,8 @@ class SelfGravity {
   void advance(Real time, Real half_step) {
     is_in_a_step_ = !is_in_a_step_;
     if (!is_in_a_step_) drift_particles(2 * half_step);
-    const SelfPull pull = potential_.pull();
-    const Pack cons = sim_.pack(gas_.cons);
-    for_each_cell(sim_.stream(), "meshpack: self-gravity's kick", cons,
-                  Kick<SelfPull>{pull, cons, !gas_.options.isothermal(), half_step});
-    if (pull_) kick_particles(pull, is_in_a_step_ ? time : sim_.time(), half_step);
+    sim_.domain().uniform() ? kick_gas<true>(half_step) : kick_gas<false>(half_step);
+    if (pull_) kick_particles(is_in_a_step_ ? time : static_cast<Real>(sim_.time()), half_step);
   }
 
   /// No particle crosses more than half a cell.
@@ -149,6 +146,14 @@ class SelfGravity {
             share_of_self};
   }
 
+  template <bool Uniform>
+  void kick_gas(Real dt) {
+    const SelfPull<Uniform> pull = potential_.pull<Uniform>();
+    const Pack cons = sim_.pack(gas_.cons);
+    for_each_cell(sim_.stream(), "meshpack: self-gravity's kick", cons,
+                  Kick<SelfPull<Uniform>>{pull, cons, !gas_.options.isothermal(), dt});
+  }
+
   void drift_particles(Real dt) {
     for (const MassiveParticles& kind : gas_.massive_particles) {
       for_each_particle(sim_.stream(), "meshpack: particles' drift", pack(kind),
@@ -157,12 +162,14 @@ class SelfGravity {
     potential_.doubt();
   }
 
-  void kick_particles(const SelfPull& self, Real time, Real dt) {
+  void kick_particles(Real time, Real dt) {
+    const SelfPull<true> self = potential_.pull<true>();
     const Stream& stream = sim_.stream();
     const Pack pull = sim_.pack(*pull_);
     for_each_cell(
         stream, "meshpack: gravity for particles", pull,
-        StoreWholePull{self, external_at(time), external_.has_value(), gas_.gravity.uniform, pull});
+        StoreWholePull{
+            self, {external_at(time)}, external_.has_value(), gas_.gravity.uniform, pull});
     sim_.ghosts().fill(stream, pull, time);
     for (const MassiveParticles& kind : gas_.massive_particles) {
       for_each_particle(stream, "meshpack: particles' kick", pack(kind),

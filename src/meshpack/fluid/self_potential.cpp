@@ -52,29 +52,35 @@ struct CopyDensity {
   MESHPACK_INLINE void operator()(const Cell& cell) const { to(cell) = cons(cell); }
 };
 
+template <bool Uniform>
 struct MassAndForce {
   Pack density;
-  Pack depth;
+  Gradient<Uniform> pull_at;
 
   MESHPACK_INLINE Vec<4> operator()(const Cell& cell) const {
-    const Vec<3> pull = centered_gradient(depth, cell);
-    return density(cell) * density.geometry(cell).cell_volume(cell.index) *
-           Vec<4>{1, pull[0], pull[1], pull[2]};
+    const BlockGeometry& block = density.geometry(cell);
+    const Real volume = Uniform ? block.cell_volume() : block.cell_volume(cell.index);
+    const Vec<3> pull = pull_at(cell);
+    return density(cell) * volume * Vec<4>{1, pull[0], pull[1], pull[2]};
   }
 };
 
 /// The greatest acceleration over a cell's width, and the gas's density.
+template <bool Uniform>
 struct FallAndDensity {
   Pack cons;
-  Pack depth;
+  Gradient<Uniform> pull_at;
 
   MESHPACK_INLINE Vec<2> operator()(const Cell& cell) const {
-    const Vec<3> pull = centered_gradient(depth, cell);
-    const Vec<3> widths = depth.geometry(cell).widths(cell.index);
+    const BlockGeometry& block = cons.geometry(cell);
+    const Vec<3> pull = pull_at(cell);
     Real fall = 0;
     MESHPACK_UNROLL
-    for (int axis = 0; axis < 3; ++axis)
-      fall = max(fall, fast_divide(Kokkos::abs(pull[axis]), widths[axis]));
+    for (int axis = 0; axis < 3; ++axis) {
+      const Real per_width =
+          Uniform ? block.inverse_spacing[axis] : 1 / block.widths(cell.index)[axis];
+      fall = max(fall, Kokkos::abs(pull[axis]) * per_width);
+    }
     return {fall, cons(cell)};
   }
 };
@@ -110,11 +116,6 @@ SelfPotential::SelfPotential(const GasState& gas)
       depth_(gas.sim.add_field("potential_depth", {.derived = true})),
       density_(declare_density(gas)) {}
 
-SelfPull SelfPotential::pull() {
-  update();
-  return {gas_.sim.pack(depth_), mean_pull_};
-}
-
 Real SelfPotential::longest_step() {
   update();
   return longest_step_;
@@ -129,7 +130,7 @@ void SelfPotential::update() {
   if (solved_on_ != mesh || masses != solved_for_) {
     solved_on_.reset();
     solve();
-    measure();
+    mesh.spec().uniform() ? measure<true>() : measure<false>();
     solved_on_ = mesh;
     solved_for_ = std::move(masses);
   }
@@ -185,16 +186,17 @@ void SelfPotential::solve() {
   }
 }
 
+template <bool Uniform>
 void SelfPotential::measure() {
   Simulation& sim = gas_.sim;
   const Stream& stream = sim.stream();
   const Pack depth = sim.pack(depth_);
   CollectiveFuture peaks =
       reduce_over_cells<Reduction::max>(stream, memory_, "meshpack: strongest self-gravity", depth,
-                                        FallAndDensity{sim.pack(gas_.cons), depth});
+                                        FallAndDensity<Uniform>{sim.pack(gas_.cons), {depth}});
   if (sim.domain().coordinates == Coordinates::cartesian) {
     CollectiveFuture sums = sum_by_columns(stream, memory_, "meshpack: net self-gravity", depth,
-                                           MassAndForce{sim.pack(density_), depth});
+                                           MassAndForce<Uniform>{sim.pack(density_), {depth}});
     for (int axis = 0; axis < 3; ++axis)  // a mirror image does pull on the whole
       mean_pull_[axis] =
           around_.mirrors[axis] == 0 ? sums.values()[1 + axis] / sums.values()[0] : 0;

@@ -3,52 +3,19 @@
 #include <optional>
 
 #include <meshpack/fluid/gas_state.hpp>
+#include <meshpack/fluid/gradient.hpp>
 #include <meshpack/fluid/multipoles.hpp>
 
 namespace meshpack::fluid::detail {
 
-/// Along an active axis of a curved or stretched mesh. The ghost beyond an axis, a pole or the
-/// origin is only a mirror image, so a cell there takes the parabola through the next two.
-MESHPACK_INLINE Real derivative_on_any_mesh(const Pack& u, const Cell& cell, Axis axis) {
-  const BlockGeometry& block = u.geometry(cell);
-  const auto place = [&](int step) { return block.centroid(cell.index + step * axis)[axis]; };
-  const auto slope = [&](int from, int to) {
-    return (u(cell + to * axis) - u(cell + from * axis)) / (place(to) - place(from));
-  };
-  const Real lower = block.face_area(axis, cell.index);
-  const Real upper = block.face_area(axis, cell.index + 1 * axis);
-  const int inward = int{lower < Real(1e-5) * upper} - int{upper < Real(1e-5) * lower};
-  const Real of_coordinate =
-      inward == 0 ? Real(0.5) * (slope(-1, 0) + slope(0, 1))
-                  : slope(0, inward) + slope(0, 2 * inward) - slope(inward, 2 * inward);
-  const Real step = block.face(axis, cell.index[axis] + 1) - block.face(axis, cell.index[axis]);
-  return of_coordinate * step / block.widths(cell.index)[axis];
-}
-
-/// The mean of the slopes through a cell's two faces, along each active axis.
-MESHPACK_INLINE Vec<3> centered_gradient(const Pack& u, const Cell& cell) {
-  const BlockGeometry& block = u.geometry(cell);
-  Vec<3> gradient{};
-  MESHPACK_UNROLL
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!u.shape().active(axis)) continue;
-    const auto along = static_cast<Axis>(axis);
-    gradient[axis] = block.uniform() ? Real(0.5) * block.inverse_spacing[axis] *
-                                           (u(cell + along) - u(cell - along))
-                                     : derivative_on_any_mesh(u, cell, along);
-  }
-  return gradient;
-}
-
 /// The acceleration of self-gravity in a cell.
+template <bool Uniform>
 struct SelfPull {
-  Pack depth;
+  Gradient<Uniform> of_depth;
   /// The mean over the mass. Only errors make it, so taking it off conserves momentum.
   Vec<3> mean;
 
-  MESHPACK_INLINE Vec<3> operator()(const Cell& cell) const {
-    return centered_gradient(depth, cell) - mean;
-  }
+  MESHPACK_INLINE Vec<3> operator()(const Cell& cell) const { return of_depth(cell) - mean; }
 };
 
 /// The potential of the gas and of its particles. It depends on their present state alone, so no
@@ -68,13 +35,18 @@ class SelfPotential {
   /// Brings the two fields up to date.
   void update();
 
-  SelfPull pull();
+  template <bool Uniform>
+  SelfPull<Uniform> pull() {
+    update();
+    return {{gas_.sim.pack(depth_)}, mean_pull_};
+  }
   /// It is the same on every rank.
   Real longest_step();
 
  private:
   std::vector<Real> fingerprint();
   void solve();
+  template <bool Uniform>
   void measure();
 
   const GasState& gas_;
