@@ -315,7 +315,9 @@ std::vector<std::vector<double>> sum_into_bins(CellRows& rows, const Binning& bi
 }
 
 void divide_by_weight(std::vector<double>& sums, const std::vector<double>& weight) {
-  for (std::size_t n = 0; n < sums.size(); ++n) sums[n] = weight[n] == 0 ? 0 : sums[n] / weight[n];
+  // One loop, with a branch around its division, would not become vector instructions.
+  for (std::size_t n = 0; n < sums.size(); ++n) sums[n] /= weight[n];
+  for (std::size_t n = 0; n < sums.size(); ++n) sums[n] = weight[n] == 0 ? 0 : sums[n];
 }
 
 }  // namespace meshpack::detail
