@@ -85,6 +85,7 @@ void measure(const MeshSpec& spec) {
 }  // namespace meshpack::bench
 
 int main(int argc, char** argv) {
+  const meshpack::MpiSession mpi;
   const meshpack::Session session(argc, argv);
   if (argc != 5 && argc != 6) {
     std::fprintf(stderr, "usage: %s NX1 NX2 NX3 BLOCK [LEVELS]\n", argv[0]);

@@ -25,13 +25,15 @@ def measure(build: Build, cells: Sequence[int], block: int = BLOCK, levels: int 
 
 
 def peer_milliseconds(peer: Peer, cells: int, full: bool) -> float:
-    """Of a full cycle, or of one V(1,1). AthenaK's clock leaves out the copies from and to fields."""
+    """Of a full cycle, or of one V(1,1). AthenaK's clock leaves out the copies of fields."""
     keys = {"hydro": {"eos": "isothermal", "iso_sound_speed": 1, "rsolver": "hlle"},
             "hydro_srcterms": {"self_gravity": "true"},
             "gravity": {"four_pi_G": 1, "npresmooth": 1, "npostsmooth": 1, "show_defect": 1,
-                        "full_multigrid": str(full).lower(), "niteration": 0 if full else PEER_CYCLES},
+                        "full_multigrid": str(full).lower(),
+                        "niteration": 0 if full else PEER_CYCLES},
             "problem": {"pgen_name": "gravity", "n_jeans": 0.5}}
-    seconds = re.findall(r"^mg_solve_time = (\S+)", peer.output("hydro", cells, BLOCK, 2, keys), re.M)
+    output = peer.output("hydro", cells, BLOCK, 2, keys)
+    seconds = re.findall(r"^mg_solve_time = (\S+)", output, re.MULTILINE)
     return 1e3 * statistics.median(map(float, seconds)) / (1 if full else PEER_CYCLES)
 
 
@@ -45,7 +47,8 @@ def weak_scaling(build: Build, launcher: str) -> None:
                        launcher=confined_to(cores) + on_ranks(launcher, len(cores)))
     print(f"  weak scaling on {len(cores)} ranks of 64^3 cells, against as many independent runs")
     for name, figure in (("V(1,1)", CYCLE), ("a full cycle", SOLVE)):
-        show(f"{name}: efficiency", statistics.mean(one[figure] for one in alone) / together[figure])
+        ideal = statistics.mean(one[figure] for one in alone)
+        show(f"{name}: efficiency", ideal / together[figure])
 
 
 def elliptic(athenak: Peer | None, launcher: str, build: Build) -> None:
@@ -60,8 +63,10 @@ def elliptic(athenak: Peer | None, launcher: str, build: Build) -> None:
             theirs = peer_milliseconds(athenak, cells, full)
             show(f"AthenaK's {name}: ms", theirs)
             show("  over ours", theirs / ours[figure])
-    others = {f"{cells // 2}^3 cells": (cells // 2, BLOCK, 0), f"{2 * cells}^3 cells": (2 * cells, BLOCK, 0),
-              "8^3 blocks": (cells, 8, 0), "64^3 blocks": (cells, 64, 0), "8 levels": (cells // 2, BLOCK, 7)}
+    others = {f"{cells // 2}^3 cells": (cells // 2, BLOCK, 0),
+              f"{2 * cells}^3 cells": (2 * cells, BLOCK, 0),
+              "8^3 blocks": (cells, 8, 0), "64^3 blocks": (cells, 64, 0),
+              "8 levels": (cells // 2, BLOCK, 7)}
     for name, (side, block, levels) in others.items():
         other = measure(build, [side] * 3, block, levels)
         show(f"{name}: that solve's time a cell, over the first",

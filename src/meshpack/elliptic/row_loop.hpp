@@ -9,9 +9,6 @@
 
 namespace meshpack::detail::mg {
 
-inline const int XS = std::getenv("XS") ? std::atoi(std::getenv("XS")) : 19;
-inline const int XP = std::getenv("XP") ? std::atoi(std::getenv("XP")) : 8;
-inline const int XL = std::getenv("XL") ? std::atoi(std::getenv("XL")) : 16;
 /// Divides any int that is not negative by a product and a shift (Granlund and Montgomery 1994).
 class Divisor {
  public:
@@ -64,7 +61,7 @@ void for_each_row(const Stream& stream, const char* label, int count, const Inde
   // cache.
   const std::int64_t indices = std::int64_t{count} * Box{{}, extent}.size();
   const int planes =
-      device_is_host ? 1 : static_cast<int>(std::clamp<std::int64_t>(indices >> XS, 1, XP));
+      device_is_host ? 1 : static_cast<int>(std::clamp<std::int64_t>(indices >> 17, 1, 8));
   const int layers = divide_up(extent[2], planes);
   launch(stream, label, std::int64_t{count} * layers * extent[1] * (device_is_host ? 1 : extent[0]),
          RowLoop<Body>{Divisor(extent[0]), Divisor(extent[1]), Divisor(layers), planes, extent[2],

@@ -11,7 +11,7 @@ Strips::Strips(const Stream& stream, MemoryPool& memory, const Pack& pack)
   Axis axis = *pack.shape().active_axes().begin();
   for (const Axis active : pack.shape().active_axes()) axis = device_is_host ? axis : active;
   const Box interior = pack.shape().interior();
-  places_ = {interior, interior, 1 * axis, XL, nullptr};
+  places_ = {interior, interior, 1 * axis, 16, nullptr};
   places_.region.upper[axis] =
       interior.lower[axis] + divide_up(interior.extent()[axis], places_.length);
   pack.mesh().communicator().agree([&] {
