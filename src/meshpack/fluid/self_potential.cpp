@@ -132,7 +132,8 @@ void SelfPotential::update() {
     solve();
     mesh.spec().uniform() ? measure<true>() : measure<false>();
     solved_on_ = mesh;
-    solved_for_ = std::move(masses);
+    // A deposit brings particles back through periodic ends.
+    solved_for_ = gas_.massive_particles.empty() ? std::move(masses) : fingerprint();
   }
   is_sure_ = true;
 }
