@@ -9,6 +9,7 @@
 namespace meshpack::fluid::detail {
 
 using Point = Vec<3, double>;
+using Range = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>;
 using MomentCopies = Kokkos::View<std::int64_t**, MemorySpace>;
 
 constexpr int most_spheres = 65;
@@ -73,13 +74,24 @@ struct Harmonics {
   }
 };
 
+/// Of a column of cells.
+template <bool Uniform>
 struct MassAndMoment {
   Pack density;
 
-  MESHPACK_INLINE Vec<4> operator()(const Cell& cell) const {
-    const BlockGeometry& block = density.geometry(cell);
-    const Vec<3> x = block.centroid(cell.index);
-    return Kokkos::abs(density(cell)) * block.cell_volume(cell.index) * Vec<4>{1, x[0], x[1], x[2]};
+  MESHPACK_INLINE Vec<4> operator()(const Cell& first) const {
+    const BlockGeometry& block = density.geometry(first);
+    const Vec<3> x = block.centroid(first.index);
+    Real mass = 0;
+    Real moment = 0;
+    for (int k = 0; k < density.shape().cells[2]; ++k) {
+      const Cell cell = first + k * x3;
+      const Real part = Kokkos::abs(density(cell)) *
+                        (Uniform ? block.cell_volume() : block.cell_volume(cell.index));
+      mass += part;
+      moment += part * (Uniform ? x[2] + k * block.spacing[2] : block.centroid(cell.index)[2]);
+    }
+    return {mass, mass * x[0], mass * x[1], moment};
   }
 };
 
@@ -88,12 +100,15 @@ struct MassAndMoment {
 struct AddClump {
   Pack density;
   Index3 width;
+  Box clumps;  ///< of a block
   Spheres spheres;
   Harmonics harmonics;
   double units_per_mass;
   MomentCopies copies;
 
-  MESHPACK_INLINE void operator()(const Cell& clump) const {
+  MESHPACK_INLINE void operator()(std::int64_t n) const {
+    const Cell clump{static_cast<int>(n / clumps.size()),
+                     clumps[static_cast<int>(n % clumps.size())]};
     const BlockGeometry& block = density.geometry(clump);
     Box cells = density.shape().interior();
     for (int axis = 0; axis < 3; ++axis) {
@@ -114,19 +129,19 @@ struct AddClump {
         }
       }
     }
-    if (weight > 0) add(clump, units_per_mass * mass, moment / weight - spheres.center);
+    if (weight > 0) add(n, clump.block, units_per_mass * mass, moment / weight - spheres.center);
   }
 
-  MESHPACK_INLINE void add(const Cell& clump, double units, const Point& x) const {
+  MESHPACK_INLINE void add([[maybe_unused]] std::int64_t clump, int block, double units,
+                           const Point& x) const {
     const double radius = Kokkos::sqrt(dot(x, x));
     const int around = min(static_cast<int>(spheres.place(radius) + 1), spheres.count);
     const bool is_within = around < spheres.count;
     const bool is_beyond = around > 0;
     const Vec<2, double> ratio{is_within ? radius / spheres.radius(around) : 0,
                                is_beyond ? spheres.radius(around - 1) / radius : 0};
-    int copy = clump.block;
-    KOKKOS_IF_ON_DEVICE((copy += dot(clump.index, {1, 4, 16});))
-    copy %= copies.extent_int(0);
+    int copy = block % copies.extent_int(0);
+    KOKKOS_IF_ON_DEVICE((copy = static_cast<int>(clump % copies.extent_int(0));))
     harmonics.for_each(radius > 0 ? x / radius : x, {is_within ? units : 0, units * ratio[1]},
                        ratio, [&](int n, const Vec<4, double>& values) {
                          MESHPACK_UNROLL
@@ -146,7 +161,7 @@ struct JoinCopies {
   MomentCopies copies;
   std::int64_t* sums;
 
-  MESHPACK_INLINE void operator()(int moment) const {
+  MESHPACK_INLINE void operator()(std::int64_t moment) const {
     std::int64_t sum = 0;
     for (int copy = 0; copy < copies.extent_int(0); ++copy) {
       sum += copies(copy, moment);
@@ -291,8 +306,7 @@ EllipticEnds Multipoles::ends() const {
 
 std::vector<std::int64_t> Multipoles::collect(const Stream& stream, const Communicator& ranks,
                                               int count) {
-  Kokkos::parallel_for("meshpack: join moments",
-                       Kokkos::RangePolicy<ExecutionSpace>(stream.space(), 0, count),
+  Kokkos::parallel_for("meshpack: join moments", Range(stream.space(), 0, count),
                        JoinCopies{copies_, sums_.data()});
   std::vector<std::int64_t> sums(count);
   copy(stream, Kokkos::View<std::int64_t*, Kokkos::HostSpace>(sums.data(), count),
@@ -304,8 +318,12 @@ std::vector<std::int64_t> Multipoles::collect(const Stream& stream, const Commun
 void Multipoles::set_boundary_values(const Stream& stream, const Pack& density,
                                      EllipticSolver& solver) {
   const MeshSpec& domain = density.mesh().spec();
-  CollectiveFuture totals =
-      sum_by_columns(stream, memory_, "meshpack: centre of mass", density, MassAndMoment{density});
+  const auto add_up = [&](const auto& body) {
+    return reduce_over_cells(stream, memory_, "meshpack: centre of mass", density,
+                             first_of_columns(density), body);
+  };
+  CollectiveFuture totals = domain.uniform() ? add_up(MassAndMoment<true>{density})
+                                             : add_up(MassAndMoment<false>{density});
   const double mass = totals.values()[0];
   if (!(mass > 0 && std::isfinite(mass)))
     throw Error("self-gravity needs a total mass that is positive and finite");
@@ -318,8 +336,11 @@ void Multipoles::set_boundary_values(const Stream& stream, const Pack& density,
   Box clumps;
   for (int axis = 0; axis < 3; ++axis)
     clumps.upper[axis] = (density.shape().cells[axis] + width[axis] - 1) / width[axis];
-  for_each_cell(stream, "meshpack: multipole moments", density, clumps,
-                AddClump{density, width, spheres, harmonics, units_in_all_mass / mass, copies_});
+  // A block has too few of them to fill a team of `for_each_cell`.
+  Kokkos::parallel_for(
+      "meshpack: multipole moments",
+      Range(stream.space(), 0, std::int64_t{density.blocks()} * clumps.size()),
+      AddClump{density, width, clumps, spheres, harmonics, units_in_all_mass / mass, copies_});
   const std::vector<std::int64_t> sums =
       collect(stream, density.mesh().communicator(), 4 * count * spheres.count);
 

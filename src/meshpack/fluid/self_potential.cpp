@@ -52,36 +52,50 @@ struct CopyDensity {
   MESHPACK_INLINE void operator()(const Cell& cell) const { to(cell) = cons(cell); }
 };
 
-template <bool Uniform>
-struct MassAndForce {
-  Pack density;
-  Gradient<Uniform> pull_at;
+/// One over the square of the longest step, for each column of cells.
+struct ColumnRates {
+  Real* values;
+  BlockShape shape;
 
-  MESHPACK_INLINE Vec<4> operator()(const Cell& cell) const {
-    const BlockGeometry& block = density.geometry(cell);
-    const Real volume = Uniform ? block.cell_volume() : block.cell_volume(cell.index);
-    const Vec<3> pull = pull_at(cell);
-    return density(cell) * volume * Vec<4>{1, pull[0], pull[1], pull[2]};
+  MESHPACK_INLINE Real operator()(const Cell& first) const { return at(first); }
+  MESHPACK_INLINE Real& at(const Cell& first) const {
+    const Index3 index = first.index - shape.ghosts;
+    return values[(std::int64_t{first.block} * shape.cells[1] + index[1]) * shape.cells[0] +
+                  index[0]];
   }
 };
 
-/// The greatest acceleration over a cell's width, and the gas's density.
+/// Gives a column's mass and the force on it, and notes its rate.
 template <bool Uniform>
-struct FallAndDensity {
+struct MassAndForce {
   Pack cons;
+  Pack density;
   Gradient<Uniform> pull_at;
+  Real four_pi_g;
+  ColumnRates rates;
 
-  MESHPACK_INLINE Vec<2> operator()(const Cell& cell) const {
-    const BlockGeometry& block = cons.geometry(cell);
-    const Vec<3> pull = pull_at(cell);
+  MESHPACK_INLINE Vec<4> operator()(const Cell& first) const {
+    const BlockGeometry& block = density.geometry(first);
+    Vec<4> sums{};
     Real fall = 0;
-    MESHPACK_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      const Real per_width =
-          Uniform ? block.inverse_spacing[axis] : 1 / block.widths(cell.index)[axis];
-      fall = max(fall, Kokkos::abs(pull[axis]) * per_width);
+    Real densest = 0;
+    for (int k = 0; k < cons.shape().cells[2]; ++k) {
+      const Cell cell = first + k * x3;
+      const Vec<3> pull = pull_at(cell);
+      const Real volume = Uniform ? block.cell_volume() : block.cell_volume(cell.index);
+      sums += density(cell) * volume * Vec<4>{1, pull[0], pull[1], pull[2]};
+      MESHPACK_UNROLL
+      for (int axis = 0; axis < 3; ++axis) {
+        const Real per_width =
+            Uniform ? block.inverse_spacing[axis] : 1 / block.widths(cell.index)[axis];
+        fall = max(fall, Kokkos::abs(pull[axis]) * per_width);
+      }
+      densest = max(densest, cons(cell));
     }
-    return {fall, cons(cell)};
+    // The flow's own limit has not seen two kicks, which may add an eighth to its Courant number.
+    // A faint perturbation has hardly any pull, but grows at up to the root of 4 pi G rho.
+    rates.at(first) = max(8 * fall, 16 * four_pi_g * densest);
+    return sums;
   }
 };
 
@@ -192,19 +206,24 @@ void SelfPotential::measure() {
   Simulation& sim = gas_.sim;
   const Stream& stream = sim.stream();
   const Pack depth = sim.pack(depth_);
-  CollectiveFuture peaks =
-      reduce_over_cells<Reduction::max>(stream, memory_, "meshpack: strongest self-gravity", depth,
-                                        FallAndDensity<Uniform>{sim.pack(gas_.cons), {depth}});
-  if (sim.domain().coordinates == Coordinates::cartesian) {
-    CollectiveFuture sums = sum_by_columns(stream, memory_, "meshpack: net self-gravity", depth,
-                                           MassAndForce<Uniform>{sim.pack(density_), {depth}});
-    for (int axis = 0; axis < 3; ++axis)  // a mirror image does pull on the whole
-      mean_pull_[axis] =
-          around_.mirrors[axis] == 0 ? sums.values()[1 + axis] / sums.values()[0] : 0;
+  const Box columns = first_of_columns(depth);
+  const auto room = memory_.device<Real>(stream, std::size_t{1} * depth.blocks() * columns.size());
+  const ColumnRates rates{room.data(), depth.shape()};
+  CollectiveFuture sums =
+      reduce_over_cells(stream, memory_, "meshpack: net self-gravity", depth, columns,
+                        MassAndForce<Uniform>{sim.pack(gas_.cons),
+                                              sim.pack(density_),
+                                              {depth},
+                                              gas_.options.self_gravity->four_pi_g,
+                                              rates});
+  CollectiveFuture fastest = reduce_over_cells<Reduction::max>(
+      stream, memory_, "meshpack: self-gravity's step", depth, columns, rates);
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool is_conserved =
+        sim.domain().coordinates == Coordinates::cartesian && around_.mirrors[axis] == 0;
+    mean_pull_[axis] = is_conserved ? sums.values()[1 + axis] / sums.values()[0] : 0;
   }
-  // A faint perturbation has hardly any pull, but grows at up to this rate.
-  const Real growth = std::sqrt(gas_.options.self_gravity->four_pi_g * peaks.values()[1]);
-  longest_step_ = min(free_fall_step(1, peaks.values()[0]), Real(0.25) / growth);
+  longest_step_ = 1 / std::sqrt(fastest.get());
 }
 
 }  // namespace meshpack::fluid::detail
