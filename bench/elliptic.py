@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from peers import Peer
+from peers import Deck, Peer
 from programs import Build, execute, figures_in
 from report import at_most, show
 from scaling import BLOCK, MOST_CORES, confined_to, on_ranks, weak_mesh
@@ -26,12 +26,12 @@ def measure(build: Build, cells: Sequence[int], block: int = BLOCK, levels: int 
 
 def peer_milliseconds(peer: Peer, cells: int, full: bool) -> float:
     """Of a full cycle, or of one V(1,1). AthenaK's clock leaves out the copies of fields."""
-    keys = {"hydro": {"eos": "isothermal", "iso_sound_speed": 1, "rsolver": "hlle"},
-            "hydro_srcterms": {"self_gravity": "true"},
-            "gravity": {"four_pi_G": 1, "npresmooth": 1, "npostsmooth": 1, "show_defect": 1,
-                        "full_multigrid": str(full).lower(),
-                        "niteration": 0 if full else PEER_CYCLES},
-            "problem": {"pgen_name": "gravity", "n_jeans": 0.5}}
+    keys: Deck = {
+        "hydro": {"eos": "isothermal", "iso_sound_speed": 1, "rsolver": "hlle"},
+        "hydro_srcterms": {"self_gravity": "true"},
+        "gravity": {"four_pi_G": 1, "npresmooth": 1, "npostsmooth": 1, "show_defect": 1,
+                    "full_multigrid": str(full).lower(), "niteration": 0 if full else PEER_CYCLES},
+        "problem": {"pgen_name": "gravity", "n_jeans": 0.5}}
     output = peer.output("hydro", cells, BLOCK, 2, keys)
     seconds = re.findall(r"^mg_solve_time = (\S+)", output, re.MULTILINE)
     return 1e3 * statistics.median(map(float, seconds)) / (1 if full else PEER_CYCLES)
