@@ -32,6 +32,10 @@ class GasRun {
     while (run_->step()) {
     }
   }
+  void restart(const std::string& checkpoint, const std::function<void(Simulation&)>& set_up) {
+    const std::vector<std::string> words{"gas", "-r", folder_ / checkpoint, "-d", folder_ / "."};
+    run_.emplace(Communicator::world(), words, set_up);
+  }
   std::string read(const std::string& name) const { return folder_.read(name); }
 
  private:

@@ -43,14 +43,20 @@ struct StateOfStar {
 class StarRun {
  public:
   StarRun(std::vector<std::string> overrides, Real density, int count, Vec<3> offset, Vec<3> speed)
-      : run_(with_gravity(std::move(overrides)), [&](Simulation& sim) {
+      : set_up_([=, this](Simulation& sim) {
           gas_.emplace(sim).initialize(Uniform{{density, {}, density}});
           const PlaceStar place{stars_.mass, stars_.velocity, offset, speed};
           sim.add_particles(stars_.species, {.seed = [=, &sim](ParticleSet& set) {
                               set.add(sim.stream(), count, place);
                             }});
           gas_->add_massive_particles(stars_.species, stars_.mass, stars_.velocity);
-        }) {
+        }),
+        run_(with_gravity(std::move(overrides)), set_up_) {
+    run_.finish();
+  }
+
+  void repeat_from(const std::string& checkpoint) {
+    run_.restart(checkpoint, set_up_);
     run_.finish();
   }
 
@@ -72,6 +78,7 @@ class StarRun {
 
   Stars stars_;
   std::optional<Gas> gas_;
+  std::function<void(Simulation&)> set_up_;
   GasRun run_;
 };
 
@@ -112,6 +119,16 @@ TEST(SelfGravity, TheGasGainsTheMomentumThatAParticleLoses) {
   EXPECT_NEAR(of_gas[0] + run.star(0)[3], 1, 1e-14);
   EXPECT_NEAR(of_gas[1] + run.star(0)[4], 0.3, 1e-14);
 }
+
+#if MESHPACK_HAS_HDF5
+TEST(SelfGravity, ParticlesKeepTheirBitsAcrossARestart) {
+  StarRun run({"output0/file_type=rst", "output0/dn=4", "output0/id=saved"}, 1, 2, {0.4, 0.03, 0},
+              {1, 0.3, 0});
+  const Vec<6> first = run.star(0);
+  run.repeat_from("gas.saved.00001.rhdf");
+  EXPECT_TRUE(run.star(0) == first);
+}
+#endif
 
 struct Rippled {
   KOKKOS_FUNCTION Primitive operator()(Vec<3> x) const {
