@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(meshpack VERSION 1.0.0 LANGUAGES CXX
+project(meshpack VERSION 1.1.0 LANGUAGES CXX
         DESCRIPTION "Block-structured meshes on Kokkos and MPI")
 
 option(MESHPACK_ENABLE_MPI "Use MPI if it is found" ON)

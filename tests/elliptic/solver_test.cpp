@@ -48,7 +48,7 @@ TEST(EllipticSolver, FollowsRemeshesAndRemembersNothing) {
       tags.push_back(round % 3 == 2 ? Tag::coarsen : id % 11 == 3 ? Tag::refine : Tag::keep);
     EXPECT_TRUE(remesher.remesh(p.stream, {.tags = tags}));
     p.set(p.f, [](const Vec<3>& x) { return rough(x, 0); });
-    p.equation.a = round / 2;
+    p.equation.a = round < 3 ? 0 : 1;
     for (int again = 0; again < 4; ++again) p.solve();  // a GPU then replays its cycles
     const std::vector<Real> followed = all_values(p.fields, p.u);
     EllipticSolver(p.ghosts).solve(p.stream, p.equation);

@@ -13,6 +13,6 @@ from ._snapshot import Snapshot, load
 from ._spectrum import Spectrum, spectrum
 from ._state import write_state
 
-__version__ = "1.1.0.dev0"
+__version__ = "1.1.0"
 __all__ = ["Error", "History", "Particles", "Reduced", "Snapshot", "Spectrum", "history", "load",
            "reduced", "series", "spectrum", "write_state"]
