@@ -49,6 +49,8 @@ def weak_scaling(build: Build, launcher: str) -> None:
     for name, figure in (("V(1,1)", CYCLE), ("a full cycle", SOLVE)):
         ideal = statistics.mean(one[figure] for one in alone)
         show(f"{name}: efficiency", ideal / together[figure])
+        show("  against the slowest of those runs, which sets the pace",
+             max(one[figure] for one in alone) / together[figure])
 
 
 def elliptic(athenak: Peer | None, launcher: str, build: Build) -> None:

@@ -10,8 +10,25 @@ if(NOT MESHPACK_HAS_HDF5)
   return()
 endif()
 
+# Whether some of a release's sources have changed since, or gone.
+function(meshpack_differs_today result release)
+  set(${result} FALSE PARENT_SCOPE)
+  foreach(file IN LISTS ARGN)
+    string(REPLACE ${CMAKE_CURRENT_SOURCE_DIR}/${release} ${PROJECT_SOURCE_DIR} today ${file})
+    file(SHA256 ${file} old)
+    set(new "")
+    if(EXISTS ${today})
+      file(SHA256 ${today} new)
+    endif()
+    if(NOT old STREQUAL new)
+      set(${result} TRUE PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
 # The copies of a release's examples take long to compile, so one preset builds each: `openmp`, or
-# `serial` for the one that needs Kokkos Kernels. Linters and warnings leave them alone.
+# `serial` for the one that needs Kokkos Kernels. One that is still today's example is not built
+# twice. Linters and warnings leave them alone.
 set(copies "")
 file(GLOB folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */example/*)
 foreach(folder IN LISTS folders)
@@ -29,7 +46,20 @@ foreach(folder IN LISTS folders)
   endif()
 
   set(target ${example}_${release})
-  file(GLOB sources ${folder}/*.cpp)
+  file(GLOB sources ${folder}/*.[ch]pp)
+  if(release VERSION_GREATER 1.0) # some then need the fluid library, and another example's sources
+    get_target_property(library ${example} LINK_LIBRARIES)
+    get_target_property(borrowed ${example} SOURCES)
+    list(FILTER borrowed INCLUDE REGEX "^\\.\\./")
+    foreach(name IN LISTS borrowed)
+      file(GLOB source ${folder}/${name})
+      list(APPEND sources ${source})
+    endforeach()
+  endif()
+  meshpack_differs_today(differs ${release} ${sources})
+  if(NOT differs)
+    continue()
+  endif()
   add_executable(${target} ${sources})
   target_link_libraries(${target} PRIVATE ${library})
   meshpack_tune(${target})

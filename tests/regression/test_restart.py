@@ -142,12 +142,15 @@ def test_check_and_plan_take_a_checkpoint(run):
     assert f"in {len(Snapshot(checkpoint).levels)} blocks" in plan
 
 
-# The first three were written on a CPU and the others on a GPU. They are never to be made anew.
-@pytest.mark.parametrize("case", ["hydro", "sparse_advection", "mhd.3d", "hydro.tracers", "mhd"])
-def test_format_1_opens_exactly_and_goes_on_like_a_fresh_run(run, tmp_path, case):
-    path, program = DATA / f"{case}.format1.rhdf", case.split(".")[0]
+# Version 1.0 wrote the first five, the last two of them on a GPU; and 1.1 the others. They are
+# never to be made anew.
+@pytest.mark.parametrize("case, version", [
+    ("hydro", 1), ("sparse_advection", 1), ("mhd.3d", 1), ("hydro.tracers", 1), ("mhd", 1),
+    ("hydro.driven", 1), ("mhd.poles", 2)])
+def test_each_format_opens_exactly_and_goes_on_like_a_fresh_run(run, tmp_path, case, version):
+    path, program = DATA / f"{case}.format{version}.rhdf", case.split(".")[0]
     with h5py.File(path, "r") as file:
-        assert file["Info"].attrs["MeshpackFormat"] == 1 < len(set(file["Levels"]))
+        assert file["Info"].attrs["MeshpackFormat"] == version and 1 < len(set(file["Levels"]))
         (tmp_path / "saved.in").write_text(file["Input"].attrs["File"])
     saved, copied = datasets(path), datasets(run.restart(program, path).checkpoint())
     for name in saved.keys() - {"Restart/Deck", "Restart/State/meshpack:stable step"}:
