@@ -92,7 +92,7 @@ struct Discretization : NewState<Law, Metric> {
                                [[maybe_unused]] int axis,
                                [[maybe_unused]] const Given&... given) const {
     if constexpr (Metric::curved) {
-      return weighted(its, metric_of(cell, given...), axis, index_along(cell.index, axis));
+      return weighted(its, metric_of(out(), cell, given...), axis, index_along(cell.index, axis));
     } else {
       return its;
     }
@@ -388,7 +388,7 @@ struct Discretization : NewState<Law, Metric> {
   MESHPACK_INLINE Peak update(const Cell& cell, const Fluxes& fluxes, const Given&... given) const {
     const State in = load(&stage.in.pack()(cell));
     const State base = load_state<State>(&stage.base(cell), this->stride());
-    const auto metric = metric_of(cell, given...);
+    const auto metric = metric_of(out(), cell, given...);
     Real* const to = &out()(cell);
     if (is_there(stage.backup)) store_state(&stage.backup(cell), this->stride(), base);
     if (stage.flow.scalars > 0) {

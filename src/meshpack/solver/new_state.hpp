@@ -35,9 +35,11 @@ struct NewState {
             -1,         Metric::curved};
   }
   /// That of a cell's block, unless a march has given one of its own.
-  MESHPACK_INLINE Metric metric_of(const Cell& cell) const { return {stage.out, cell.block}; }
+  MESHPACK_INLINE static Metric metric_of(const Pack& pack, const Cell& cell) {
+    return {pack, cell.block};
+  }
   template <class Given>
-  MESHPACK_INLINE static Given metric_of(const Cell&, const Given& given) {
+  MESHPACK_INLINE static Given metric_of(const Pack&, const Cell&, const Given& given) {
     return given;
   }
   MESHPACK_INLINE bool is_admissible(const State& conserved, const Cell& cell) const {
@@ -93,7 +95,7 @@ struct NewState {
     if (stage.care && (changed || (is_there(stage.marks.pack()) && !is_admissible(repaired, cell))))
       return needs_care;
     if (!stage.measures) return 0;
-    const Real rate = crossing_rate(repaired, cell, metric_of(cell, given...));
+    const Real rate = crossing_rate(repaired, cell, metric_of(stage.out, cell, given...));
     return bits_of(When == Scalars::done && !stage.care ? rate + probe_scalars(cell) : rate);
   }
 
@@ -153,12 +155,12 @@ struct NewState {
         const Real fraction = fraction_of(in(cell, n), in(cell, 0));
         const Real floored = state[0] > 0 ? mul_add(fraction, repaired[0] - state[0], scalar)
                                           : fraction * repaired[0];
-        stage.tally.note_change(stage.out, cell, n, scalar, floored);
+        stage.tally.note_change<Metric::curved>(stage.out, cell, n, scalar, floored);
         scalar = floored;
       }
     }
     store_state(values, stride(), repaired);
-    stage.tally.note_repair(stage.out, cell, state, repaired);
+    stage.tally.note_repair<Metric::curved>(stage.out, cell, state, repaired);
   }
 };
 

@@ -37,18 +37,22 @@ struct RepairTally {
   Real share = 1;
 
   /// For two states that differ.
-  template <int N>
+  template <bool Curved, int N>
   MESHPACK_INLINE void note_repair(const Pack& pack, const Cell& cell, const Vec<N>& before,
                                    const Vec<N>& after) const {
     Kokkos::atomic_inc(&counts[copy_for(cell)].repaired);
     MESHPACK_UNROLL
-    for (int n = 0; n < N; ++n) note_change(pack, cell, n, before[n], after[n]);
+    for (int n = 0; n < N; ++n) note_change<Curved>(pack, cell, n, before[n], after[n]);
   }
 
+  /// A branch to the tables, though never taken, would slow a uniform mesh's stage on a GPU.
+  template <bool Curved>
   MESHPACK_INLINE void note_change(const Pack& pack, const Cell& cell, int component, Real before,
                                    Real after) const {
     if (same_bits(Vec<1>{before}, Vec<1>{after})) return;
-    const double weight = double{share} * pack.geometry(cell).cell_volume(cell.index);
+    const BlockGeometry& block = pack.geometry(cell);
+    const double weight =
+        double{share} * (Curved ? block.cell_volume(cell.index) : block.cell_volume());
     added[copy_for(cell) * components + component].add(weight * (after - before));
   }
 
