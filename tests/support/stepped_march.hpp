@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include <meshpack/exchange/device_march.hpp>
+#include <meshpack/exchange/tile_thread.hpp>
 
 namespace meshpack::test {
 

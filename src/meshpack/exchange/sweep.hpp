@@ -7,7 +7,7 @@
 #include <meshpack/exchange/metric.hpp>
 
 // A *sweep* is the numerics of a flux-form update, and knows nothing of threads. A *march* runs it
-// through a tile along x3: device_march.hpp on a GPU, and host_march.hpp on a CPU. `flux_by_itself`
+// through a tile along x3: tile_thread.hpp on a GPU, and host_march.hpp on a CPU. `flux_by_itself`
 // runs it on one face. All three give the same bits.
 //
 // A sweep has a SweepForm `form`, the Vecs `Cached` and `Flux`, and these const members:
