@@ -37,7 +37,7 @@ Wishes gather_wishes(const Mesh& mesh, const RemeshRequest& request) {
   }
   std::int64_t on_any_rank[]{!sound, !request.tags.empty(), !request.costs.empty(),
                              !splits.empty()};
-  mesh.communicator().all_reduce(detail::internal, on_any_rank, Reduction::max);
+  mesh.communicator().all_reduce(on_any_rank, Reduction::max);
   const auto [unsound, has_tags, has_costs, has_splits] = on_any_rank;
   if (unsound != 0)
     throw Error(

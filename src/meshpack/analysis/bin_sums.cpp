@@ -260,7 +260,7 @@ void combine_over_ranks(const CellRows& rows, std::span<const std::int64_t> own,
       on_host.resize(min(piece, own.size() - first));
       copy(on_host.data(), own.data() + first);
     });
-    ranks.all_reduce(internal, on_host, operation);
+    ranks.all_reduce(on_host, operation);
     ranks.agree([&] { copy(results + first, on_host.data()); });
   }
 }

@@ -194,8 +194,7 @@ double Communicator::all_reduce(double value, Reduction operation) const {
   return value;
 }
 
-void Communicator::all_reduce(detail::Internal, std::span<std::int64_t> values,
-                              Reduction operation) const {
+void Communicator::all_reduce(std::span<std::int64_t> values, Reduction operation) const {
   if (size_ == 1) return;
   collective<MPI_Allreduce, MPI_Iallreduce>(native(), "reducing", MPI_IN_PLACE, values.data(),
                                             mpi_count(values.size()), MPI_INT64_T,

@@ -26,7 +26,7 @@ Communicator Communicator::duplicate() const { return {}; }
 Communicator Communicator::node() const { return {}; }
 void Communicator::barrier() const {}
 double Communicator::all_reduce(double value, Reduction) const { return value; }
-void Communicator::all_reduce(detail::Internal, std::span<std::int64_t>, Reduction) const {}
+void Communicator::all_reduce(std::span<std::int64_t>, Reduction) const {}
 std::string Communicator::broadcast(std::string text, int) const { return text; }
 bool Communicator::meet_within(detail::Internal, std::chrono::duration<double>) const {
   return true;

@@ -9,7 +9,7 @@
 namespace meshpack {
 
 std::int64_t Communicator::all_reduce(std::int64_t value, Reduction operation) const {
-  all_reduce(detail::internal, {&value, 1}, operation);
+  all_reduce(std::span(&value, 1), operation);
   return value;
 }
 

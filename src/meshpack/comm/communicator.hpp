@@ -46,11 +46,8 @@ class Communicator {
   /// A sum of doubles depends on the count of ranks; `sum_over_cells` gives one that does not.
   double all_reduce(double value, Reduction operation) const;
   std::int64_t all_reduce(std::int64_t value, Reduction operation) const;
-  void all_reduce(detail::Internal, std::span<std::int64_t> values, Reduction operation) const;
   /// The same in place, for as many values on every rank.
-  void all_reduce(std::span<std::int64_t> values, Reduction operation) const {
-    all_reduce(detail::internal, values, operation);
-  }
+  void all_reduce(std::span<std::int64_t> values, Reduction operation) const;
 
   /// The `root` rank's text, on every rank.
   std::string broadcast(std::string text, int root = 0) const;

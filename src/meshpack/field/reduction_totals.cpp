@@ -123,7 +123,7 @@ void DeviceTotals::wait_for_results(const Communicator& ranks, std::span<Real> r
 
 void results_over_ranks(const Communicator& ranks, Reduction operation,
                         std::span<std::int64_t> totals, std::span<Real> results) {
-  ranks.all_reduce(internal, totals, operation == Reduction::sum ? operation : Reduction::max);
+  ranks.all_reduce(totals, operation == Reduction::sum ? operation : Reduction::max);
   for (std::size_t n = 0; n < results.size(); ++n)
     results[n] = result_of_total(operation, &totals[n * words_of(operation)]);
 }

@@ -120,7 +120,7 @@ void ValueWatch::report(const Communicator& ranks, const std::string& where,
     least.insert(least.end(), {-std::bit_cast<std::int64_t>(seen.greatest), seen.is_positive});
   }
   if (least.empty()) return;
-  ranks.all_reduce(internal, least, Reduction::min);
+  ranks.all_reduce(least, Reduction::min);
 
   constexpr std::array remarks{
       "", ", which overflows float32; switch single_precision_output off, or change the units",

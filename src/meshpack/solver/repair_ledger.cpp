@@ -51,7 +51,7 @@ RepairTotals RepairLedger::totals(const Stream& stream, const Communicator& rank
   gather(stream);
   std::vector<std::int64_t> words{own_.cells.repaired, own_.cells.redone};
   for (const ExactSum& sum : own_.added) std::ranges::copy(sum.digits, std::back_inserter(words));
-  ranks.all_reduce(internal, words, Reduction::sum);
+  ranks.all_reduce(words, Reduction::sum);
   RepairTotals all{{words[0], words[1]}, own_.added};
   for (std::size_t n = 0; n < all.added.size(); ++n) {
     std::copy_n(&words[2 + n * ExactSum::size], ExactSum::size, all.added[n].digits);
