@@ -1,6 +1,6 @@
 """The sections that time one feature each."""
 
-from programs import DECKS, Build, cube, execute
+from programs import DECKS, Build, cube, execute, figures_in
 from report import at_least, at_most, show
 
 UNIFORM_DECK = DECKS / "uniform_hydro.in"
@@ -58,10 +58,8 @@ def pass_on(name: str, build: Build) -> None:
     print(f"{name}: bench_{name}")
     targets = GPU_TARGETS if build.on_gpu else CPU_TARGETS
     for line in execute([build.programs / f"bench_{name}"]).splitlines():
-        figure, _, text = line.rpartition(" = ")
-        try:
-            value = float(text)
-        except ValueError:
+        if not (figures := figures_in(line)):
             print(f"  {line}")
-            continue
-        show(figure, value, next((t for end, t in targets.items() if figure.endswith(end)), None))
+        for figure, value in figures.items():
+            target = next((t for end, t in targets.items() if figure.endswith(end)), None)
+            show(figure, value, target)
