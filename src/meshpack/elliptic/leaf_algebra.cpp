@@ -45,6 +45,18 @@ struct VectorProducts {
 };
 
 template <bool Stored>
+struct ApplyOperator {
+  Grid grid;
+  const Real* u;
+  Real* to;
+
+  MESHPACK_INLINE void operator()(const Row& row, int first, int end) const {
+    const RowOperator<Stored> stencil(grid, u, row);
+    for (int i = first; i < end; ++i) to[row.first(grid.layout) + i] = stencil(i);
+  }
+};
+
+template <bool Stored>
 struct LeafResidual {
   Grid grid;
   LeafCells cells;
@@ -55,7 +67,7 @@ struct LeafResidual {
   MESHPACK_INLINE Vec<3> operator()(const Cell& cell) const {
     const int n = cells(cell);
     const Real left = RowOperator<Stored>(grid, u, cells.row(cell))(cells.index(cell)[0]);
-    const Real value = f ? f[n] - left : left;
+    const Real value = f[n] - left;
     const Real volume = cells.volume(cell);
     const Vec<3> terms{value * fast_divide(value, volume), volume * u[n]};
     if (to) to[n] = value;
@@ -81,6 +93,13 @@ Vec<2> Leaves::products(const Real* x, const Real* y, const Real* z, bool of_den
       strips_.sum("meshpack: elliptic products",
                   VectorProducts{{pack_, level_.grid().layout}, x, y, z, of_densities});
   return {sums[0], sums[1]};
+}
+
+void Leaves::apply(const Real* u, Real* to) const {
+  level_.fill(stream_, u);
+  const Grid& grid = level_.grid();
+  for_each_row<ApplyOperator>(stream_, "meshpack: elliptic operator", grid.count, grid.cells, grid,
+                              u, to);
 }
 
 Leaves::Residual Leaves::residual(const Real* u, const Real* f, Real* to) const {

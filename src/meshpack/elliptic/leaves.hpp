@@ -59,11 +59,14 @@ class Leaves {
   /// The sums of x y and of x z. If all are densities times volumes, each is divided by its volume.
   Vec<2> products(const Real* x, const Real* y, const Real* z, bool of_densities) const;
 
+  /// to = A u
+  void apply(const Real* u, Real* to) const;
+
   struct Residual {
     Real norm;
     Real integral_of_u;
   };
-  /// Of f − A u, which goes into `to` unless that is null. Without f, it is of A u.
+  /// Of f − A u, which goes into `to` unless that is null.
   Residual residual(const Real* u, const Real* f, Real* to) const;
 
  private:

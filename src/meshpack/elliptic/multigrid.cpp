@@ -78,7 +78,7 @@ void Multigrid::set_coefficients(const Stream& stream, Real a, Real b,
   }
 }
 
-void Multigrid::begin_source(const Stream& stream, const BoundaryLauncher& values) {
+void Multigrid::set_ends(const Stream& stream, const BoundaryLauncher& values) {
   if (!values) return;
   if (!has_end_points_) {
     network_.ranks().agree([&] {
@@ -89,8 +89,8 @@ void Multigrid::begin_source(const Stream& stream, const BoundaryLauncher& value
   finest().set_ends(stream, values);
 }
 
-void Multigrid::end_source(const Stream& stream, const BoundaryLauncher& values,
-                           bool for_full_cycle) {
+void Multigrid::finish_source(const Stream& stream, const BoundaryLauncher& values,
+                              bool for_full_cycle) {
   const int levels = for_full_cycle ? depth() : 1;
   for (int n = 0; n < levels; ++n) {
     if (n + 1 < levels) transitions_[n].restrict_source(stream);

@@ -25,11 +25,12 @@ class Multigrid {
   void set_coefficients(const Stream& stream, Real a, Real b,
                         const std::function<void()>& set_finest);
 
-  /// Boundary values enter the source. `begin_source` puts them in the finest level's slots, where
-  /// the caller takes Neumann's from as it sets that level's f. `end_source` adds Dirichlet's, on
-  /// every level if a full cycle is to follow. `values` may be empty.
-  void begin_source(const Stream& stream, const BoundaryLauncher& values);
-  void end_source(const Stream& stream, const BoundaryLauncher& values, bool for_full_cycle);
+  /// Puts the boundary values in the finest level's slots, for Neumann's part of f and for the
+  /// ghosts of a solution. Here and below, `values` may be empty.
+  void set_ends(const Stream& stream, const BoundaryLauncher& values);
+  /// After `set_ends`, adds Dirichlet's part to the finest f, and clears the slots. For a full
+  /// cycle it gives every level its f.
+  void finish_source(const Stream& stream, const BoundaryLauncher& values, bool for_full_cycle);
 
   /// Improves u, or if `from_zero` sets it.
   void v_cycle(const Stream& stream, Real* u, const Real* f, int sweeps, bool from_zero);

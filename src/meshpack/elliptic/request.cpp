@@ -29,10 +29,6 @@ void check_term(const Fields& fields, const char* role, const EllipticTerm& term
                        field.components()));
 }
 
-bool is_krylov(EllipticMethod method) {
-  return method == EllipticMethod::cg || method == EllipticMethod::bicgstab;
-}
-
 std::string solve_text(const EllipticEquation& equation) {
   return fmt::format("the elliptic solve for '{}'",
                      equation.u.field->component_name(equation.u.component));

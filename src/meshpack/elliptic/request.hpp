@@ -7,6 +7,10 @@
 
 namespace meshpack::detail::mg {
 
+inline bool is_krylov(EllipticMethod method) {
+  return method == EllipticMethod::cg || method == EllipticMethod::bicgstab;
+}
+
 /// Throws unless the fields and the options make sense.
 void check_request(const Fields& fields, const EllipticEquation& equation,
                    const EllipticOptions& options, bool has_boundary_values);

@@ -49,7 +49,7 @@ class EllipticSolver::State {
       detail::mg::check_outcome(equation, options, result);
       if (singular) mean_of_u = last.integral_of_u / leaves.volume();
     }
-    multigrid_.begin_source(stream, boundary_values);
+    multigrid_.set_ends(stream, boundary_values);
     leaves.store(level.u(), mean_of_u, equation.u, &equation.b);
     exchanger_.validity().forget(*equation.u.field);
     finished_.record(stream);
@@ -86,7 +86,7 @@ class EllipticSolver::State {
   Source set_source(const Stream& stream, Leaves& leaves, const EllipticEquation& equation,
                     bool singular, EllipticMethod method) {
     Real* const f = multigrid_.finest().f();
-    multigrid_.begin_source(stream, boundary_values);
+    multigrid_.set_ends(stream, boundary_values);
     detail::mg::Moments moments = leaves.load_source(equation.f, f);
     Source source{};
     // Where the mean is most of f, taking it off leaves a rounding error that is itself a mean.
@@ -101,7 +101,7 @@ class EllipticSolver::State {
     }
     source.norm = singular && share_of_mean() > 0.5 ? 0 : moments.norm;
 
-    multigrid_.end_source(stream, boundary_values, method == EllipticMethod::full_multigrid);
+    multigrid_.finish_source(stream, boundary_values, method == EllipticMethod::full_multigrid);
     if (boundary_values && !singular) {
       // Dirichlet's values enter over the square of a cell's width. They count as over the
       // domain's.
@@ -121,7 +121,7 @@ class EllipticSolver::State {
     const detail::mg::Level& level = multigrid_.finest();
     const Real target = options.tolerance * source_norm;
     if (options.method != EllipticMethod::full_multigrid) leaves.load(equation.u, level.u());
-    if (options.method == EllipticMethod::cg || options.method == EllipticMethod::bicgstab)
+    if (detail::mg::is_krylov(options.method))
       return iterate_krylov(stream, leaves, equation, options, target, iterations);
     Leaves::Residual residual{};
     do {
@@ -150,7 +150,7 @@ class EllipticSolver::State {
         .leaves = leaves,
         .apply =
             [&](const Real* x, Real* to) {
-              if (!own) return static_cast<void>(leaves.residual(x, nullptr, to));
+              if (!own) return leaves.apply(x, to);
               leaves.store(x, 0, own->in, nullptr);
               exchanger_.validity().forget(*own->in.field);
               own->apply(stream);
