@@ -134,7 +134,8 @@ class CurvedMeshes : public testing::Test {
 };
 
 TEST_F(CurvedMeshes, MignonesRadialAdvectionIsAsAccurateAsInAthenaPlusPlus) {
-  const double theirs[2][2]{{5.93e-5, 1.54e-5}, {5.56e-6, 1.61e-6}};  // with 64 and 128 cells
+  // With 64 and 128 cells. The method is the same, and the margin is for their three digits.
+  const double theirs[2][2]{{5.93e-5, 1.54e-5}, {5.56e-6, 1.61e-6}};
   for (const int power : {1, 2}) {
     const auto error = [&](int cells, Reconstruction method, bool as_scalar) {
       const MeshSpec spec{.cells = {cells, 1, 1},
