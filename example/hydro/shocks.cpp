@@ -6,6 +6,19 @@
 #include "problems.hpp"
 
 namespace hydro {
+namespace {
+
+/// On a wedge or a sheet, which stands for its copies too, a uniform field can only be along z.
+bool goes_all_round(const mp::MeshSpec& domain) {
+  constexpr Real pi = std::numbers::pi;
+  const bool spherical = domain.coordinates == mp::Coordinates::spherical_polar;
+  const int phi = spherical ? 2 : 1;
+  const bool has_pole = domain.active(1) && (domain.lower[1] == 0 || domain.upper[1] == pi);
+  return domain.active(phi) && domain.upper[phi] - domain.lower[phi] > 2 * pi - 1e-5 &&
+         (!spherical || has_pole);
+}
+
+}  // namespace
 
 void set_up_sod(const Gas& gas) {
   mp::Deck& deck = gas.simulation().deck();
@@ -27,8 +40,7 @@ void set_up_blast(const Gas& gas) {
   const mp::MeshSpec& domain = gas.simulation().domain();
   const Frame frame(domain);
   if (gas.faces() && !frame.is_cartesian()) {
-    // Without cells along φ, only a field along z fits the symmetry.
-    const bool turns = domain.active(domain.coordinates == mp::Coordinates::cylindrical ? 1 : 2);
+    const bool turns = goes_all_round(domain);
     const Real along_z = turns ? 0 : read_field(gas, "problem/blast/");
     const mp::Vec<3> across = turns ? field : mp::Vec<3>{};
     gas.initialize_vector_potential(KOKKOS_LAMBDA(mp::Vec<3> x) {

@@ -8,6 +8,7 @@ from curved import Cells
 from runner import DECKS, HISTORY_EVERY_CYCLE, checkpoints, mesh, within
 
 SPHERICAL, CYLINDRICAL = "spherical_polar", "cylindrical"
+ROUND = (0, 2 * np.pi, "periodic")
 UNREFINED = {"mesh/refinement": "none"}
 
 
@@ -182,6 +183,18 @@ def test_a_uniform_field_along_the_pole_holds_to_second_order(run):
         return np.hypot(end["prim_velocity_1"], end["prim_velocity_2"]).mean()
 
     assert np.log2(speed(16) / speed(32)) > 1.7
+
+
+@pytest.mark.parametrize("system, cells, second, third", [
+    (CYLINDRICAL, [16, 16], (0, 1, "periodic"), (0, 1, "outflow")),
+    (SPHERICAL, [8, 8, 8], (0, 1, "reflecting"), (0, 1, "periodic")),
+    (SPHERICAL, [8, 8, 32], (np.pi / 2 - 0.3, np.pi / 2 + 0.3, "periodic"), ROUND),
+    (SPHERICAL, [16, 1, 32], (0, np.pi, "outflow"), ROUND)])
+def test_the_field_of_a_blast_is_uniform_on_a_wedge_or_a_sheet(run, system, cells, second, third):
+    start = with_mhd(run, "blast_spherical", {
+        **domain(system, (1, 2, "outflow"), second, third), **mesh(cells, cells), **UNREFINED,
+        **within("problem/blast", b0=1, angle=30), "time/nlim": 0}).snapshot()
+    assert_allclose(sum(start[f"prim_magnetic_field_{n}"] ** 2 for n in (1, 2, 3)), 1, rtol=0.02)
 
 
 @pytest.mark.parametrize("system", WHOLE)
