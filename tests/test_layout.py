@@ -94,6 +94,14 @@ def test_the_fluid_library_includes_only_public_headers_of_the_layers_below():
             if "meshpack::detail" in path.read_text()] == []
 
 
+def test_no_header_has_a_device_lambda():
+    """With nvcc, one that two files compile can call a null pointer; see docs/building.md."""
+    headers = [path for folder in ("src", "example", "bench", "tests")
+               for path in (ROOT / folder).rglob("*.hpp")]
+    assert headers
+    assert [path for path in headers if re.search(r"KOKKOS_\w*LAMBDA", path.read_text())] == []
+
+
 def test_advection_example_is_short():
     lines = sum(len(path.read_text().splitlines()) for path in sources(ROOT / "example/advection"))
     assert 0 < lines <= 80

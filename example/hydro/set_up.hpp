@@ -61,6 +61,22 @@ void dye(const Gas& gas, const Marker& marker) {
   gas.initialize_scalars(Dyes<Marker>{marker});
 }
 
+struct Tube {
+  Real split;
+  Primitive left;
+  Primitive right;
+
+  MESHPACK_INLINE Primitive operator()(const mp::Vec<3>& x) const {
+    return x[0] < split ? left : right;
+  }
+};
+
+struct LeftOf {
+  Real split;
+
+  MESHPACK_INLINE bool operator()(const mp::Vec<3>& x) const { return x[0] < split; }
+};
+
 /// Two states that meet at the block's `x_discont`.
 inline void set_up_tube(const Gas& gas, const std::string& block, const Primitive& left,
                         const Primitive& right) {
@@ -68,8 +84,8 @@ inline void set_up_tube(const Gas& gas, const std::string& block, const Primitiv
   const Real middle = (sim.domain().lower[0] + sim.domain().upper[0]) / 2;
   const Real split = sim.deck().get_or(block + "x_discont", middle,
                                        "where the states meet; by default the middle");
-  gas.initialize(KOKKOS_LAMBDA(mp::Vec<3> x) { return x[0] < split ? left : right; });
-  dye(gas, KOKKOS_LAMBDA(mp::Vec<3> x) { return x[0] < split; });
+  gas.initialize(Tube{split, left, right});
+  dye(gas, LeftOf{split});
 }
 
 }  // namespace hydro

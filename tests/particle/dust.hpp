@@ -41,20 +41,39 @@ struct DustAttributes {
   Attribute<Real> velocity;
 };
 
+struct ScatterDust {
+  DustAttributes a;
+  Vec<3> lower;
+  Vec<3> upper;
+
+  KOKKOS_FUNCTION void operator()(Particle p, std::int64_t n) const {
+    p.move_to(lower + detail::times(upper - lower, noise3(p.id(), -1)));
+    p.store(a.velocity, noise3(p.id(), -2));
+    p(a.mass) = 0.1 + noise(p.id(), -9);
+    p(a.label) = -n;
+  }
+};
+
+struct ReadGrains {
+  ParticlePack pack;
+  DustAttributes a;
+  int first_id;
+  PinnedView<Grain*> grains;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    const Particle p = pack[static_cast<int>(n)];
+    grains(n) = {p.id(),     p.position(),         p.load<3>(a.velocity), p(a.mass),
+                 p(a.label), first_id + p.block(), p.cell().index};
+  }
+};
+
 /// A set with each kind of attribute, on a mesh that can change.
 struct Dust {
   Dust(const Communicator& ranks, const MeshSpec& spec) : fields(Mesh(ranks, spec)) {}
 
   /// Adds particles at random in a box.
   void scatter(std::int64_t count, const Vec<3>& lower, const Vec<3>& upper) {
-    const DustAttributes a = attributes;
-    set.add(
-        stream, count, KOKKOS_LAMBDA(Particle p, std::int64_t n) {
-          p.move_to(lower + detail::times(upper - lower, noise3(p.id(), -1)));
-          p.store(a.velocity, noise3(p.id(), -2));
-          p(a.mass) = 0.1 + noise(p.id(), -9);
-          p(a.label) = -n;
-        });
+    set.add(stream, count, ScatterDust{attributes, lower, upper});
   }
   void scatter(std::int64_t count) {
     scatter(count, fields.mesh().spec().lower, fields.mesh().spec().upper);
@@ -75,15 +94,9 @@ struct Dust {
   /// The particles of all ranks, in the order of their packs.
   std::vector<Grain> grains() {
     const ParticlePack pack = set.pack(stream);
-    const DustAttributes a = attributes;
-    const int first_id = fields.mesh().first_id();
     const PinnedView<Grain*> own("grains", pack.size());
-    detail::launch(
-        stream, "read grains", pack.size(), KOKKOS_LAMBDA(std::int64_t n) {
-          const Particle p = pack[static_cast<int>(n)];
-          own(n) = {p.id(),     p.position(),         p.load<3>(a.velocity), p(a.mass),
-                    p(a.label), first_id + p.block(), p.cell().index};
-        });
+    detail::launch(stream, "read grains", pack.size(),
+                   ReadGrains{pack, attributes, fields.mesh().first_id(), own});
     stream.wait();
     return fields.mesh().communicator().all_gather<Grain>({own.data(), own.size()});
   }
