@@ -56,8 +56,8 @@ MESHPACK_INLINE Real curl_on_edge(const Pack& faces, const Cell& cell, int axis,
 }  // namespace detail
 
 /// The curl of an edge field, normal to the lower face of `cell` along `axis`; or that of a face
-/// field, along the cell's edge, which reads one layer of ghosts. On a face or an edge that
-/// lies in an axis, it returns zero.
+/// field, along the cell's edge, which reads one layer of ghosts. It is zero on a face that has no
+/// area, and on an edge that runs along the polar axis.
 MESHPACK_INLINE Real curl(const Pack& vector, const Cell& cell, int axis, int first = 0) {
   const int back = vector.centering() == Centering::face;
   if (const BlockGeometry& block = vector.geometry(cell); !block.uniform()) {
